@@ -1,0 +1,144 @@
+/*
+ * Ramify: point-to-point transfers and dynamic multicast on plain MPI.
+ *
+ * Threads. Every function may be called from any thread, unless it says otherwise. A context has a
+ * progress thread, which makes all of its MPI calls and runs its callbacks.
+ *
+ * Matching. A receive names an origin and a tag; there are no wildcards. Messages with the same
+ * origin and tag match receives in the order in which they were sent, whatever their routes.
+ *
+ * Errors. Outputs are written only on success.
+ */
+#ifndef RAMIFY_H
+#define RAMIFY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <mpi.h>
+
+#include <ramify/status.h>
+#include <ramify/tree.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ramify_context ramify_context;
+typedef struct ramify_request ramify_request;
+
+/** One destination of a multicast. A rank may appear more than once, and may be the sender. */
+typedef struct ramify_recipient {
+    int rank;     /**< In the context's communicator. */
+    int priority; /**< Higher goes first. */
+    uint64_t tag; /**< What this recipient's receive names. */
+} ramify_recipient;
+
+/**
+ * Reports a request's completion, on the progress thread, before any wait for it returns.
+ *
+ * It may start, test, cancel and free requests. It must not block: this rank relays nothing for
+ * the others while it runs.
+ *
+ * @param status  What ramify_wait() returns for the request.
+ * @param length  The message's length in bytes; 0 if the receive was cancelled.
+ */
+typedef void (*ramify_callback)(ramify_status status, size_t length, void *argument);
+
+/**
+ * Create a context over the ranks of @p comm, reading the RAMIFY_* variables. Collective.
+ *
+ * Trees need MPI_THREAD_MULTIPLE on every rank. Under MPI_THREAD_SERIALIZED, multicasts go
+ * directly and Ramify calls MPI whenever one of the context's requests is incomplete, so the
+ * program, and any other context, may do so only at other times.
+ *
+ * @param comm          An intracommunicator. It is duplicated, and stays yours.
+ * @param[out] context  Yours; release with ramify_finalize().
+ * @retval RAMIFY_ERR_INVALID       MPI is not running, or an argument is unusable.
+ * @retval RAMIFY_ERR_OPTION        On every rank, if one has a bad RAMIFY_* value.
+ * @retval RAMIFY_ERR_THREAD_LEVEL  On every rank, if one has less than MPI_THREAD_SERIALIZED.
+ */
+ramify_status ramify_init(MPI_Comm comm, ramify_context **context);
+
+/**
+ * Relay until every rank's messages have arrived, cancel unmatched receives, and free the context.
+ *
+ * Collective; call it before MPI_Finalize(). No other thread may be starting or cancelling requests
+ * on the context, though callbacks may. Requests stay valid until they are freed.
+ *
+ * @retval RAMIFY_ERR_INVALID  Called from one of the context's callbacks.
+ */
+ramify_status ramify_finalize(ramify_context *context);
+
+/**
+ * Select the tree for the multicasts that this rank starts from now on, overriding RAMIFY_TREE.
+ * Local: ranks need not agree.
+ *
+ * @retval RAMIFY_ERR_INVALID  No such tree.
+ */
+ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree);
+
+/**
+ * Start sending @p length bytes to @p count recipients, who post ordinary receives from this rank.
+ *
+ * Local and nonblocking. Leave @p data unchanged until completion, which means that it has left
+ * this rank; no receive need be posted for that. @p recipients is copied.
+ *
+ * @param callback      May be NULL.
+ * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.
+ * @retval RAMIFY_ERR_INVALID  A rank is out of range, a needed pointer is NULL, or there are over
+ *                             16,777,216 recipients. Nothing was sent.
+ */
+ramify_status ramify_multicast(ramify_context *context, const void *data, size_t length,
+                               const ramify_recipient *recipients, size_t count,
+                               ramify_callback callback, void *argument, ramify_request **request);
+
+/** ramify_multicast() to one recipient. */
+ramify_status ramify_send(ramify_context *context, const void *data, size_t length, int rank,
+                          uint64_t tag, int priority, ramify_callback callback, void *argument,
+                          ramify_request **request);
+
+/**
+ * Start receiving the next message that @p origin sends to this rank under @p tag.
+ *
+ * Local and nonblocking. @p buffer is Ramify's until completion. A message longer than
+ * @p capacity is consumed without touching the buffer, and the request completes with
+ * RAMIFY_ERR_TRUNCATED.
+ *
+ * @param callback      May be NULL.
+ * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.
+ * @retval RAMIFY_ERR_INVALID  The origin is out of range, or a needed pointer is NULL.
+ */
+ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
+                             uint64_t tag, ramify_callback callback, void *argument,
+                             ramify_request **request);
+
+/**
+ * Block until @p request has completed, and return its result. May be repeated.
+ *
+ * @param[out] length  The message's length in bytes, written for a truncated one too. May be NULL.
+ * @retval RAMIFY_CANCELLED      The receive was cancelled.
+ * @retval RAMIFY_ERR_TRUNCATED  The message did not fit.
+ * @retval RAMIFY_ERR_INVALID    A callback would wait for an incomplete request of its context.
+ */
+ramify_status ramify_wait(ramify_request *request, size_t *length);
+
+/** Like ramify_wait(), but returns RAMIFY_PENDING instead of blocking. */
+ramify_status ramify_test(ramify_request *request, size_t *length);
+
+/**
+ * Ask for a receive to be withdrawn. It completes with RAMIFY_CANCELLED if no message has matched
+ * it, and as usual otherwise: wait for it to learn which.
+ *
+ * @retval RAMIFY_ERR_INVALID  The request is a send.
+ */
+ramify_status ramify_cancel(ramify_request *request);
+
+/** Give up @p request, which may be NULL. An incomplete transfer goes on, callback included. */
+void ramify_request_free(ramify_request *request);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,32 @@
+/* The one result type of Ramify's interface. */
+#ifndef RAMIFY_STATUS_H
+#define RAMIFY_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * Errors are negative, and their cause is written to standard error.
+ *
+ * A failed allocation or MPI call has no status: other ranks depend on this one to relay, so
+ * Ramify reports the cause and aborts the job.
+ */
+typedef enum ramify_status {
+    RAMIFY_OK = 0,
+    RAMIFY_PENDING = 1,           /**< The request has not completed yet. */
+    RAMIFY_CANCELLED = 2,         /**< The receive was withdrawn before a message matched it. */
+    RAMIFY_ERR_INVALID = -1,      /**< A bad argument, or a call that is not allowed here. */
+    RAMIFY_ERR_TRUNCATED = -2,    /**< The message is longer than the receive's buffer. */
+    RAMIFY_ERR_OPTION = -3,       /**< A RAMIFY_* variable has a bad value on some rank. */
+    RAMIFY_ERR_THREAD_LEVEL = -4, /**< MPI does not allow calls from a second thread. */
+} ramify_status;
+
+/** A static description of @p status. Callable from any thread, at any time. */
+const char *ramify_status_string(ramify_status status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

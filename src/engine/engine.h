@@ -1,0 +1,90 @@
+/*
+ * The engine: matching, relaying and scheduling over a link.
+ *
+ * It never blocks, starts no thread and takes no lock: one thread at a time may call it. It uses
+ * the link only in engine_advance(). Completions may run inside any call, even the one that starts
+ * their operation, and must not call the engine. Callers check ranks against the link's size.
+ */
+#ifndef RAMIFY_ENGINE_ENGINE_H
+#define RAMIFY_ENGINE_ENGINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "link/link.h"
+#include "schedule/plan.h"
+#include "util/completion.h"
+
+/* Keeps a route within the 2 GiB that one MPI message can hold. */
+enum { ENGINE_MAX_RECIPIENTS = 1 << 24 };
+
+/* Bytes are payload only, and leave out what a rank sends to itself. */
+struct engine_counters {
+    uint64_t sends;      /* one for each recipient */
+    uint64_t multicasts; /* messages with more than one recipient */
+    uint64_t receives;
+    uint64_t sent_bytes; /* relayed ones included */
+    uint64_t relayed_bytes;
+    uint64_t received_bytes;
+};
+
+struct engine_recipient {
+    int rank, priority;
+    uint64_t tag;
+};
+
+struct engine_message {
+    const void *data; /* borrowed until `done` */
+    uint64_t length;
+    uint64_t channel; /* separates the tag spaces of one origin */
+    const struct engine_recipient *recipients;
+    uint32_t recipient_count;
+    struct plan wish;
+    bool synchronous; /* no payload leaves, and `done` waits, until a receive has matched */
+    struct completion done;
+};
+
+/* The caller's memory, lent to the engine until `done` or a successful cancellation. */
+struct engine_receive {
+    int origin;
+    uint64_t channel, tag;
+
+    /* Called at the match, under the rules of a completion: where to put `length` bytes. If it
+     * returns NULL, the message is consumed without being stored. */
+    void *(*place)(struct engine_receive *receive, uint64_t length);
+    struct completion done;
+
+    struct engine_receive *prev, *next; /* the engine's */
+};
+
+struct engine;
+
+/*
+ * Takes the link, and adds to the counters. `peers_listen` says that every rank advances its engine
+ * at all times; without that, nobody relays and no peer's silence delays the traffic to another.
+ */
+struct engine *engine_create(struct link *link, bool peers_listen,
+                             struct engine_counters *counters);
+
+/* Nothing may be in transit and no receive posted. Warns of messages that nobody received. */
+void engine_destroy(struct engine *engine);
+
+void engine_send(struct engine *engine, const struct engine_message *message);
+void engine_receive(struct engine *engine, struct engine_receive *receive);
+
+/* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
+bool engine_cancel(struct engine *engine, struct engine_receive *receive);
+
+/* Complete when every message sent so far is known at its destination, and matched if it can be. */
+void engine_flush(struct engine *engine, struct completion done);
+
+/* Complete after all that is in transit now: sending, relaying and arriving. Unmatched receives and
+ * unmatched synchronous sends are not in transit. */
+void engine_fence(struct engine *engine, struct completion done);
+
+bool engine_in_transit(const struct engine *engine);
+
+/* Do what can be done now, and return whether that was anything. */
+bool engine_advance(struct engine *engine);
+
+#endif

@@ -1,0 +1,116 @@
+#include "engine/match.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "util/memory.h"
+
+struct match_key {
+    int64_t origin;
+    uint64_t channel, tag;
+};
+
+/* Holds arrivals or receives, never both, and goes when it is empty. */
+struct queue {
+    struct match_key key;
+    struct arrival *arrivals;
+    struct engine_receive *receives;
+    UT_hash_handle hh;
+};
+
+static struct queue *queue_of(struct engine *engine, struct match_key key)
+{
+    struct queue *queue;
+
+    HASH_FIND(hh, engine->queues, &key, sizeof(key), queue);
+    if (queue == NULL) {
+        queue = allocate(sizeof(*queue));
+        *queue = (struct queue){ .key = key };
+        HASH_ADD(hh, engine->queues, key, sizeof(key), queue);
+    }
+    return queue;
+}
+
+static struct queue *queue_of_receive(struct engine *engine, const struct engine_receive *receive)
+{
+    return queue_of(engine, (struct match_key){ receive->origin, receive->channel, receive->tag });
+}
+
+static void drop_if_empty(struct engine *engine, struct queue *queue)
+{
+    if (queue->arrivals != NULL || queue->receives != NULL)
+        return;
+    HASH_DEL(engine->queues, queue);
+    free(queue);
+}
+
+/* A receive is in a queue exactly while its `prev` is set. */
+static void remove_receive(struct engine *engine, struct queue *queue,
+                           struct engine_receive *receive)
+{
+    DL_DELETE(queue->receives, receive);
+    receive->prev = NULL;
+    drop_if_empty(engine, queue);
+}
+
+static struct arrival *take_arrival(struct engine *engine, struct queue *queue)
+{
+    struct arrival *arrival = queue->arrivals;
+
+    DL_DELETE(queue->arrivals, arrival);
+    drop_if_empty(engine, queue);
+    return arrival;
+}
+
+void match_arrival(struct arrival *arrival)
+{
+    struct match_key key = { arrival->envelope.origin, arrival->envelope.channel, arrival->tag };
+    struct queue *queue = queue_of(arrival->engine, key);
+    struct engine_receive *receive = queue->receives;
+
+    if (receive == NULL) {
+        DL_APPEND(queue->arrivals, arrival);
+        return;
+    }
+    remove_receive(arrival->engine, queue, receive);
+    arrival_deliver(arrival, receive);
+}
+
+void engine_receive(struct engine *engine, struct engine_receive *receive)
+{
+    struct queue *queue = queue_of_receive(engine, receive);
+
+    if (queue->arrivals == NULL) {
+        DL_APPEND(queue->receives, receive);
+        return;
+    }
+    receive->prev = NULL;
+    arrival_deliver(take_arrival(engine, queue), receive);
+}
+
+bool engine_cancel(struct engine *engine, struct engine_receive *receive)
+{
+    if (receive->prev == NULL)
+        return false;
+    remove_receive(engine, queue_of_receive(engine, receive), receive);
+    return true;
+}
+
+void match_drop_unreceived(struct engine *engine)
+{
+    enum { MOST_NAMED = 10 };
+    uint64_t count = 0;
+
+    while (engine->queues != NULL) {
+        struct arrival *arrival = take_arrival(engine, engine->queues);
+
+        if (++count <= MOST_NAMED)
+            log_warning("nobody received the %" PRIu64 " bytes that rank %d sent with tag %" PRIu64,
+                        arrival->envelope.length, arrival->envelope.origin, arrival->tag);
+        arrival_destroy(arrival);
+    }
+    if (count > MOST_NAMED)
+        log_warning("nobody received %" PRIu64 " further messages", count - MOST_NAMED);
+}

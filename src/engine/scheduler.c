@@ -1,0 +1,110 @@
+#include "engine/scheduler.h"
+
+#include <stdlib.h>
+
+#include "engine/spread.h"
+#include "util/memory.h"
+
+/*
+ * What the link already has cannot be overtaken, so it gets little: 4 to 16 chunks for one peer,
+ * and twice that in all, which leaves room when one peer is slow.
+ */
+enum {
+    LIGHTEST_CHUNK = 64 << 10,
+    HEAVIEST_CHUNK = 256 << 10,
+    PEER_WINDOW = 4 * HEAVIEST_CHUNK,
+    RANK_WINDOW = 2 * PEER_WINDOW,
+};
+
+struct departure {
+    struct flow *flow;
+    uint64_t index;
+    size_t load;
+};
+
+/* Among equals, older messages go first, and a message's children take turns so that all of their
+ * subtrees are busy. */
+bool flow_precedes(const void *first, const void *second)
+{
+    const struct flow *a = first, *b = second;
+
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (a->spread == b->spread && a->next_chunk != b->next_chunk)
+        return a->next_chunk < b->next_chunk;
+    return a->hop < b->hop; /* a message's hops are consecutive */
+}
+
+void scheduler_consider(struct flow *flow)
+{
+    if (flow->scheduled || flow->next_chunk == flow->spread->available)
+        return;
+    flow->scheduled = true;
+    heap_push(&flow->spread->engine->ready_flows, flow);
+}
+
+/* One at a time: the next is due when this one has sent a chunk, or another chunk has left. */
+static void unpark_flow(struct peer *peer)
+{
+    if (peer->load < PEER_WINDOW && peer->parked_flows.count > 0)
+        heap_push(&peer->engine->ready_flows, heap_pop(&peer->parked_flows));
+}
+
+static void chunk_sent(void *argument)
+{
+    struct departure *departure = argument;
+    struct peer *peer = departure->flow->peer;
+
+    peer->load -= departure->load;
+    peer->engine->load -= departure->load;
+    unpark_flow(peer);
+    spread_chunk_sent(departure->flow, departure->index);
+    free(departure);
+}
+
+static size_t load_of(size_t length)
+{
+    if (length < LIGHTEST_CHUNK)
+        return LIGHTEST_CHUNK;
+    return length < HEAVIEST_CHUNK ? length : HEAVIEST_CHUNK;
+}
+
+static void send_chunk(struct engine *engine, struct flow *flow)
+{
+    struct peer *peer = flow->peer;
+    struct departure *departure = allocate(sizeof(*departure));
+    uint64_t index = flow->next_chunk++;
+    size_t length = envelope_chunk_length(&flow->spread->envelope, index);
+
+    *departure = (struct departure){ flow, index, load_of(length) };
+    peer->load += departure->load;
+    engine->load += departure->load;
+
+    /* With the notice ahead of it, the chunk can land in place instead of in MPI's buffers. */
+    outbox_post(peer, &(struct record){ .kind = RECORD_NOTICE, .hop = flow->hop }, NULL);
+    outbox_send(engine);
+    engine->link->send(engine->link, peer->rank, LANE_CHUNK, spread_chunk(flow->spread, index),
+                       length, (struct completion){ chunk_sent, departure });
+
+    flow->scheduled = false;
+    scheduler_consider(flow);
+    unpark_flow(peer);
+}
+
+bool scheduler_send(struct engine *engine)
+{
+    bool sent = false;
+
+    /* Peers that may not be listening could fill a shared window for good. */
+    while (engine->ready_flows.count > 0 && (engine->load < RANK_WINDOW || !engine->peers_listen)) {
+        struct flow *flow = heap_pop(&engine->ready_flows);
+
+        if (flow->peer->load >= PEER_WINDOW) {
+            heap_push(&flow->peer->parked_flows, flow);
+            continue;
+        }
+        send_chunk(engine, flow);
+        sent = true;
+    }
+    return sent;
+}

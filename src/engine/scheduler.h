@@ -1,0 +1,16 @@
+/* The rank's one priority queue, over its own sends and its relaying, consulted at each chunk. */
+#ifndef RAMIFY_ENGINE_SCHEDULER_H
+#define RAMIFY_ENGINE_SCHEDULER_H
+
+#include "engine/state.h"
+
+/* The order of every heap of flows. */
+bool flow_precedes(const void *first, const void *second);
+
+/* Queue the flow if it has a chunk to send and is not queued yet. */
+void scheduler_consider(struct flow *flow);
+
+/* Hand chunks to the link while there is room, each after its notice, and return whether any went. */
+bool scheduler_send(struct engine *engine);
+
+#endif

@@ -1,0 +1,64 @@
+#include "engine/store.h"
+
+#include <stdlib.h>
+
+#include "util/memory.h"
+
+struct copy {
+    uint64_t readers;
+    unsigned char bytes[];
+};
+
+struct store {
+    unsigned references;
+    uint64_t chunk_count;
+    struct copy **copies;
+};
+
+struct store *store_create(uint64_t chunk_count)
+{
+    struct store *store = allocate(sizeof(*store));
+
+    *store = (struct store){ .references = 1,
+                             .chunk_count = chunk_count,
+                             .copies = allocate_zeroed(chunk_count, sizeof(struct copy *)) };
+    return store;
+}
+
+struct store *store_ref(struct store *store)
+{
+    store->references++;
+    return store;
+}
+
+void store_unref(struct store *store)
+{
+    if (--store->references > 0)
+        return;
+    for (uint64_t index = 0; index < store->chunk_count; index++)
+        free(store->copies[index]);
+    free(store->copies);
+    free(store);
+}
+
+void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t readers)
+{
+    struct copy *copy = allocate(sizeof(*copy) + length);
+
+    copy->readers = readers;
+    store->copies[index] = copy;
+    return copy->bytes;
+}
+
+const void *store_chunk(const struct store *store, uint64_t index)
+{
+    return store->copies[index] != NULL ? store->copies[index]->bytes : NULL;
+}
+
+void store_release(struct store *store, uint64_t index)
+{
+    if (--store->copies[index]->readers > 0)
+        return;
+    free(store->copies[index]);
+    store->copies[index] = NULL;
+}

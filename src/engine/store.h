@@ -1,0 +1,24 @@
+/* Private copies of a message's chunks, for a rank that relays it or has not asked for it yet.
+ * Each copy is freed by its last reader. */
+#ifndef RAMIFY_ENGINE_STORE_H
+#define RAMIFY_ENGINE_STORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct store;
+
+/* The caller holds the one reference. */
+struct store *store_create(uint64_t chunk_count);
+struct store *store_ref(struct store *store);
+void store_unref(struct store *store);
+
+/* Make room for a chunk that store_release() will be called on `readers` times. */
+void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t readers);
+
+/* NULL if the chunk was never reserved, or has been freed. */
+const void *store_chunk(const struct store *store, uint64_t index);
+
+void store_release(struct store *store, uint64_t index);
+
+#endif

@@ -1,0 +1,18 @@
+/* Everything that is sure to end as long as the ranks advance, oldest first. Fences wait on it. */
+#ifndef RAMIFY_ENGINE_TRANSIT_H
+#define RAMIFY_ENGINE_TRANSIT_H
+
+#include "engine/state.h"
+
+/* Part of whatever is in transit. */
+struct transit {
+    struct transit *prev, *next;
+    bool is_fence;
+};
+
+void transit_begin(struct engine *engine, struct transit *transit);
+
+/* Run the owner's own completion first, so that it precedes those of the fences behind it. */
+void transit_end(struct engine *engine, struct transit *transit);
+
+#endif

@@ -1,0 +1,120 @@
+#include "link/mpi_link.h"
+
+#include <stdlib.h>
+
+#include "link/mpi_check.h"
+#include "link/mpi_requests.h"
+#include "util/memory.h"
+
+/* A flood of packets must not keep completions waiting. */
+enum { PACKETS_PER_POLL = 32 };
+
+struct mpi_link {
+    struct link link;
+    MPI_Comm comm;
+    int first_tag;
+    struct mpi_requests transfers;
+
+    /* Packets are taken one at a time, which keeps them in order. */
+    struct {
+        MPI_Request request;
+        int peer, length, capacity;
+        void *bytes;
+    } packet;
+};
+
+static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
+                       size_t length, struct completion done)
+{
+    struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
+
+    CHECK_MPI(MPI_Isend(bytes, (int)length, MPI_BYTE, peer, self->first_tag + (int)lane, self->comm,
+                        mpi_requests_add(&self->transfers, done)));
+}
+
+static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
+                          struct completion done)
+{
+    struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
+
+    CHECK_MPI(MPI_Irecv(bytes, (int)length, MPI_BYTE, peer, self->first_tag + LANE_CHUNK,
+                        self->comm, mpi_requests_add(&self->transfers, done)));
+}
+
+static bool is_receiving_packet(const struct link *link)
+{
+    return CONTAINER_OF(link, const struct mpi_link, link)->packet.request != MPI_REQUEST_NULL;
+}
+
+static bool start_packet(struct mpi_link *self)
+{
+    MPI_Message message;
+    MPI_Status status;
+    int found;
+
+    CHECK_MPI(MPI_Improbe(MPI_ANY_SOURCE, self->first_tag + LANE_PACKET, self->comm, &found,
+                          &message, &status));
+    if (!found)
+        return false;
+    self->packet.peer = status.MPI_SOURCE;
+    CHECK_MPI(MPI_Get_count(&status, MPI_BYTE, &self->packet.length));
+    if (self->packet.length > self->packet.capacity) {
+        self->packet.capacity = self->packet.length;
+        self->packet.bytes = reallocate(self->packet.bytes, (size_t)self->packet.capacity, 1);
+    }
+    CHECK_MPI(MPI_Imrecv(self->packet.bytes, self->packet.length, MPI_BYTE, &message,
+                         &self->packet.request));
+    return true;
+}
+
+static bool take_packet(struct mpi_link *self)
+{
+    int whole = 0;
+
+    if (is_receiving_packet(&self->link) || start_packet(self))
+        CHECK_MPI(MPI_Test(&self->packet.request, &whole, MPI_STATUS_IGNORE));
+    return whole;
+}
+
+static bool poll_link(struct link *link, packet_handler *handler, void *argument)
+{
+    struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
+    int packets = 0;
+
+    for (; packets < PACKETS_PER_POLL && take_packet(self); packets++)
+        handler(argument, self->packet.peer, self->packet.bytes, (size_t)self->packet.length);
+    return mpi_requests_poll(&self->transfers) || packets > 0;
+}
+
+static void destroy(struct link *link)
+{
+    struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
+
+    mpi_requests_destroy(&self->transfers);
+    free(self->packet.bytes);
+    free(self);
+}
+
+struct link *mpi_link_create(MPI_Comm comm, int first_tag)
+{
+    struct mpi_link *self = allocate(sizeof(*self));
+    int inter;
+
+    *self = (struct mpi_link){
+        .link = { .send = send_bytes,
+                  .receive_chunk = receive_chunk,
+                  .poll = poll_link,
+                  .is_receiving_packet = is_receiving_packet,
+                  .destroy = destroy },
+        .comm = comm,
+        .first_tag = first_tag,
+        .packet.request = MPI_REQUEST_NULL,
+    };
+    CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
+    CHECK_MPI(MPI_Comm_rank(comm, &self->link.rank));
+    if (inter)
+        CHECK_MPI(MPI_Comm_remote_size(comm, &self->link.size));
+    else
+        CHECK_MPI(MPI_Comm_size(comm, &self->link.size));
+    return &self->link;
+}

@@ -1,0 +1,60 @@
+#include "link/mpi_requests.h"
+
+#include <stdlib.h>
+
+#include "link/mpi_check.h"
+#include "util/memory.h"
+
+MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done)
+{
+    if (set->count == set->capacity) {
+        set->capacity = 2 * set->capacity + 16;
+        set->requests = reallocate(set->requests, set->capacity, sizeof(MPI_Request));
+        set->completions = reallocate(set->completions, set->capacity, sizeof(struct completion));
+        set->indices = reallocate(set->indices, set->capacity, sizeof(int));
+        set->statuses = reallocate(set->statuses, set->capacity, sizeof(MPI_Status));
+    }
+    set->completions[set->count] = done;
+    return &set->requests[set->count++];
+}
+
+static void drop_completed(struct mpi_requests *set)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->requests[i] == MPI_REQUEST_NULL)
+            continue;
+        set->requests[kept] = set->requests[i];
+        set->completions[kept++] = set->completions[i];
+    }
+    set->count = kept;
+}
+
+bool mpi_requests_poll(struct mpi_requests *set)
+{
+    int completed = 0;
+
+    if (set->count == 0)
+        return false;
+
+    int code = MPI_Testsome((int)set->count, set->requests, &completed, set->indices, set->statuses);
+
+    for (int i = 0; code == MPI_ERR_IN_STATUS && i < completed; i++)
+        mpi_check(set->statuses[i].MPI_ERROR, "a transfer");
+    mpi_check(code, "MPI_Testsome");
+    if (completed <= 0)
+        return false;
+    for (int i = 0; i < completed; i++)
+        completion_run(set->completions[set->indices[i]]);
+    drop_completed(set);
+    return true;
+}
+
+void mpi_requests_destroy(struct mpi_requests *set)
+{
+    free(set->requests);
+    free(set->completions);
+    free(set->indices);
+    free(set->statuses);
+}

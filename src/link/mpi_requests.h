@@ -1,0 +1,29 @@
+/* Outstanding MPI requests, each with what to call when it completes. */
+#ifndef RAMIFY_LINK_MPI_REQUESTS_H
+#define RAMIFY_LINK_MPI_REQUESTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <mpi.h>
+
+#include "util/completion.h"
+
+/* Empty when zeroed. */
+struct mpi_requests {
+    MPI_Request *requests;
+    struct completion *completions;
+    int *indices;
+    MPI_Status *statuses;
+    size_t count, capacity;
+};
+
+/* Returns where the caller's MPI call must put its request, before any other use of the set. */
+MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done);
+
+/* Run the completions that are due, which may add requests, and return whether there were any. */
+bool mpi_requests_poll(struct mpi_requests *set);
+
+void mpi_requests_destroy(struct mpi_requests *set);
+
+#endif

@@ -1,0 +1,72 @@
+#include "schedule/tree.h"
+
+#include <stdlib.h>
+
+#include "util/memory.h"
+
+static uint32_t floor_log2(uint32_t number)
+{
+    return 31 - (uint32_t)__builtin_clz(number);
+}
+
+uint32_t tree_parent(ramify_tree tree, uint32_t position)
+{
+    switch (tree) {
+    case RAMIFY_TREE_CHAIN:
+        return position - 1;
+    case RAMIFY_TREE_BINARY:
+        return (position - 1) / 2;
+    case RAMIFY_TREE_BINOMIAL:
+        return position - (UINT32_C(1) << floor_log2(position));
+    default:
+        return 0;
+    }
+}
+
+uint32_t tree_depth(ramify_tree tree, uint32_t recipients)
+{
+    switch (tree) {
+    case RAMIFY_TREE_CHAIN:
+        return recipients;
+    case RAMIFY_TREE_BINARY:
+    case RAMIFY_TREE_BINOMIAL:
+        return floor_log2(recipients + 1);
+    default:
+        return recipients > 0;
+    }
+}
+
+uint32_t tree_fan_out(ramify_tree tree, uint32_t recipients)
+{
+    if (recipients < 2)
+        return recipients;
+    switch (tree) {
+    case RAMIFY_TREE_CHAIN:
+        return 1;
+    case RAMIFY_TREE_BINARY:
+        return 2;
+    case RAMIFY_TREE_BINOMIAL:
+        return floor_log2(recipients) + 1;
+    default:
+        return recipients;
+    }
+}
+
+void tree_lay_out(ramify_tree tree, uint32_t recipients, struct tree_place places[])
+{
+    /* By position: first the number of descendants, then the index of the next child. */
+    uint32_t *tally = allocate_zeroed((size_t)recipients + 1, sizeof(*tally));
+
+    for (uint32_t position = recipients; position > 0; position--)
+        tally[tree_parent(tree, position)] += 1 + tally[position];
+    tally[0] = 0;
+    for (uint32_t position = 1; position <= recipients; position++) {
+        uint32_t parent = tree_parent(tree, position);
+        struct tree_place place = { .index = tally[parent], .descendants = tally[position] };
+
+        tally[parent] += 1 + place.descendants;
+        tally[position] = place.index + 1;
+        places[position - 1] = place;
+    }
+    free(tally);
+}

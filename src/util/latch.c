@@ -1,0 +1,38 @@
+#include "util/latch.h"
+
+void latch_init(struct latch *latch)
+{
+    pthread_mutex_init(&latch->lock, NULL);
+    pthread_cond_init(&latch->opened, NULL);
+    latch->open = false;
+}
+
+void latch_destroy(struct latch *latch)
+{
+    pthread_cond_destroy(&latch->opened);
+    pthread_mutex_destroy(&latch->lock);
+}
+
+void latch_open(struct latch *latch)
+{
+    pthread_mutex_lock(&latch->lock);
+    latch->open = true;
+    pthread_cond_broadcast(&latch->opened);
+    pthread_mutex_unlock(&latch->lock);
+}
+
+bool latch_is_open(struct latch *latch)
+{
+    pthread_mutex_lock(&latch->lock);
+    bool open = latch->open;
+    pthread_mutex_unlock(&latch->lock);
+    return open;
+}
+
+void latch_wait(struct latch *latch)
+{
+    pthread_mutex_lock(&latch->lock);
+    while (!latch->open)
+        pthread_cond_wait(&latch->opened, &latch->lock);
+    pthread_mutex_unlock(&latch->lock);
+}

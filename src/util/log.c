@@ -1,0 +1,60 @@
+#include "util/log.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static atomic_int job_rank = -1;
+static void (*_Atomic job_abort)(void);
+
+void log_join_job(int rank, void (*abort_job)(void))
+{
+    job_rank = rank;
+    job_abort = abort_job;
+}
+
+__attribute__((format(printf, 2, 0))) static void print(const char *severity, const char *format,
+                                                        va_list arguments)
+{
+    char text[2048];
+    int rank = job_rank;
+
+    vsnprintf(text, sizeof(text), format, arguments);
+    if (rank < 0)
+        fprintf(stderr, "ramify: %s: %s\n", severity, text);
+    else
+        fprintf(stderr, "ramify: rank %d: %s: %s\n", rank, severity, text);
+}
+
+void log_warning(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print("warning", format, arguments);
+    va_end(arguments);
+}
+
+void log_error(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print("error", format, arguments);
+    va_end(arguments);
+}
+
+void log_fatal(const char *format, ...)
+{
+    void (*abort_job)(void) = job_abort;
+    va_list arguments;
+
+    va_start(arguments, format);
+    print("error", format, arguments);
+    va_end(arguments);
+    fflush(stderr);
+    if (abort_job != NULL)
+        abort_job();
+    _Exit(EXIT_FAILURE);
+}
