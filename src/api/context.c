@@ -1,0 +1,95 @@
+#include "api/context.h"
+
+#include <stdlib.h>
+
+#include "link/mpi_check.h"
+#include "util/memory.h"
+
+struct opening {
+    ramify_context *context;
+    struct progress *progress;
+    MPI_Comm comm;
+    struct options options;
+};
+
+static ramify_status check_communicator(MPI_Comm comm)
+{
+    int initialized, finalized, inter;
+
+    CHECK_MPI(MPI_Initialized(&initialized));
+    CHECK_MPI(MPI_Finalized(&finalized));
+    if (!initialized || finalized)
+        return REFUSE("ramify_init: MPI is not running");
+    mpi_adopt_log();
+    if (comm == MPI_COMM_NULL)
+        return REFUSE("ramify_init: the communicator is MPI_COMM_NULL");
+    CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
+    return inter ? REFUSE("ramify_init: the communicator is an intercommunicator") : RAMIFY_OK;
+}
+
+/* Every rank gets the same verdict, or those that went on would wait for the others for ever. */
+static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
+{
+    int status = options_read(options) ? RAMIFY_OK : RAMIFY_ERR_OPTION, level;
+
+    CHECK_MPI(MPI_Query_thread(&level));
+    if (level < MPI_THREAD_SERIALIZED) {
+        log_error("ramify_init: the progress thread may not call MPI; start MPI with "
+                  "MPI_Init_thread() and MPI_THREAD_MULTIPLE");
+        status = RAMIFY_ERR_THREAD_LEVEL;
+    }
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MIN, comm));
+    return (ramify_status)status;
+}
+
+static void open_endpoint(void *argument, struct completion done)
+{
+    struct opening *opening = argument;
+
+    endpoint_open(&opening->context->endpoint, opening->progress, opening->comm, &opening->options,
+                  false);
+    completion_run(done);
+}
+
+ramify_status ramify_init(MPI_Comm comm, ramify_context **context)
+{
+    struct opening opening = { .comm = comm };
+
+    if (context == NULL)
+        return REFUSE("ramify_init: the place for the context is NULL");
+
+    ramify_status status = check_communicator(comm);
+
+    if (status == RAMIFY_OK)
+        status = agree_to_open(comm, &opening.options);
+    if (status != RAMIFY_OK)
+        return status;
+    opening.context = allocate(sizeof(*opening.context));
+    opening.progress = progress_create();
+    atomic_init(&opening.context->tree, opening.options.tree);
+    progress_call(opening.progress, open_endpoint, &opening);
+    *context = opening.context;
+    return RAMIFY_OK;
+}
+
+ramify_status ramify_finalize(ramify_context *context)
+{
+    if (context == NULL)
+        return REFUSE("ramify_finalize: the context is NULL");
+    if (progress_is_current(context->endpoint.progress))
+        return REFUSE("ramify_finalize: called from a callback");
+    endpoint_close(&context->endpoint);
+    progress_destroy(context->endpoint.progress);
+    free(context);
+    return RAMIFY_OK;
+}
+
+ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree)
+{
+    if (context == NULL)
+        return REFUSE("ramify_set_tree: the context is NULL");
+    if ((unsigned)tree > RAMIFY_TREE_BINOMIAL)
+        return REFUSE("ramify_set_tree: there is no tree %d", (int)tree);
+    context->tree = tree;
+    return RAMIFY_OK;
+}

@@ -1,0 +1,94 @@
+/* ramify_receive() and ramify_cancel(). */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/request.h"
+#include "util/memory.h"
+
+static void *place(struct engine_receive *receive, uint64_t length)
+{
+    ramify_request *request = CONTAINER_OF(receive, ramify_request, receive);
+
+    request->length = length;
+    if (length <= request->capacity)
+        return request->buffer;
+    log_error("size mismatch: rank %d sent %" PRIu64 " bytes with tag %" PRIu64
+              ", but the receive holds %zu bytes",
+              receive->origin, length, receive->tag, request->capacity);
+    request->status = RAMIFY_ERR_TRUNCATED;
+    return NULL;
+}
+
+static void start_receive(void *owner)
+{
+    ramify_request *request = owner;
+
+    request->receive.done = job_completion(&request->job);
+    engine_receive(request->context->endpoint.engine, &request->receive);
+}
+
+static void withdraw(void *owner)
+{
+    ramify_request *request = owner;
+    struct endpoint *endpoint = &request->context->endpoint;
+
+    if (engine_cancel(endpoint->engine, &request->receive)) {
+        request->status = RAMIFY_CANCELLED;
+        completion_run(request->receive.done);
+    }
+}
+
+ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
+                             uint64_t tag, ramify_callback callback, void *argument,
+                             ramify_request **request)
+{
+    static const struct job_type type = { start_receive, request_finish, withdraw };
+    ramify_status status = request_check(__func__, context, buffer, capacity);
+
+    if (status == RAMIFY_OK)
+        status = request_check_rank(__func__, context, origin, tag);
+    if (status != RAMIFY_OK)
+        return status;
+
+    ramify_request *created = request_create(context, 0, callback, argument);
+
+    created->is_receive = true;
+    created->buffer = buffer;
+    created->capacity = capacity;
+    created->receive = (struct engine_receive){ .origin = origin, .tag = tag, .place = place };
+    request_submit(created, &type, request);
+    return RAMIFY_OK;
+}
+
+struct cancellation {
+    struct job job;
+    ramify_request *request;
+};
+
+static void start_cancellation(void *owner)
+{
+    struct cancellation *cancellation = owner;
+
+    withdraw(cancellation->request);
+    ramify_request_free(cancellation->request);
+    free(cancellation);
+}
+
+ramify_status ramify_cancel(ramify_request *request)
+{
+    static const struct job_type type = { .start = start_cancellation };
+
+    if (request == NULL)
+        return REFUSE("ramify_cancel: the request is NULL");
+    if (!request->is_receive)
+        return REFUSE("ramify_cancel: the request is a send, and only receives can be cancelled");
+    if (latch_is_open(&request->finished))
+        return RAMIFY_OK;
+
+    struct cancellation *cancellation = allocate(sizeof(*cancellation));
+
+    cancellation->request = request;
+    request->references++;
+    progress_submit(request->job.progress, &cancellation->job, &type, cancellation);
+    return RAMIFY_OK;
+}

@@ -1,0 +1,45 @@
+/* The request behind ramify.h. */
+#ifndef RAMIFY_API_REQUEST_H
+#define RAMIFY_API_REQUEST_H
+
+#include "api/context.h"
+#include "util/latch.h"
+
+struct ramify_request {
+    struct job job;
+    atomic_uint references;
+    struct latch finished;
+    ramify_context *context; /* may be gone once the request has finished */
+
+    ramify_callback callback;
+    void *argument;
+    ramify_status status;
+    size_t length;
+
+    bool is_receive;
+    struct engine_receive receive;
+    void *buffer;
+    size_t capacity;
+
+    struct engine_message message;
+    struct engine_recipient recipients[];
+};
+
+/* Whether the context can take a request that involves these bytes. */
+ramify_status request_check(const char *function, const ramify_context *context, const void *bytes,
+                            size_t length);
+
+ramify_status request_check_rank(const char *function, const ramify_context *context, int rank,
+                                 uint64_t tag);
+
+/* With one reference, which request_finish() drops. */
+ramify_request *request_create(ramify_context *context, size_t recipients, ramify_callback callback,
+                               void *argument);
+
+/* Give the caller a reference, if it wants one, and start the job. */
+void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller);
+
+/* The `finish` of every request's job. */
+void request_finish(void *owner);
+
+#endif

@@ -1,0 +1,72 @@
+/* ramify_send() and ramify_multicast(). */
+#include "api/request.h"
+
+static void start_send(void *owner)
+{
+    ramify_request *request = owner;
+
+    request->message.done = job_completion(&request->job);
+    engine_send(request->context->endpoint.engine, &request->message);
+}
+
+static ramify_status check_recipients(const char *function, const ramify_context *context,
+                                      const ramify_recipient *recipients, size_t count)
+{
+    ramify_status status = RAMIFY_OK;
+
+    if (count > ENGINE_MAX_RECIPIENTS)
+        return REFUSE("%s: %zu recipients are over the limit of %d", function, count,
+                      ENGINE_MAX_RECIPIENTS);
+    if (recipients == NULL && count > 0)
+        return REFUSE("%s: the list of %zu recipients is NULL", function, count);
+    for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
+        status = request_check_rank(function, context, recipients[i].rank, recipients[i].tag);
+    return status;
+}
+
+static ramify_status post_send(const char *function, ramify_context *context, const void *data,
+                               size_t length, const ramify_recipient *recipients, size_t count,
+                               ramify_callback callback, void *argument, ramify_request **caller)
+{
+    static const struct job_type type = { .start = start_send, .finish = request_finish };
+    ramify_status status = request_check(function, context, data, length);
+
+    if (status == RAMIFY_OK)
+        status = check_recipients(function, context, recipients, count);
+    if (status != RAMIFY_OK)
+        return status;
+
+    ramify_request *request = request_create(context, count, callback, argument);
+
+    for (size_t i = 0; i < count; i++)
+        request->recipients[i] = (struct engine_recipient){ recipients[i].rank,
+                                                            recipients[i].priority,
+                                                            recipients[i].tag };
+    request->length = length;
+    request->message = (struct engine_message){
+        .data = data,
+        .length = length,
+        .recipients = request->recipients,
+        .recipient_count = (uint32_t)count,
+        .wish = { context->tree, context->endpoint.options.chunk_size },
+    };
+    request_submit(request, &type, caller);
+    return RAMIFY_OK;
+}
+
+ramify_status ramify_multicast(ramify_context *context, const void *data, size_t length,
+                               const ramify_recipient *recipients, size_t count,
+                               ramify_callback callback, void *argument, ramify_request **request)
+{
+    return post_send(__func__, context, data, length, recipients, count, callback, argument,
+                     request);
+}
+
+ramify_status ramify_send(ramify_context *context, const void *data, size_t length, int rank,
+                          uint64_t tag, int priority, ramify_callback callback, void *argument,
+                          ramify_request **request)
+{
+    ramify_recipient recipient = { .rank = rank, .priority = priority, .tag = tag };
+
+    return post_send(__func__, context, data, length, &recipient, 1, callback, argument, request);
+}

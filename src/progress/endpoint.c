@@ -1,0 +1,165 @@
+#include "progress/endpoint.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "link/mpi_check.h"
+#include "link/mpi_link.h"
+#include "progress/placement.h"
+#include "util/log.h"
+
+static bool poll_endpoint(void *argument)
+{
+    struct endpoint *endpoint = argument;
+    bool advanced = engine_advance(endpoint->engine);
+
+    return mpi_requests_poll(&endpoint->requests) || advanced;
+}
+
+static bool endpoint_in_transit(void *argument)
+{
+    return engine_in_transit(((struct endpoint *)argument)->engine);
+}
+
+static bool all_have_thread_multiple(MPI_Comm comm)
+{
+    int level, multiple;
+
+    CHECK_MPI(MPI_Query_thread(&level));
+    multiple = level == MPI_THREAD_MULTIPLE;
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &multiple, 1, MPI_INT, MPI_LAND, comm));
+    return multiple;
+}
+
+void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options, bool reserved_core)
+{
+    *endpoint = (struct endpoint){
+        .progress = progress,
+        .options = *options,
+        .poller = { .poll = poll_endpoint,
+                    .in_transit = endpoint_in_transit,
+                    .argument = endpoint },
+    };
+    CHECK_MPI(MPI_Comm_dup(comm, &endpoint->comm));
+    CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
+    CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
+    CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
+    endpoint->relays = all_have_thread_multiple(endpoint->comm);
+    if (endpoint->rank == 0) {
+        options_warn_of_unknown();
+        if (!endpoint->relays)
+            log_warning("multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
+                        "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
+    }
+    endpoint->engine =
+        engine_create(mpi_link_create(endpoint->comm, 0), endpoint->relays, &endpoint->counters);
+    progress_set_policy(progress, endpoint->relays,
+                        placement_has_own_core(endpoint->comm, reserved_core));
+    progress_add_poller(progress, &endpoint->poller);
+}
+
+static void start_flush(void *engine, struct completion done)
+{
+    engine_flush(engine, done);
+}
+
+void endpoint_flush(struct endpoint *endpoint, struct engine *engine)
+{
+    progress_call(endpoint->progress, start_flush, engine);
+}
+
+static void start_fence(void *engine, struct completion done)
+{
+    engine_fence(engine, done);
+}
+
+void endpoint_fence(struct endpoint *endpoint, struct engine *engine)
+{
+    progress_call(endpoint->progress, start_fence, engine);
+}
+
+struct collective {
+    struct endpoint *endpoint;
+    MPI_Comm comm;
+    int any;
+};
+
+static void start_barrier(void *argument, struct completion done)
+{
+    struct collective *barrier = argument;
+
+    CHECK_MPI(MPI_Ibarrier(barrier->comm, mpi_requests_add(&barrier->endpoint->requests, done)));
+}
+
+void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm)
+{
+    progress_call(endpoint->progress, start_barrier,
+                  &(struct collective){ .endpoint = endpoint, .comm = comm });
+}
+
+static void start_vote(void *argument, struct completion done)
+{
+    struct collective *vote = argument;
+
+    CHECK_MPI(MPI_Iallreduce(MPI_IN_PLACE, &vote->any, 1, MPI_INT, MPI_LOR, vote->comm,
+                             mpi_requests_add(&vote->endpoint->requests, done)));
+}
+
+static bool on_any_rank(struct endpoint *endpoint, bool condition)
+{
+    struct collective vote = { .endpoint = endpoint, .comm = endpoint->comm, .any = condition };
+
+    progress_call(endpoint->progress, start_vote, &vote);
+    return vote.any;
+}
+
+/*
+ * After the flushes and the barrier, every rank has the header of every earlier message, so a fence sees
+ * all that is left. Callbacks may start more, so repeat until a round passes with no submission.
+ */
+static void drain(struct endpoint *endpoint)
+{
+    uint64_t submissions;
+
+    do {
+        submissions = progress_submissions(endpoint->progress);
+        endpoint_flush(endpoint, endpoint->engine);
+        endpoint_barrier(endpoint, endpoint->comm);
+        endpoint_fence(endpoint, endpoint->engine);
+    } while (on_any_rank(endpoint, progress_submissions(endpoint->progress) != submissions));
+}
+
+static void print_statistics(const struct endpoint *endpoint)
+{
+    const struct engine_counters *counters = &endpoint->counters;
+
+    fprintf(stderr,
+            "[ramify] rank=%d trees=%d sends=%" PRIu64 " multicasts=%" PRIu64 " receives=%" PRIu64
+            " sent_bytes=%" PRIu64 " relayed_bytes=%" PRIu64 " received_bytes=%" PRIu64 "\n",
+            endpoint->rank, endpoint->relays, counters->sends, counters->multicasts,
+            counters->receives, counters->sent_bytes, counters->relayed_bytes,
+            counters->received_bytes);
+}
+
+static void release(void *argument, struct completion done)
+{
+    struct endpoint *endpoint = argument;
+
+    endpoint->closing = true;
+    progress_abandon_jobs(endpoint->progress);
+    progress_clear_pollers(endpoint->progress);
+    progress_set_policy(endpoint->progress, false, false);
+    if (endpoint->options.stats)
+        print_statistics(endpoint);
+    engine_destroy(endpoint->engine);
+    mpi_requests_destroy(&endpoint->requests);
+    CHECK_MPI(MPI_Comm_free(&endpoint->comm));
+    completion_run(done);
+}
+
+void endpoint_close(struct endpoint *endpoint)
+{
+    drain(endpoint);
+    progress_call(endpoint->progress, release, endpoint);
+}

@@ -1,0 +1,45 @@
+/* One rank's part in a job: an engine on a private communicator, driven by a progress thread. */
+#ifndef RAMIFY_PROGRESS_ENDPOINT_H
+#define RAMIFY_PROGRESS_ENDPOINT_H
+
+#include <mpi.h>
+
+#include "engine/engine.h"
+#include "link/mpi_requests.h"
+#include "progress/progress.h"
+#include "util/options.h"
+
+struct endpoint {
+    struct progress *progress;
+    struct options options;
+    MPI_Comm comm;
+    int rank, size;
+    bool relays; /* every rank has MPI_THREAD_MULTIPLE */
+
+    /* For the progress thread only. */
+    struct engine *engine;
+    struct engine_counters counters;
+    struct mpi_requests requests; /* polled beside the engine */
+    struct poller poller;
+    bool closing; /* the ranks have agreed to stop: nothing more may be sent or received */
+};
+
+/* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). */
+void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options, bool reserved_core);
+
+/* The rest block, and are for any thread but the progress thread. Each returns after the jobs that
+ * completed meanwhile have finished. */
+
+/* See engine_flush() and engine_fence(); the engine is any that this thread drives. */
+void endpoint_flush(struct endpoint *endpoint, struct engine *engine);
+void endpoint_fence(struct endpoint *endpoint, struct engine *engine);
+
+/* A barrier during which relaying goes on. */
+void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm);
+
+/* Collective. Relay until no rank has anything in transit, abandon the jobs that are left, print the
+ * statistics and release all but the progress thread. */
+void endpoint_close(struct endpoint *endpoint);
+
+#endif

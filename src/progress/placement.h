@@ -1,0 +1,16 @@
+/* Whether the progress thread has a core to itself. */
+#ifndef RAMIFY_PROGRESS_PLACEMENT_H
+#define RAMIFY_PROGRESS_PLACEMENT_H
+
+#include <stdbool.h>
+
+#include <mpi.h>
+
+/*
+ * Collective, on the progress threads. `reserved` says that this process keeps its other threads
+ * off the caller's core; the rest is to see that the binding took, and that no other rank of the
+ * host chose the same core.
+ */
+bool placement_has_own_core(MPI_Comm comm, bool reserved);
+
+#endif
