@@ -1,0 +1,122 @@
+# RAMIFY_CHECK_STARPU
+# The backend is compiled with StarPU's own front end and private headers. Those must describe the
+# installed libstarpu exactly, or the front end corrupts handles without a sign.
+AC_DEFUN([RAMIFY_CHECK_STARPU], [
+AC_ARG_WITH([starpu], [AS_HELP_STRING([--without-starpu], [build only the engine, libramify])])
+AC_ARG_WITH([starpu-source],
+  [AS_HELP_STRING([--with-starpu-source=DIR], [the source tree of the installed StarPU])])
+AC_ARG_WITH([starpu-build],
+  [AS_HELP_STRING([--with-starpu-build=DIR],
+    [the tree in which that StarPU was configured @<:@configure a matching one@:>@])])
+AC_REQUIRE([AC_PROG_CPP])
+AS_IF([test "$with_starpu" != no], [
+  _RAMIFY_STARPU_SOURCE
+  _RAMIFY_STARPU_LIBRARY
+  _RAMIFY_STARPU_OPTIONS
+  _RAMIFY_STARPU_BUILD
+])
+AM_CONDITIONAL([WITH_STARPU], [test "$with_starpu" != no])
+AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
+AM_CONDITIONAL([STARPU_FXT], [test "$ramify_starpu_fxt" = yes])
+])
+
+AC_DEFUN([_RAMIFY_STARPU_SOURCE], [
+AC_MSG_CHECKING([for StarPU's source])
+AS_CASE([$with_starpu_source], [''|yes|no],
+  [AC_MSG_ERROR([give --with-starpu-source=DIR, the source tree of the installed StarPU
+(./quickstart fetches Debian's), or --without-starpu to build only the engine])])
+AS_IF([test ! -f "$with_starpu_source/STARPU-VERSION" ||
+       test ! -f "$with_starpu_source/mpi/src/starpu_mpi_private.h"],
+  [AC_MSG_ERROR([$with_starpu_source is not a StarPU source tree])],
+  [test ! -f "$with_starpu_source/configure"],
+  [AC_MSG_ERROR([$with_starpu_source has no configure script: run its autogen.sh])])
+AC_SUBST([STARPU_SOURCE], [$(cd "$with_starpu_source" && pwd)])
+AC_SUBST([STARPU_VERSION],
+  [$(sed -n "s/^PACKAGE_VERSION='\(.*\)'/\1/p" "$STARPU_SOURCE/configure")])
+AC_SUBST([STARPU_API], [${STARPU_VERSION%.*}])
+AC_MSG_RESULT([$STARPU_VERSION])
+AS_CASE([$STARPU_VERSION],
+  [1.3.10|1.4.7], [],
+  [1.3.11|1.4.@<:@3-9@:>@|1.4.1@<:@0-2@:>@], [AC_MSG_WARN([Ramify is tested on StarPU 1.3.10 and 1.4.7 only])],
+  [AC_MSG_ERROR([StarPU $STARPU_VERSION is not supported: use 1.3.10 or 1.4.7])])
+
+ramify_interface()
+{
+  sed -n "s/^LIBSTARPUMPI_INTERFACE_$[]1=\(@<:@0-9@:>@*\).*/\1/p" "$STARPU_SOURCE/STARPU-VERSION"
+}
+ramify_current=$(ramify_interface CURRENT) ramify_age=$(ramify_interface AGE)
+AC_SUBST([STARPU_MPI_VERSION_INFO], [$ramify_current:$(ramify_interface REVISION):$ramify_age])
+AC_DEFINE_UNQUOTED([STARPU_MPI_SONAME],
+  ["libstarpumpi-$STARPU_API.so.$((ramify_current - ramify_age))"], [The stock library's SONAME.])
+AC_DEFINE_UNQUOTED([BUILT_WITH_STARPU], ["$STARPU_VERSION"], [StarPU's version.])
+])
+
+AC_DEFUN([_RAMIFY_STARPU_LIBRARY], [
+AC_MSG_CHECKING([for the installed StarPU])
+for ramify_api in "$STARPU_API" 1.4 1.3; do
+  ramify_installed=$($PKG_CONFIG --modversion "starpu-$ramify_api" 2>/dev/null) && break
+done
+AC_MSG_RESULT([${ramify_installed:-none}])
+AS_IF([test -z "$ramify_installed"],
+  [AC_MSG_ERROR([pkg-config does not know starpu-$STARPU_API: install it, or set PKG_CONFIG_PATH])],
+  [test "$ramify_installed" != "$STARPU_VERSION"],
+  [AC_MSG_ERROR([the source tree is StarPU $STARPU_VERSION, but the installed library is $ramify_installed])])
+PKG_CHECK_MODULES([STARPU], [starpu-$STARPU_API])
+dnl Warnings in StarPU's headers are not ours to fix.
+STARPU_CFLAGS=$(AS_ECHO([" $STARPU_CFLAGS"]) | sed 's/ -I/ -isystem /g')
+AS_ECHO(['@%:@include <starpu_config.h>']) >conftest.c
+AS_IF([$CPP $STARPU_CFLAGS -dM conftest.c >starpu-installed.macros], [],
+  [AC_MSG_ERROR([cannot read the installed starpu_config.h])])
+])
+
+AC_DEFUN([_RAMIFY_STARPU_OPTIONS], [
+ramify_has()
+{
+  grep -q "^@%:@define $[]1 " starpu-installed.macros
+}
+AS_IF([ramify_has STARPU_SIMGRID],
+  [AC_MSG_ERROR([this StarPU is built for SimGrid (--enable-simgrid), which Ramify does not support])],
+  [ramify_has STARPU_USE_MPI_FT],
+  [AC_MSG_ERROR([this StarPU has fault tolerance (--enable-mpi-ft), which only its own backend supports])],
+  [ramify_has STARPU_USE_MPI_NMAD],
+  [AC_MSG_ERROR([this StarPU is built on NewMadeleine (--enable-nmad); Ramify needs a plain MPI build])],
+  [ramify_has STARPU_USE_MPI_MASTER_SLAVE],
+  [AC_MSG_ERROR([this StarPU uses MPI itself (--enable-mpi-master-slave), which Ramify does not support])],
+  [! ramify_has STARPU_USE_MPI_MPI],
+  [AC_MSG_ERROR([this StarPU is built without MPI])])
+AS_IF([ramify_has STARPU_USE_FXT], [
+  AS_IF([test "$STARPU_API" = 1.3],
+    [AC_MSG_ERROR([this StarPU has tracing (--with-fxt), which Ramify supports only from StarPU 1.4])])
+  PKG_CHECK_MODULES([FXT], [fxt])
+  ramify_starpu_fxt=yes
+])
+])
+
+AC_DEFUN([_RAMIFY_STARPU_BUILD], [
+AS_IF([test -z "$with_starpu_build"], [
+  AC_MSG_NOTICE([configuring StarPU's source like the installed library, for its private config.h])
+  with_starpu_build=starpu-build
+  AS_IF([MPICC=$MPICC "$srcdir/build-aux/configure-starpu" "$STARPU_SOURCE" starpu-installed.macros starpu-build],
+    [], [AC_MSG_ERROR([StarPU's configure failed; give its own build tree with --with-starpu-build=DIR])])
+])
+AS_IF([test ! -f "$with_starpu_build/src/common/config.h"],
+  [AC_MSG_ERROR([$with_starpu_build is not a configured StarPU tree: it lacks src/common/config.h])])
+AC_SUBST([STARPU_BUILD], [$(cd "$with_starpu_build" && pwd)])
+
+AC_MSG_CHECKING([whether StarPU's private config.h agrees with the installed library])
+ramify_setting()
+{
+  sed -n "s/^@%:@define STARPU_$[]1 \(.*\)/\1/p" "$[]2"
+}
+for ramify_name in MAJOR_VERSION MINOR_VERSION RELEASE_VERSION MAXNODES MAXCPUS MAXNUMANODES \
+    NMAXBUFS NMAXWORKERS NMAX_SCHED_CTXS MAXIMPLEMENTATIONS DEBUG OPENMP BUBBLE SIMGRID USE_CUDA \
+    USE_HIP USE_OPENCL USE_FXT USE_MPI_MPI USE_MPI_FT; do
+  ramify_private=$(ramify_setting $ramify_name "$STARPU_BUILD/src/common/config.h")
+  ramify_public=$(ramify_setting $ramify_name starpu-installed.macros)
+  AS_IF([test "$ramify_private" != "$ramify_public"], [
+    AC_MSG_RESULT([no])
+    AC_MSG_ERROR([STARPU_$ramify_name is ${ramify_private:-unset} in $STARPU_BUILD, but ${ramify_public:-unset} in the installed library;
+give the tree that it was built in with --with-starpu-build=DIR])])
+done
+AC_MSG_RESULT([yes])
+])

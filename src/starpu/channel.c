@@ -1,0 +1,223 @@
+#include "starpu/channel.h"
+
+#include <stdlib.h>
+
+#include <starpu_mpi.h>
+#include <utlist.h>
+
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "starpu/foreign.h"
+#include "util/log.h"
+#include "util/memory.h"
+
+/* Offsets among the three tags that StarPU reserves on every communicator. */
+enum { GREETING_TAG = 0, FOREIGN_LINK_TAG = 1 };
+
+/* All ranks call the initial communicator by this number, and no greeting carries it. */
+enum { INITIAL_NUMBER = 0 };
+
+struct member {
+    int initial_rank;
+    bool greeted;
+    uint64_t number;                /* from its greeting; INITIAL_NUMBER until that comes */
+    struct engine_receive *waiting; /* for the greeting */
+};
+
+/* A send that completes only when the greetings ahead of it have. */
+struct greetings {
+    unsigned unfinished;
+    struct completion done;
+};
+
+static int keyval = MPI_KEYVAL_INVALID;
+static uint64_t last_number, current_run;
+
+static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
+{
+    struct channel *channel = value;
+
+    (void)comm, (void)key, (void)unused;
+    for (int rank = 0; rank < channel->size; rank++)
+        if (channel->members[rank].waiting != NULL)
+            log_fatal("a communicator was freed while a receive from its rank %d was pending", rank);
+    if (channel->own_link != NULL)
+        foreign_destroy(channel->own_link);
+    free(channel->members);
+    free(channel);
+    return MPI_SUCCESS;
+}
+
+static int count_outsiders(MPI_Group group, MPI_Group initial)
+{
+    MPI_Group outsiders;
+    int count;
+
+    CHECK_MPI(MPI_Group_difference(group, initial, &outsiders));
+    CHECK_MPI(MPI_Group_size(outsiders, &count));
+    if (outsiders != MPI_GROUP_EMPTY)
+        CHECK_MPI(MPI_Group_free(&outsiders));
+    return count;
+}
+
+static void locate_members(struct channel *channel)
+{
+    MPI_Group initial, peers;
+    int inter, insiders = 0;
+
+    channel->is_foreign = false;
+    CHECK_MPI(MPI_Comm_group(backend.comm, &initial));
+    CHECK_MPI(MPI_Comm_group(channel->comm, &peers));
+    CHECK_MPI(MPI_Comm_test_inter(channel->comm, &inter));
+    if (inter) {
+        channel->is_foreign = count_outsiders(peers, initial) > 0;
+        CHECK_MPI(MPI_Group_free(&peers));
+        CHECK_MPI(MPI_Comm_remote_group(channel->comm, &peers));
+    }
+    if (channel->members == NULL) {
+        CHECK_MPI(MPI_Group_size(peers, &channel->size));
+        channel->members = allocate_zeroed((size_t)channel->size, sizeof(struct member));
+    }
+    for (int rank = 0; rank < channel->size; rank++) {
+        int *initial_rank = &channel->members[rank].initial_rank;
+
+        *initial_rank = rank;
+        if (!channel->is_initial)
+            CHECK_MPI(MPI_Group_translate_ranks(peers, 1, &rank, initial, initial_rank));
+        insiders += *initial_rank != MPI_UNDEFINED;
+    }
+    CHECK_MPI(MPI_Group_free(&peers));
+    CHECK_MPI(MPI_Group_free(&initial));
+    channel->is_foreign |= insiders < channel->size;
+    channel->covers_initial = insiders == backend.size;
+}
+
+static struct channel *find_channel(MPI_Comm comm, bool is_initial)
+{
+    struct channel *channel;
+    int found;
+
+    CHECK_MPI(MPI_Comm_get_attr(comm, keyval, &channel, &found));
+    if (!found) {
+        channel = allocate(sizeof(*channel));
+        *channel = (struct channel){ .comm = comm, .number = ++last_number };
+        CHECK_MPI(MPI_Comm_set_attr(comm, keyval, channel));
+    }
+    if (channel->run != current_run) {
+        channel->run = current_run;
+        channel->is_initial = is_initial;
+        locate_members(channel);
+    }
+    return channel;
+}
+
+void channels_start(MPI_Comm initial)
+{
+    if (keyval == MPI_KEYVAL_INVALID)
+        CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_channel, &keyval, NULL));
+    current_run++;
+    find_channel(initial, true);
+}
+
+struct channel *channel_of(MPI_Comm comm)
+{
+    if (comm == MPI_COMM_NULL)
+        log_fatal("a transfer or barrier was started on MPI_COMM_NULL");
+    return find_channel(comm, false);
+}
+
+struct engine *channel_engine(struct channel *channel)
+{
+    if (!channel->is_foreign)
+        return backend.engine;
+    if (channel->own_link == NULL)
+        channel->own_link =
+            foreign_create(channel->comm, starpu_mpi_get_communication_tag() + FOREIGN_LINK_TAG);
+    return channel->own_link->engine;
+}
+
+int channel_initial_rank(const struct channel *channel, int rank)
+{
+    return channel->members[rank].initial_rank;
+}
+
+static bool needs_greetings(const struct channel *channel)
+{
+    return !channel->is_initial && !channel->is_foreign;
+}
+
+static void count_down(void *argument)
+{
+    struct greetings *greetings = argument;
+
+    if (--greetings->unfinished > 0)
+        return;
+    completion_run(greetings->done);
+    free(greetings);
+}
+
+static void greet(struct channel *channel, int rank, struct completion *send_done)
+{
+    if (send_done->function != count_down) {
+        struct greetings *greetings = allocate(sizeof(*greetings));
+
+        *greetings = (struct greetings){ .unfinished = 1, .done = *send_done };
+        *send_done = (struct completion){ count_down, greetings };
+    }
+    ((struct greetings *)send_done->argument)->unfinished++;
+    channel->members[rank].greeted = true;
+    CHECK_MPI(MPI_Isend(&channel->number, 1, MPI_UINT64_T, rank,
+                        starpu_mpi_get_communication_tag() + GREETING_TAG, channel->comm,
+                        mpi_requests_add(&backend.requests, *send_done)));
+}
+
+void channel_send(struct channel *channel, struct engine_message *message,
+                  struct engine_recipient recipients[])
+{
+    message->recipients = recipients;
+    message->channel = needs_greetings(channel) ? channel->number : INITIAL_NUMBER;
+    for (uint32_t i = 0; i < message->recipient_count && needs_greetings(channel); i++) {
+        int rank = recipients[i].rank;
+
+        if (!channel->members[rank].greeted)
+            greet(channel, rank, &message->done);
+        recipients[i].rank = channel->members[rank].initial_rank;
+    }
+    engine_send(channel_engine(channel), message);
+}
+
+static void post_waiting_receives(void *argument)
+{
+    struct member *member = argument;
+    struct engine_receive *receive;
+
+    while ((receive = member->waiting) != NULL) {
+        DL_DELETE(member->waiting, receive);
+        receive->origin = member->initial_rank;
+        receive->channel = member->number;
+        engine_receive(backend.engine, receive);
+    }
+}
+
+void channel_receive(struct channel *channel, struct engine_receive *receive)
+{
+    if (!needs_greetings(channel)) {
+        receive->channel = INITIAL_NUMBER;
+        engine_receive(channel_engine(channel), receive);
+        return;
+    }
+
+    struct member *member = &channel->members[receive->origin];
+    bool greeting_is_awaited = member->waiting != NULL;
+
+    DL_APPEND(member->waiting, receive);
+    if (greeting_is_awaited)
+        return;
+    if (member->number != INITIAL_NUMBER)
+        post_waiting_receives(member);
+    else
+        CHECK_MPI(MPI_Irecv(&member->number, 1, MPI_UINT64_T, receive->origin,
+                            starpu_mpi_get_communication_tag() + GREETING_TAG, channel->comm,
+                            mpi_requests_add(&backend.requests,
+                                             (struct completion){ post_waiting_receives, member })));
+}

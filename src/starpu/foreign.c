@@ -1,0 +1,68 @@
+#include "starpu/foreign.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "link/mpi_link.h"
+#include "starpu/backend.h"
+#include "util/memory.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct foreign *foreigns;
+
+/* The program may use our tags on its own communicator, so do not listen there without cause. */
+static bool poll_foreigns(void *unused)
+{
+    bool expecting = progress_has_jobs(backend.progress), advanced = false;
+    struct foreign *foreign;
+
+    (void)unused;
+    pthread_mutex_lock(&lock);
+    DL_FOREACH (foreigns, foreign)
+        if (expecting || engine_in_transit(foreign->engine))
+            advanced |= engine_advance(foreign->engine);
+    pthread_mutex_unlock(&lock);
+    return advanced;
+}
+
+static bool any_in_transit(void *unused)
+{
+    bool in_transit = false;
+    struct foreign *foreign;
+
+    (void)unused;
+    pthread_mutex_lock(&lock);
+    DL_FOREACH (foreigns, foreign)
+        in_transit |= engine_in_transit(foreign->engine);
+    pthread_mutex_unlock(&lock);
+    return in_transit;
+}
+
+static struct poller poller = { .poll = poll_foreigns, .in_transit = any_in_transit };
+
+void foreign_start(void)
+{
+    progress_add_poller(backend.progress, &poller);
+}
+
+struct foreign *foreign_create(MPI_Comm comm, int first_tag)
+{
+    struct foreign *foreign = allocate(sizeof(*foreign));
+
+    foreign->engine = engine_create(mpi_link_create(comm, first_tag), false, &backend.counters);
+    pthread_mutex_lock(&lock);
+    DL_APPEND(foreigns, foreign);
+    pthread_mutex_unlock(&lock);
+    return foreign;
+}
+
+void foreign_destroy(struct foreign *foreign)
+{
+    pthread_mutex_lock(&lock);
+    DL_DELETE(foreigns, foreign);
+    pthread_mutex_unlock(&lock);
+    engine_destroy(foreign->engine);
+    free(foreign);
+}

@@ -1,0 +1,91 @@
+#include "starpu/request.h"
+
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "starpu/bag.h"
+#include "starpu/census.h"
+#include "util/log.h"
+#include "util/memory.h"
+
+void request_init(struct _starpu_mpi_req *request)
+{
+    request->backend = allocate_zeroed(1, sizeof(*request->backend));
+    request->backend->request = request;
+    latch_init(&request->backend->completed);
+}
+
+void request_destroy(struct _starpu_mpi_req *request)
+{
+    latch_destroy(&request->backend->completed);
+    free(request->backend);
+}
+
+/* The front end only stores this, for a backend to call. */
+void request_never_called(struct _starpu_mpi_req *request)
+{
+    log_fatal("StarPU called the function of its request %p, which it should leave to the backend",
+              (void *)request);
+}
+
+void _starpu_mpi_req_willpost(struct _starpu_mpi_req *request)
+{
+    (void)request;
+    if (backend.progress == NULL)
+        log_fatal("a transfer was posted while StarPU-MPI is not running");
+    census_add(CENSUS_POSTED, 1);
+}
+
+static void fill_status(const struct _starpu_mpi_req *request, size_t length)
+{
+    MPI_Status *status = &request->backend->status;
+
+    status->MPI_SOURCE = request->node_tag.node.rank;
+    status->MPI_TAG = (int)request->node_tag.data_tag;
+    status->MPI_ERROR = MPI_SUCCESS;
+    CHECK_MPI(MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)length));
+    CHECK_MPI(MPI_Status_set_cancelled(status, 0));
+}
+
+void request_terminate(struct _starpu_mpi_req *request, size_t length)
+{
+    /* Before the release: after it, the program may be using MPI. */
+    if (!request->detached)
+        fill_status(request, length);
+    bag_prepare_to_leave(request);
+    _starpu_mpi_release_req_data(request);
+    if (request->callback != NULL)
+        request->callback(request->callback_arg);
+    request->completed = 1;
+    if (request->detached)
+        _starpu_mpi_request_destroy(request);
+    else
+        latch_open(&request->backend->completed);
+    census_add(CENSUS_FINISHED, 1);
+}
+
+int request_test(starpu_mpi_req *public_request, int *flag, MPI_Status *status)
+{
+    struct _starpu_mpi_req *request = *public_request;
+
+    *flag = request == NULL || latch_is_open(&request->backend->completed);
+    if (request == NULL || !*flag)
+        return 0;
+    if (status != MPI_STATUS_IGNORE)
+        *status = request->backend->status;
+    _starpu_mpi_request_destroy(request);
+    *public_request = NULL;
+    return 0;
+}
+
+int request_wait(starpu_mpi_req *public_request, MPI_Status *status)
+{
+    struct _starpu_mpi_req *request = *public_request;
+    int completed;
+
+    request_test(public_request, &completed, status);
+    if (completed)
+        return 0;
+    backend_require_blocking_allowed("a blocking transfer or starpu_mpi_wait");
+    latch_wait(&request->backend->completed);
+    return request_test(public_request, &completed, status);
+}

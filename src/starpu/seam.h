@@ -1,0 +1,39 @@
+/* StarPU-MPI's front end, and what differs between its versions. */
+#ifndef RAMIFY_STARPU_SEAM_H
+#define RAMIFY_STARPU_SEAM_H
+
+#include <stdbool.h>
+
+#include <starpu_mpi_private.h>
+
+#include <datawizard/coherency.h>
+
+#include "starpu/layout.h"
+
+/* Each version_*.c defines these, besides the table and the symbols that its front end needs. */
+
+/* The memory node on which the request's handle is acquired. */
+unsigned seam_node(const struct _starpu_mpi_req *request);
+
+/* On any thread, as soon as the request's handle is acquired. */
+void seam_request_ready(struct _starpu_mpi_req *request);
+
+/* On the submitting thread, around the front end's putting a send in a bag. */
+void seam_before_joining(struct _starpu_mpi_req *request);
+void seam_after_joining(struct _starpu_mpi_req *request);
+
+/* Like layout_of_handle(), for the interfaces that only this version has. */
+bool seam_layout(starpu_data_handle_t handle, const void *interface, struct layout *layout);
+
+/* Unpacking consumes a buffer from starpu_malloc_on_node_flags(). */
+bool seam_can_unpack(starpu_data_handle_t handle);
+void seam_unpack(starpu_data_handle_t handle, unsigned node, void *bytes, size_t length);
+
+/* Feed StarPU's statistics. The rank is in the given communicator, which is the initial one. */
+void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes);
+
+/* On the progress thread, while MPI is running and nothing is in transit. */
+void seam_started(struct _starpu_mpi_argc_argv *arguments);
+void seam_stopping(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* The subcommands of `ramify`. Each returns the process's exit status. */
+#ifndef RAMIFY_TOOLS_COMMAND_H
+#define RAMIFY_TOOLS_COMMAND_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Replaces the process unless it fails. `program` ends with NULL. */
+int command_run(char *const program[]);
+
+int command_info(void);
+
+/* The absolute path of a library that is installed with the command. Logs why it fails. */
+bool locate_library(const char *name, char path[PATH_MAX]);
+
+#endif
