@@ -6,14 +6,15 @@
 #include "util/memory.h"
 
 /*
- * What the link already has cannot be overtaken, so it gets little: 4 to 16 chunks for one peer,
- * and twice that in all, which leaves room when one peer is slow.
+ * The link gets little at a time: from 2 large chunks to 16 small ones for one peer, and more in all
+ * so that a slow peer leaves room. What the link has cannot be overtaken. MPI also interleaves large
+ * messages, so that none is whole until nearly all are, and each relay waits for a full window.
  */
 enum {
-    LIGHTEST_CHUNK = 64 << 10,
-    HEAVIEST_CHUNK = 256 << 10,
-    PEER_WINDOW = 4 * HEAVIEST_CHUNK,
-    RANK_WINDOW = 2 * PEER_WINDOW,
+    LIGHTEST_CHUNK = 8 << 10,
+    HEAVIEST_CHUNK = 64 << 10,
+    PEER_WINDOW = 2 * HEAVIEST_CHUNK,
+    RANK_WINDOW = 4 * PEER_WINDOW,
 };
 
 struct departure {

@@ -11,7 +11,7 @@ enum {
 enum {
     SMALLEST_CHUNK = 16 << 10, /* below this, issuing dominates */
     LARGEST_CHUNK = 256 << 10, /* above this, urgent data waits long for its turn */
-    FILL_SHARE = 8,            /* filling the pipeline may add one part in this many */
+    FILL_SHARE = 16,           /* filling the pipeline may add one part in this many */
 };
 
 static uint32_t choose_chunk_size(uint64_t length, uint32_t depth)
