@@ -10,8 +10,8 @@ noinst_LTLIBRARIES =
 CLEANFILES =
 DISTCLEANFILES = starpu-installed.macros
 EXTRA_DIST = README.md doc quickstart .clang-format .clang-tidy \
-	build-aux/check-starpu-1.4 build-aux/configure-starpu build-aux/demo build-aux/fetch-starpu \
-	build-aux/job-environment.sh build-aux/lint
+	build-aux/build-starpu-suite build-aux/check-starpu-1.4 build-aux/configure-starpu \
+	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
 
 include_HEADERS = include/ramify.h
 pkginclude_HEADERS = include/ramify/status.h include/ramify/tree.h

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# Sourced by every *.t script, after it has set test_description. tests/local.mk sets the variables.
+# Each test runs in a scratch directory; what its commands print goes to the script's log.
+
+exec 8>&2
+# shellcheck disable=SC2034 # for sharness: leave no summary files behind
+HARNESS_ACTIVE=1
+# shellcheck source=/dev/null
+. "$SHARNESS"
+
+unset "${!RAMIFY_@}" MAKEFLAGS MAKELEVEL
+export LC_ALL=C STARPU_HOME=$PWD/starpu-home
+# shellcheck source=build-aux/job-environment.sh
+. "$SOURCE/build-aux/job-environment.sh"
+
+# shellcheck disable=SC2034 # for the scripts
+ramify=$BUILD/ramify trees='flat chain binary binomial'
+
+# run COMMAND...: keep its output in the file `output`, and its exit status in $status.
+# A hang ends with status 124.
+run() {
+	status=0
+	timeout -k 10 "${time_limit:-120}" "$@" >output 2>&1 </dev/null || status=$?
+	{
+		echo "--- $* (status $status, ${SECONDS}s into the script)"
+		tail -n 60 output | cut -c -300
+	} >&8
+	return "$status"
+}
+
+# job RANKS PROGRAM...
+job() {
+	# shellcheck disable=SC2086 # MPIEXEC may carry arguments
+	run $MPIEXEC -n "$@"
+}
+
+# ramify_job RANKS PROGRAM...: behind the launcher, with statistics.
+ramify_job() {
+	RAMIFY_STATS=1 job "$1" "$ramify" run "${@:2}"
+}
+
+# says PATTERN: the last command printed it.
+says() {
+	grep -Eq -e "$1" output
+}
+
+# fails_with PATTERN RUNNER...: the command gives up with this message, and does not hang.
+fails_with() {
+	! "${@:2}" && ((status != 124 && status != 137)) && says "$1"
+}
+
+# total KEY: the sum of a counter over the ranks' statistics.
+total() {
+	grep -o "\[ramify\] .*" output | grep -o " $1=[0-9]*" |
+		awk -F= '{ sum += $2 } END { printf "%.0f\n", sum }'
+}
+
+# ran_on_ramify RANKS: at least that many ranks shut the backend down.
+ran_on_ramify() {
+	(($(grep -c '\[ramify\] rank=' output) >= $1))
+}
+
+was_relayed() {
+	(($(total multicasts) > 0 && $(total relayed_bytes) > 0))
+}

@@ -1,0 +1,139 @@
+#include "support/cluster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <utlist.h>
+
+#include "support/unit.h"
+#include "util/memory.h"
+
+/* The network delays each event with a chance of one in two. */
+enum { QUIET_STEPS = 64 };
+
+struct cluster *cluster_create(int size, uint64_t seed, bool peers_listen)
+{
+    struct cluster *cluster =
+        allocate_zeroed(1, sizeof(*cluster) + (size_t)size * sizeof(struct node));
+
+    cluster->network = network_create(size, seed);
+    cluster->size = size;
+    for (int rank = 0; rank < size; rank++)
+        cluster->nodes[rank].engine = engine_create(network_link(cluster->network, rank),
+                                                    peers_listen, &cluster->nodes[rank].counters);
+    return cluster;
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    struct transfer *transfer, *next;
+
+    LL_FOREACH_SAFE (cluster->transfers, transfer, next) {
+        assert_int_not_equal(transfer->completed_as, 0);
+        free(transfer);
+    }
+    for (int rank = 0; rank < cluster->size; rank++) {
+        assert_false(engine_in_transit(cluster->nodes[rank].engine));
+        engine_destroy(cluster->nodes[rank].engine);
+    }
+    network_destroy(cluster->network);
+    free(cluster);
+}
+
+bool cluster_step(struct cluster *cluster)
+{
+    bool advanced = false;
+
+    for (int rank = 0; rank < cluster->size; rank++)
+        if (!cluster->nodes[rank].deaf)
+            advanced |= engine_advance(cluster->nodes[rank].engine);
+    return advanced;
+}
+
+void cluster_settle(struct cluster *cluster)
+{
+    for (int quiet = 0; quiet < QUIET_STEPS;)
+        quiet = cluster_step(cluster) ? 0 : quiet + 1;
+}
+
+static struct transfer *add_transfer(struct cluster *cluster, size_t length, int value)
+{
+    struct transfer *transfer = allocate(sizeof(*transfer));
+
+    *transfer = (struct transfer){
+        .cluster = cluster, .bytes = allocate_zeroed(length, 1), .length = length, .value = value
+    };
+    LL_PREPEND(cluster->transfers, transfer);
+    return transfer;
+}
+
+static void complete(void *argument)
+{
+    struct transfer *transfer = argument;
+
+    assert_int_equal(transfer->completed_as, 0);
+    transfer->completed_as = ++transfer->cluster->completions;
+    explicit_bzero(transfer->bytes, transfer->length);
+    free(transfer->bytes);
+}
+
+struct transfer *cluster_send(struct cluster *cluster, int origin, struct engine_message message,
+                              int value)
+{
+    struct transfer *transfer = add_transfer(cluster, message.length, value);
+
+    fill(transfer->bytes, transfer->length, value);
+    message.data = transfer->bytes;
+    message.done = (struct completion){ complete, transfer };
+    engine_send(cluster->nodes[origin].engine, &message);
+    return transfer;
+}
+
+static void *place(struct engine_receive *receive, uint64_t length)
+{
+    struct transfer *transfer = CONTAINER_OF(receive, struct transfer, receive);
+
+    assert_int_equal(length, transfer->length);
+    return transfer->bytes;
+}
+
+static void check_and_complete(void *argument)
+{
+    struct transfer *transfer = argument;
+
+    assert_int_equal(first_difference(transfer->bytes, transfer->length, transfer->value),
+                     transfer->length);
+    complete(transfer);
+}
+
+struct transfer *cluster_receive(struct cluster *cluster, int rank, int origin, uint64_t channel,
+                                 uint64_t tag, size_t length, int value)
+{
+    struct transfer *transfer = add_transfer(cluster, length, value);
+
+    transfer->receive = (struct engine_receive){ .origin = origin,
+                                                 .channel = channel,
+                                                 .tag = tag,
+                                                 .place = place,
+                                                 .done = { check_and_complete, transfer } };
+    engine_receive(cluster->nodes[rank].engine, &transfer->receive);
+    return transfer;
+}
+
+bool cluster_cancel(struct cluster *cluster, int rank, struct transfer *receive)
+{
+    bool cancelled = engine_cancel(cluster->nodes[rank].engine, &receive->receive);
+
+    if (cancelled)
+        complete(receive);
+    return cancelled;
+}
+
+struct transfer *cluster_mark(struct cluster *cluster, int rank,
+                              void (*operation)(struct engine *engine, struct completion done))
+{
+    struct transfer *transfer = add_transfer(cluster, 0, 0);
+
+    operation(cluster->nodes[rank].engine, (struct completion){ complete, transfer });
+    return transfer;
+}

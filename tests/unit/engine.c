@@ -1,0 +1,290 @@
+/* What the engine promises about relaying, priorities and completion, one scene at a time. */
+#include "support/cluster.h"
+#include "support/unit.h"
+
+enum { CHUNK = 16 << 10, CHUNKS = 256, BULK = CHUNKS * CHUNK, SMALL = 3 * CHUNK, RANKS = 4 };
+
+static int set_up(void **state)
+{
+    *state = cluster_create(RANKS, 1, true);
+    return 0;
+}
+
+static int set_up_without_listeners(void **state)
+{
+    *state = cluster_create(RANKS, 1, false);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    cluster_settle(*state);
+    cluster_destroy(*state);
+    return 0;
+}
+
+/* In these scenes a message's tag is also its value. */
+static struct transfer *send_to(struct cluster *cluster, int origin, int rank, int tag,
+                                size_t length, int priority)
+{
+    struct engine_recipient recipient = { rank, priority, (uint64_t)tag };
+
+    return cluster_send(cluster, origin,
+                        (struct engine_message){ .length = length,
+                                                 .recipients = &recipient,
+                                                 .recipient_count = 1,
+                                                 .wish.chunk_size = CHUNK },
+                        tag);
+}
+
+/* From rank 0 to the others, with tag 0. Higher ranks are more urgent by `slope`. */
+static struct transfer *send_to_all(struct cluster *cluster, ramify_tree tree, size_t length,
+                                    int slope)
+{
+    struct engine_recipient recipients[] = { { 1, slope, 0 }, { 2, 2 * slope, 0 },
+                                             { 3, 3 * slope, 0 } };
+
+    return cluster_send(cluster, 0,
+                        (struct engine_message){ .length = length,
+                                                 .recipients = recipients,
+                                                 .recipient_count = RANKS - 1,
+                                                 .wish = { tree, CHUNK } },
+                        0);
+}
+
+static struct transfer *receive(struct cluster *cluster, int rank, int origin, int tag,
+                                size_t length)
+{
+    return cluster_receive(cluster, rank, origin, 0, (uint64_t)tag, length, tag);
+}
+
+static void step_until_received(struct cluster *cluster, int rank, uint64_t chunks)
+{
+    for (int steps = 0; network_chunks_received(cluster->network, rank) < chunks; steps++) {
+        assert_true(steps < 100000);
+        cluster_step(cluster);
+    }
+}
+
+static void assert_before(const struct transfer *first, const struct transfer *second)
+{
+    assert_in_range(first->completed_as, 1, second->completed_as - 1);
+}
+
+static void relays_forward_without_a_receive(void **state)
+{
+    struct transfer *send = send_to_all(*state, RAMIFY_TREE_CHAIN, BULK, 0);
+    struct transfer *last = receive(*state, 3, 0, 0, BULK);
+
+    cluster_settle(*state);
+    assert_true(send->completed_as && last->completed_as);
+    receive(*state, 1, 0, 0, BULK);
+    receive(*state, 2, 0, 0, BULK);
+}
+
+static void readers_do_not_wait_for_the_forwarding(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *relay = receive(cluster, 1, 0, 0, BULK);
+
+    cluster->nodes[2].deaf = true;
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
+    cluster_settle(cluster);
+    assert_true(relay->completed_as);
+    cluster->nodes[2].deaf = false;
+    receive(cluster, 2, 0, 0, BULK);
+    receive(cluster, 3, 0, 0, BULK);
+}
+
+static void chunks_are_forwarded_as_they_arrive(void **state)
+{
+    struct cluster *cluster = *state;
+
+    for (int rank = 1; rank < RANKS; rank++)
+        receive(cluster, rank, 0, 0, BULK);
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
+    step_until_received(cluster, 3, 1);
+    assert_true(network_chunks_received(cluster->network, 1) < CHUNKS / 4);
+}
+
+static void urgent_recipients_head_a_chain(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *urgent = receive(cluster, 3, 0, 0, BULK);
+
+    cluster->nodes[1].deaf = cluster->nodes[2].deaf = true;
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 1);
+    cluster_settle(cluster);
+    assert_true(urgent->completed_as);
+    cluster->nodes[1].deaf = cluster->nodes[2].deaf = false;
+    receive(cluster, 1, 0, 0, BULK);
+    receive(cluster, 2, 0, 0, BULK);
+}
+
+static void an_urgent_message_overtakes_one_under_way(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *urgent = receive(cluster, 1, 0, 2, SMALL);
+
+    receive(cluster, 1, 0, 1, BULK);
+    send_to(cluster, 0, 1, 1, BULK, 0);
+    step_until_received(cluster, 1, 10);
+    send_to(cluster, 0, 1, 2, SMALL, 1);
+    step_until_received(cluster, 1, CHUNKS / 4);
+    assert_true(urgent->completed_as);
+}
+
+static void equal_priorities_go_in_order(void **state)
+{
+    struct transfer *first = receive(*state, 1, 0, 1, BULK);
+    struct transfer *second = receive(*state, 1, 0, 2, BULK / 2);
+
+    send_to(*state, 0, 1, 1, BULK, 0);
+    send_to(*state, 0, 1, 2, BULK / 2, 0);
+    cluster_settle(*state);
+    assert_before(first, second);
+}
+
+/* Rank 1 holds all of a multicast for rank 2, and has a message of its own for it. */
+static void race_relaying_with_own(struct cluster *cluster, int own_priority)
+{
+    struct transfer *relayed = receive(cluster, 2, 0, 0, BULK);
+    struct transfer *own = receive(cluster, 2, 1, 1, BULK);
+
+    receive(cluster, 1, 0, 0, BULK);
+    receive(cluster, 3, 0, 0, BULK);
+    cluster->nodes[2].deaf = true;
+    if (own_priority < 0)
+        send_to(cluster, 1, 2, 1, BULK, own_priority);
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
+    cluster_settle(cluster);
+    if (own_priority > 0)
+        send_to(cluster, 1, 2, 1, BULK, own_priority);
+    cluster->nodes[2].deaf = false;
+    cluster_settle(cluster);
+    assert_before(own_priority > 0 ? own : relayed, own_priority > 0 ? relayed : own);
+}
+
+static void own_urgent_sends_overtake_relaying(void **state)
+{
+    race_relaying_with_own(*state, 1);
+}
+
+static void urgent_relaying_overtakes_own_sends(void **state)
+{
+    race_relaying_with_own(*state, -1);
+}
+
+static void a_synchronous_send_waits_for_its_receive(void **state)
+{
+    static const size_t lengths[] = { 0, 1, BULK };
+    struct cluster *cluster = *state;
+    struct engine_recipient recipient = { .rank = 1 };
+
+    for (int i = 0; i < COUNT(lengths); i++) {
+        uint64_t chunks = network_chunks_sent(cluster->network, 0);
+        struct transfer *send = cluster_send(cluster, 0,
+                                             (struct engine_message){ .length = lengths[i],
+                                                                      .recipients = &recipient,
+                                                                      .recipient_count = 1,
+                                                                      .synchronous = true },
+                                             0);
+
+        cluster_settle(cluster);
+        assert_false(send->completed_as);
+        assert_int_equal(network_chunks_sent(cluster->network, 0), chunks);
+        assert_false(engine_in_transit(cluster->nodes[0].engine));
+        receive(cluster, 1, 0, 0, lengths[i]);
+        cluster_settle(cluster);
+        assert_true(send->completed_as);
+    }
+}
+
+static void only_unmatched_receives_can_be_cancelled(void **state)
+{
+    struct transfer *first = receive(*state, 1, 0, 1, BULK);
+    struct transfer *second = receive(*state, 1, 0, 1, BULK);
+
+    assert_true(cluster_cancel(*state, 1, first));
+    send_to(*state, 0, 1, 1, BULK, 0);
+    step_until_received(*state, 1, 1);
+    assert_false(cluster_cancel(*state, 1, second));
+}
+
+static void a_flush_waits_for_headers_that_travel_through_relays(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *last = receive(cluster, 3, 0, 0, 1);
+
+    cluster->nodes[2].deaf = true;
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, 1, 0);
+
+    struct transfer *flush = cluster_mark(cluster, 0, engine_flush);
+
+    cluster_settle(cluster);
+    assert_false(flush->completed_as);
+    cluster->nodes[2].deaf = false;
+    cluster_settle(cluster);
+    assert_before(last, flush);
+    receive(cluster, 1, 0, 0, 1);
+    receive(cluster, 2, 0, 0, 1);
+}
+
+static void a_fence_waits_for_relaying_but_not_for_unmatched_receives(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *unmatched = receive(cluster, 1, 3, 9, 1);
+
+    cluster->nodes[2].deaf = true;
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
+    cluster_settle(cluster);
+
+    struct transfer *fence = cluster_mark(cluster, 1, engine_fence);
+
+    cluster_settle(cluster);
+    assert_false(fence->completed_as);
+    cluster->nodes[2].deaf = false;
+    cluster_settle(cluster);
+    assert_true(fence->completed_as);
+    assert_true(cluster_cancel(cluster, 1, unmatched));
+    for (int rank = 1; rank < RANKS; rank++)
+        receive(cluster, rank, 0, 0, BULK);
+}
+
+static void without_listeners_nobody_depends_on_another(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *last = receive(cluster, 3, 0, 0, BULK);
+
+    cluster->nodes[1].deaf = cluster->nodes[2].deaf = true;
+    send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, -1);
+    cluster_settle(cluster);
+    assert_true(last->completed_as);
+    cluster->nodes[1].deaf = cluster->nodes[2].deaf = false;
+    receive(cluster, 1, 0, 0, BULK);
+    receive(cluster, 2, 0, 0, BULK);
+}
+
+#define SCENE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE(relays_forward_without_a_receive),
+        SCENE(readers_do_not_wait_for_the_forwarding),
+        SCENE(chunks_are_forwarded_as_they_arrive),
+        SCENE(urgent_recipients_head_a_chain),
+        SCENE(an_urgent_message_overtakes_one_under_way),
+        SCENE(equal_priorities_go_in_order),
+        SCENE(own_urgent_sends_overtake_relaying),
+        SCENE(urgent_relaying_overtakes_own_sends),
+        SCENE(a_synchronous_send_waits_for_its_receive),
+        SCENE(only_unmatched_receives_can_be_cancelled),
+        SCENE(a_flush_waits_for_headers_that_travel_through_relays),
+        SCENE(a_fence_waits_for_relaying_but_not_for_unmatched_receives),
+        cmocka_unit_test_setup_teardown(without_listeners_nobody_depends_on_another,
+                                        set_up_without_listeners, tear_down),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
