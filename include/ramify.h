@@ -63,8 +63,9 @@ ramify_status ramify_init(MPI_Comm comm, ramify_context **context);
 /**
  * Relay until every rank's messages have arrived, cancel unmatched receives, and free the context.
  *
- * Collective; call it before MPI_Finalize(). No other thread may be starting or cancelling requests
- * on the context, though callbacks may. Requests stay valid until they are freed.
+ * Collective. No other thread may be starting or cancelling requests on the context, though
+ * callbacks may. Requests stay valid until they are freed. If MPI_Finalize() comes first, it does
+ * all but the freeing.
  *
  * @retval RAMIFY_ERR_INVALID  Called from one of the context's callbacks.
  */
@@ -82,7 +83,8 @@ ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree);
  * Start sending @p length bytes to @p count recipients, who post ordinary receives from this rank.
  *
  * Local and nonblocking. Leave @p data unchanged until completion, which means that it has left
- * this rank; no receive need be posted for that. @p recipients is copied.
+ * this rank. No receive need be posted for that, but without trees (see ramify_init()) a recipient
+ * takes data only while it has an incomplete request. @p recipients is copied.
  *
  * @param callback      May be NULL.
  * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.

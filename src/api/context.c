@@ -78,7 +78,7 @@ ramify_status ramify_finalize(ramify_context *context)
         return REFUSE("ramify_finalize: the context is NULL");
     if (progress_is_current(context->endpoint.progress))
         return REFUSE("ramify_finalize: called from a callback");
-    endpoint_close(&context->endpoint);
+    endpoint_close(&context->endpoint, NULL);
     progress_destroy(context->endpoint.progress);
     free(context);
     return RAMIFY_OK;

@@ -10,8 +10,8 @@ ramify_status request_check(const char *function, const ramify_context *context,
 {
     if (context == NULL)
         return REFUSE("%s: the context is NULL", function);
-    if (progress_is_current(context->endpoint.progress) && context->endpoint.closing)
-        return REFUSE("%s: the context is being finalized", function);
+    if (context->endpoint.closed)
+        return REFUSE("%s: the context, or MPI, has been finalized", function);
     if (bytes == NULL && length > 0)
         return REFUSE("%s: the buffer of %zu bytes is NULL", function, length);
     return RAMIFY_OK;

@@ -39,9 +39,9 @@ static ramify_status post_send(const char *function, ramify_context *context, co
     ramify_request *request = request_create(context, count, callback, argument);
 
     for (size_t i = 0; i < count; i++)
-        request->recipients[i] = (struct engine_recipient){ recipients[i].rank,
-                                                            recipients[i].priority,
-                                                            recipients[i].tag };
+        request->recipients[i] =
+            (struct engine_recipient){ recipients[i].rank, recipients[i].priority,
+                                       recipients[i].tag };
     request->length = length;
     request->message = (struct engine_message){
         .data = data,

@@ -15,12 +15,38 @@ struct landing {
     struct landing *prev, *next;
 };
 
-static void await_chunks(struct arrival *arrival)
+/* A rank advances its engine for as long as it has something to send. */
+static bool always(const struct transit *transit, const bool listeners[])
 {
-    if (arrival->chunk_count == 0)
+    (void)transit, (void)listeners;
+    return true;
+}
+
+static bool is_whole(const struct arrival *arrival)
+{
+    return arrival->landed == arrival->chunk_count && !arrival->answering;
+}
+
+static void begin_transit(struct arrival *arrival)
+{
+    if (!is_whole(arrival))
+        transit_begin(arrival->engine, &arrival->transit, always);
+    if (arrival->chunk_count > 0)
+        HASH_ADD(by_hop, arrival->engine->expected, hop_key, sizeof(arrival->hop_key), arrival);
+}
+
+static void end_transit_if_whole(struct arrival *arrival)
+{
+    if (!is_whole(arrival))
         return;
-    transit_begin(arrival->engine, &arrival->transit);
-    HASH_ADD(by_hop, arrival->engine->expected, hop_key, sizeof(arrival->hop_key), arrival);
+
+    bool matched = arrival->receive != NULL;
+
+    if (matched)
+        completion_run(arrival->receive->done);
+    transit_end(arrival->engine, &arrival->transit);
+    if (matched)
+        arrival_destroy(arrival);
 }
 
 struct arrival *arrival_create(struct engine *engine, int parent, const struct record *header)
@@ -44,7 +70,7 @@ struct arrival *arrival_create(struct engine *engine, int parent, const struct r
         arrival->children = arrival->spread->flow_count;
     }
     if (envelope->mode == MODE_EAGER)
-        await_chunks(arrival);
+        begin_transit(arrival);
     return arrival;
 }
 
@@ -84,16 +110,7 @@ static void chunk_landed(void *argument)
     }
     if (arrival->landed > before && arrival->spread != NULL)
         spread_offer(arrival->spread, arrival->landed);
-    if (arrival->landed < arrival->chunk_count)
-        return;
-
-    bool matched = arrival->receive != NULL;
-
-    if (matched)
-        completion_run(arrival->receive->done);
-    transit_end(arrival->engine, &arrival->transit);
-    if (matched)
-        arrival_destroy(arrival);
+    end_transit_if_whole(arrival);
 }
 
 /* A relay forwards from copies: its receive may complete, and the buffer change, before it has. */
@@ -128,10 +145,33 @@ bool arrival_expect_chunk(struct engine *engine, int parent, uint64_t hop)
     return true;
 }
 
-static void tell_parent_to_proceed(const struct arrival *arrival)
+static struct peer *parent_of(const struct arrival *arrival)
 {
-    outbox_post(engine_peer(arrival->engine, (int)arrival->hop_key.parent),
-                &(struct record){ .kind = RECORD_PROCEED, .hop = arrival->hop_key.hop }, NULL);
+    return engine_peer(arrival->engine, (int)arrival->hop_key.parent);
+}
+
+static void tell_parent_to_proceed(const struct arrival *arrival, struct receipt *receipt)
+{
+    outbox_post(parent_of(arrival),
+                &(struct record){ .kind = RECORD_PROCEED, .hop = arrival->hop_key.hop }, receipt);
+}
+
+static void answer_sent(void *argument)
+{
+    struct arrival *arrival = argument;
+
+    arrival->answering = false;
+    end_transit_if_whole(arrival);
+}
+
+/* The receive waits for the answer to leave, because the link may be closed once it completes. */
+static void answer_synchronous_send(struct arrival *arrival)
+{
+    arrival->answering = true;
+    arrival->answer.sent = (struct completion){ answer_sent, arrival };
+    parent_of(arrival)->unflushed = true;
+    tell_parent_to_proceed(arrival, &arrival->answer);
+    begin_transit(arrival);
 }
 
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
@@ -139,15 +179,13 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
     arrival->engine->counters->receives++;
     arrival->receive = receive;
     arrival->target = receive->place(receive, arrival->envelope.length);
-    if (arrival->envelope.mode == MODE_SYNCHRONOUS) {
-        tell_parent_to_proceed(arrival);
-        await_chunks(arrival);
-    }
+    if (arrival->envelope.mode == MODE_SYNCHRONOUS)
+        answer_synchronous_send(arrival);
     if (arrival->envelope.chunk_size == 0 && arrival->target != NULL)
         memcpy(arrival->target, arrival->payload, arrival->envelope.length);
     for (uint64_t index = 0; index < arrival->landed; index++)
         copy_out(arrival, index);
-    if (arrival->landed == arrival->chunk_count) {
+    if (is_whole(arrival)) {
         completion_run(receive->done);
         arrival_destroy(arrival);
     }
@@ -155,6 +193,6 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
 
 void arrival_answer_flush(struct arrival *arrival)
 {
-    tell_parent_to_proceed(arrival);
+    tell_parent_to_proceed(arrival, NULL);
     arrival_destroy(arrival);
 }

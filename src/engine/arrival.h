@@ -2,8 +2,8 @@
 #ifndef RAMIFY_ENGINE_ARRIVAL_H
 #define RAMIFY_ENGINE_ARRIVAL_H
 
+#include "engine/outbox.h"
 #include "engine/transit.h"
-#include "engine/wire.h"
 #include "util/hash.h"
 
 /* Hash keys are compared as bytes, so they must have no padding. */
@@ -39,6 +39,8 @@ struct arrival {
 
     struct engine_receive *receive; /* NULL until matched */
     unsigned char *target;
+    struct receipt answer; /* to a synchronous send */
+    bool answering;
 
     unsigned char payload[]; /* if it rode in the header */
 };

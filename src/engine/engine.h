@@ -16,7 +16,9 @@
 #include "util/completion.h"
 
 /* Keeps a route within the 2 GiB that one MPI message can hold. */
-enum { ENGINE_MAX_RECIPIENTS = 1 << 24 };
+enum {
+    ENGINE_MAX_RECIPIENTS = 1 << 24
+};
 
 /* Bytes are payload only, and leave out what a rank sends to itself. */
 struct engine_counters {
@@ -75,12 +77,17 @@ void engine_receive(struct engine *engine, struct engine_receive *receive);
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
 bool engine_cancel(struct engine *engine, struct engine_receive *receive);
 
-/* Complete when every message sent so far is known at its destination, and matched if it can be. */
-void engine_flush(struct engine *engine, struct completion done);
+/*
+ * Complete when every message sent so far is known at its destination, and matched if it can be.
+ *
+ * `listeners` flags, by rank, the only peers that may be waited for; NULL stands for all. It is
+ * read only during the call.
+ */
+void engine_flush(struct engine *engine, const bool listeners[], struct completion done);
 
 /* Complete after all that is in transit now: sending, relaying and arriving. Unmatched receives and
- * unmatched synchronous sends are not in transit. */
-void engine_fence(struct engine *engine, struct completion done);
+ * unmatched synchronous sends are not in transit. `listeners` is as above. */
+void engine_fence(struct engine *engine, const bool listeners[], struct completion done);
 
 bool engine_in_transit(const struct engine *engine);
 

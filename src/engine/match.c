@@ -100,7 +100,9 @@ bool engine_cancel(struct engine *engine, struct engine_receive *receive)
 
 void match_drop_unreceived(struct engine *engine)
 {
-    enum { MOST_NAMED = 10 };
+    enum {
+        MOST_NAMED = 10
+    };
     uint64_t count = 0;
 
     while (engine->queues != NULL) {

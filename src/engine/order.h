@@ -1,4 +1,5 @@
-/* Headers take different routes. This puts each origin's back in the order in which it sent them. */
+/* Headers take different routes. This puts each origin's back in the order in which it sent them.
+ */
 #ifndef RAMIFY_ENGINE_ORDER_H
 #define RAMIFY_ENGINE_ORDER_H
 

@@ -1,8 +1,6 @@
 /* Where messages start: each gets a plan, and a route with a number for every recipient. */
 #include <stdlib.h>
 
-#include <utlist.h>
-
 #include "engine/spread.h"
 #include "schedule/tree.h"
 #include "util/memory.h"
@@ -11,17 +9,15 @@ static struct stop number_stop(struct engine *engine, const struct engine_recipi
 {
     struct peer *peer = engine_peer(engine, recipient->rank);
 
-    if (!peer->unflushed) {
-        peer->unflushed = true;
-        LL_PREPEND2(engine->unflushed, peer, next_unflushed);
-    }
+    peer->unflushed = true;
     return (struct stop){ .tag = recipient->tag,
                           .order = peer->next_order_out++,
                           .rank = recipient->rank,
                           .priority = recipient->priority };
 }
 
-/* Until the tree is laid out, `descendants` holds the caller's index, which makes the sort stable. */
+/* Until the tree is laid out, `descendants` holds the caller's index, which makes the sort stable.
+ */
 static int by_urgency(const void *first, const void *second)
 {
     const struct stop *a = first, *b = second;
@@ -89,21 +85,20 @@ void engine_send(struct engine *engine, const struct engine_message *message)
     free(route);
 }
 
-void engine_flush(struct engine *engine, struct completion done)
+void engine_flush(struct engine *engine, const bool listeners[], struct completion done)
 {
     struct envelope envelope = { .origin = engine->link->rank, .mode = MODE_FLUSH };
+    struct stop *route = allocate((size_t)engine->link->size * sizeof(*route));
     uint32_t count = 0;
-    struct peer *peer;
 
-    LL_COUNT2(engine->unflushed, peer, count, next_unflushed);
+    for (int rank = 0; rank < engine->link->size; rank++) {
+        struct peer *peer = engine->peers[rank];
 
-    struct stop *route = allocate(count * sizeof(*route)), *stop = route;
-
-    for (peer = engine->unflushed; peer != NULL; peer = peer->next_unflushed) {
-        peer->unflushed = false;
-        *stop++ = (struct stop){ .order = peer->next_order_out++, .rank = peer->rank };
+        if (peer != NULL && peer->unflushed && (listeners == NULL || listeners[rank])) {
+            peer->unflushed = false;
+            route[count++] = (struct stop){ .order = peer->next_order_out++, .rank = rank };
+        }
     }
-    engine->unflushed = NULL;
     spread_from_origin(engine, &envelope, route, count, NULL, done);
     free(route);
 }

@@ -8,7 +8,7 @@
 #include "util/memory.h"
 
 enum {
-    PACKET_SIZE = 4000,    /* MPIs send up to 4 KiB, their own header included, without a handshake */
+    PACKET_SIZE = 4000, /* MPIs send up to 4 KiB, their own header included, without a handshake */
     PACKETS_IN_FLIGHT = 8, /* to one peer; MPI's cost of polling grows with its requests */
 };
 
@@ -29,6 +29,11 @@ static void note_mail(struct peer *peer)
     LL_PREPEND2(peer->engine->with_mail, peer, next_with_mail);
 }
 
+static bool peer_listens(const struct transit *transit, const bool listeners[])
+{
+    return listeners[CONTAINER_OF(transit, const struct packet, transit)->peer->rank];
+}
+
 static struct packet *packet_with_room(struct peer *peer, size_t size)
 {
     if (peer->packets != NULL && peer->packets->prev->length + size <= PACKET_SIZE)
@@ -37,7 +42,7 @@ static struct packet *packet_with_room(struct peer *peer, size_t size)
     struct packet *packet = allocate(sizeof(*packet) + (size > PACKET_SIZE ? size : PACKET_SIZE));
 
     *packet = (struct packet){ .peer = peer, .receipts_end = &packet->receipts };
-    transit_begin(peer->engine, &packet->transit);
+    transit_begin(peer->engine, &packet->transit, peer_listens);
     DL_APPEND(peer->packets, packet);
     return packet;
 }

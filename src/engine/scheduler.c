@@ -6,9 +6,10 @@
 #include "util/memory.h"
 
 /*
- * The link gets little at a time: from 2 large chunks to 16 small ones for one peer, and more in all
- * so that a slow peer leaves room. What the link has cannot be overtaken. MPI also interleaves large
- * messages, so that none is whole until nearly all are, and each relay waits for a full window.
+ * The link gets little at a time: from 2 large chunks to 16 small ones for one peer, and more in
+ * all so that a slow peer leaves room. What the link has cannot be overtaken. MPI also interleaves
+ * large messages, so that none is whole until nearly all are, and each relay waits for a full
+ * window.
  */
 enum {
     LIGHTEST_CHUNK = 8 << 10,
@@ -17,10 +18,13 @@ enum {
     RANK_WINDOW = 4 * PEER_WINDOW,
 };
 
+/* A chunk and its notice. Nothing of a message may be left in the link once it has completed. */
 struct departure {
     struct flow *flow;
     uint64_t index;
     size_t load;
+    struct receipt notice;
+    int unsent_parts;
 };
 
 /* Among equals, older messages go first, and a message's children take turns so that all of their
@@ -51,11 +55,13 @@ static void unpark_flow(struct peer *peer)
         heap_push(&peer->engine->ready_flows, heap_pop(&peer->parked_flows));
 }
 
-static void chunk_sent(void *argument)
+static void part_sent(void *argument)
 {
     struct departure *departure = argument;
     struct peer *peer = departure->flow->peer;
 
+    if (--departure->unsent_parts > 0)
+        return;
     peer->load -= departure->load;
     peer->engine->load -= departure->load;
     unpark_flow(peer);
@@ -77,15 +83,20 @@ static void send_chunk(struct engine *engine, struct flow *flow)
     uint64_t index = flow->next_chunk++;
     size_t length = envelope_chunk_length(&flow->spread->envelope, index);
 
-    *departure = (struct departure){ flow, index, load_of(length) };
+    *departure = (struct departure){ .flow = flow,
+                                     .index = index,
+                                     .load = load_of(length),
+                                     .notice.sent = { part_sent, departure },
+                                     .unsent_parts = 2 };
     peer->load += departure->load;
     engine->load += departure->load;
 
     /* With the notice ahead of it, the chunk can land in place instead of in MPI's buffers. */
-    outbox_post(peer, &(struct record){ .kind = RECORD_NOTICE, .hop = flow->hop }, NULL);
+    outbox_post(peer, &(struct record){ .kind = RECORD_NOTICE, .hop = flow->hop },
+                &departure->notice);
     outbox_send(engine);
     engine->link->send(engine->link, peer->rank, LANE_CHUNK, spread_chunk(flow->spread, index),
-                       length, (struct completion){ chunk_sent, departure });
+                       length, departure->notice.sent);
 
     flow->scheduled = false;
     scheduler_consider(flow);

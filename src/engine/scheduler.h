@@ -10,7 +10,8 @@ bool flow_precedes(const void *first, const void *second);
 /* Queue the flow if it has a chunk to send and is not queued yet. */
 void scheduler_consider(struct flow *flow);
 
-/* Hand chunks to the link while there is room, each after its notice, and return whether any went. */
+/* Hand chunks to the link while there is room, each after its notice, and return whether any went.
+ */
 bool scheduler_send(struct engine *engine);
 
 #endif

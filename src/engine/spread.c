@@ -61,6 +61,16 @@ static void open_flow(struct spread *spread, const struct stop *child, const voi
                 &flow->header);
 }
 
+static bool children_listen(const struct transit *transit, const bool listeners[])
+{
+    const struct spread *spread = CONTAINER_OF(transit, const struct spread, transit);
+
+    for (uint32_t i = 0; i < spread->flow_count; i++)
+        if (!listeners[spread->flows[i].peer->rank])
+            return false;
+    return true;
+}
+
 static struct spread *open_spread(struct engine *engine, const struct envelope *envelope,
                                   const struct stop *route, uint32_t stops, const void *payload)
 {
@@ -75,7 +85,7 @@ static struct spread *open_spread(struct engine *engine, const struct envelope *
     for (uint32_t child = 0; child < stops; child += 1 + route[child].descendants)
         open_flow(spread, &route[child], payload);
     if (spread->held == 0)
-        transit_begin(engine, &spread->transit);
+        transit_begin(engine, &spread->transit, children_listen);
     return spread;
 }
 
@@ -125,7 +135,7 @@ bool spread_proceed(struct engine *engine, int peer, uint64_t hop)
     struct spread *spread = flow->spread;
 
     if (--spread->held == 0) {
-        transit_begin(engine, &spread->transit);
+        transit_begin(engine, &spread->transit, children_listen);
         spread_offer(spread, envelope_chunk_count(&spread->envelope));
     }
     pay_debt(spread);

@@ -12,8 +12,7 @@ struct peer {
 
     /* origin.c */
     uint32_t next_order_out;
-    bool unflushed;
-    struct peer *next_unflushed;
+    bool unflushed; /* it was sent a header, or leave to proceed, since the last flush */
 
     /* order.c */
     uint32_t next_order_in;
@@ -35,7 +34,6 @@ struct engine {
     struct engine_counters *counters;
     struct peer **peers;
 
-    struct peer *unflushed;    /* origin.c */
     struct peer *with_mail;    /* outbox.c */
     struct transit *transits;  /* transit.c */
     struct arrival *expected;  /* arrival.c */

@@ -13,7 +13,7 @@ struct fence {
 
 static void pass_fences(struct engine *engine)
 {
-    while (engine->transits != NULL && engine->transits->is_fence) {
+    while (engine->transits != NULL && engine->transits->can_end == NULL) {
         struct fence *fence = CONTAINER_OF(engine->transits, struct fence, transit);
 
         DL_DELETE(engine->transits, &fence->transit);
@@ -22,9 +22,9 @@ static void pass_fences(struct engine *engine)
     }
 }
 
-void transit_begin(struct engine *engine, struct transit *transit)
+void transit_begin(struct engine *engine, struct transit *transit, transit_test *can_end)
 {
-    transit->is_fence = false;
+    transit->can_end = can_end;
     DL_APPEND(engine->transits, transit);
 }
 
@@ -34,12 +34,22 @@ void transit_end(struct engine *engine, struct transit *transit)
     pass_fences(engine);
 }
 
-void engine_fence(struct engine *engine, struct completion done)
+/* What the fence awaits moves to the front, so earlier fences await no less than they did. */
+void engine_fence(struct engine *engine, const bool listeners[], struct completion done)
 {
     struct fence *fence = allocate(sizeof(*fence));
+    struct transit *awaited = NULL, *transit, *next;
 
-    *fence = (struct fence){ .transit.is_fence = true, .done = done };
-    DL_APPEND(engine->transits, &fence->transit);
+    DL_FOREACH_SAFE (engine->transits, transit, next)
+        if (listeners == NULL ||
+            (transit->can_end != NULL && transit->can_end(transit, listeners))) {
+            DL_DELETE(engine->transits, transit);
+            DL_APPEND(awaited, transit);
+        }
+    *fence = (struct fence){ .done = done };
+    DL_APPEND(awaited, &fence->transit);
+    DL_CONCAT(awaited, engine->transits);
+    engine->transits = awaited;
     pass_fences(engine);
 }
 

@@ -4,13 +4,18 @@
 
 #include "engine/state.h"
 
+struct transit;
+
+/* Whether it can end with the help of the flagged ranks alone. */
+typedef bool transit_test(const struct transit *transit, const bool listeners[]);
+
 /* Part of whatever is in transit. */
 struct transit {
     struct transit *prev, *next;
-    bool is_fence;
+    transit_test *can_end; /* NULL in a fence */
 };
 
-void transit_begin(struct engine *engine, struct transit *transit);
+void transit_begin(struct engine *engine, struct transit *transit, transit_test *can_end);
 
 /* Run the owner's own completion first, so that it precedes those of the fences behind it. */
 void transit_end(struct engine *engine, struct transit *transit);

@@ -7,7 +7,9 @@ struct prefix {
     uint64_t hop;
 };
 
-enum { ROUTE_OFFSET = sizeof(struct prefix) + sizeof(struct envelope) };
+enum {
+    ROUTE_OFFSET = sizeof(struct prefix) + sizeof(struct envelope)
+};
 
 _Static_assert(ROUTE_OFFSET == 48 && sizeof(struct stop) == 24, "records must have no padding");
 

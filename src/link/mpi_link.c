@@ -7,7 +7,9 @@
 #include "util/memory.h"
 
 /* A flood of packets must not keep completions waiting. */
-enum { PACKETS_PER_POLL = 32 };
+enum {
+    PACKETS_PER_POLL = 32
+};
 
 struct mpi_link {
     struct link link;

@@ -38,7 +38,8 @@ bool mpi_requests_poll(struct mpi_requests *set)
     if (set->count == 0)
         return false;
 
-    int code = MPI_Testsome((int)set->count, set->requests, &completed, set->indices, set->statuses);
+    int code =
+        MPI_Testsome((int)set->count, set->requests, &completed, set->indices, set->statuses);
 
     for (int i = 0; code == MPI_ERR_IN_STATUS && i < completed; i++)
         mpi_check(set->statuses[i].MPI_ERROR, "a transfer");

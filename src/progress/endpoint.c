@@ -31,6 +31,17 @@ static bool all_have_thread_multiple(MPI_Comm comm)
     return multiple;
 }
 
+/* MPI_Finalize() deletes the attributes of MPI_COMM_SELF first, while MPI still works. */
+static int close_at_finalize(MPI_Comm comm, int key, void *value, void *unused)
+{
+    struct endpoint *endpoint = value;
+
+    (void)comm, (void)key, (void)unused;
+    CHECK_MPI(MPI_Comm_free_keyval(&endpoint->finalize_key));
+    endpoint_close(endpoint, NULL);
+    return MPI_SUCCESS;
+}
+
 void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
                    const struct options *options, bool reserved_core)
 {
@@ -49,34 +60,47 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
     if (endpoint->rank == 0) {
         options_warn_of_unknown();
         if (!endpoint->relays)
-            log_warning("multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
-                        "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
+            log_warning(
+                "multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
+                "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
     endpoint->engine =
         engine_create(mpi_link_create(endpoint->comm, 0), endpoint->relays, &endpoint->counters);
     progress_set_policy(progress, endpoint->relays,
                         placement_has_own_core(endpoint->comm, reserved_core));
     progress_add_poller(progress, &endpoint->poller);
+    CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize,
+                                     &endpoint->finalize_key, NULL));
+    CHECK_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, endpoint->finalize_key, endpoint));
 }
 
-static void start_flush(void *engine, struct completion done)
+struct scope {
+    struct engine *engine;
+    const bool *listeners;
+};
+
+static void start_flush(void *argument, struct completion done)
 {
-    engine_flush(engine, done);
+    const struct scope *scope = argument;
+
+    engine_flush(scope->engine, scope->listeners, done);
 }
 
-void endpoint_flush(struct endpoint *endpoint, struct engine *engine)
+void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
 {
-    progress_call(endpoint->progress, start_flush, engine);
+    progress_call(endpoint->progress, start_flush, &(struct scope){ engine, listeners });
 }
 
-static void start_fence(void *engine, struct completion done)
+static void start_fence(void *argument, struct completion done)
 {
-    engine_fence(engine, done);
+    const struct scope *scope = argument;
+
+    engine_fence(scope->engine, scope->listeners, done);
 }
 
-void endpoint_fence(struct endpoint *endpoint, struct engine *engine)
+void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
 {
-    progress_call(endpoint->progress, start_fence, engine);
+    progress_call(endpoint->progress, start_fence, &(struct scope){ engine, listeners });
 }
 
 struct collective {
@@ -115,18 +139,21 @@ static bool on_any_rank(struct endpoint *endpoint, bool condition)
 }
 
 /*
- * After the flushes and the barrier, every rank has the header of every earlier message, so a fence sees
- * all that is left. Callbacks may start more, so repeat until a round passes with no submission.
+ * After the flushes and the barrier, every rank has the header of every earlier message, so a fence
+ * sees all that is left. Callbacks may start more, so repeat until a round passes with no
+ * submission.
  */
-static void drain(struct endpoint *endpoint)
+static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
 {
     uint64_t submissions;
 
     do {
         submissions = progress_submissions(endpoint->progress);
-        endpoint_flush(endpoint, endpoint->engine);
+        endpoint_flush(endpoint, endpoint->engine, NULL);
         endpoint_barrier(endpoint, endpoint->comm);
-        endpoint_fence(endpoint, endpoint->engine);
+        endpoint_fence(endpoint, endpoint->engine, NULL);
+        if (await_submitters != NULL)
+            await_submitters();
     } while (on_any_rank(endpoint, progress_submissions(endpoint->progress) != submissions));
 }
 
@@ -146,7 +173,9 @@ static void release(void *argument, struct completion done)
 {
     struct endpoint *endpoint = argument;
 
-    endpoint->closing = true;
+    endpoint->closed = true;
+    if (endpoint->finalize_key != MPI_KEYVAL_INVALID)
+        CHECK_MPI(MPI_Comm_delete_attr(MPI_COMM_SELF, endpoint->finalize_key));
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
     progress_set_policy(endpoint->progress, false, false);
@@ -158,8 +187,10 @@ static void release(void *argument, struct completion done)
     completion_run(done);
 }
 
-void endpoint_close(struct endpoint *endpoint)
+void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void))
 {
-    drain(endpoint);
+    if (endpoint->closed)
+        return;
+    drain(endpoint, await_submitters);
     progress_call(endpoint->progress, release, endpoint);
 }

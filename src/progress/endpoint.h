@@ -2,6 +2,8 @@
 #ifndef RAMIFY_PROGRESS_ENDPOINT_H
 #define RAMIFY_PROGRESS_ENDPOINT_H
 
+#include <stdatomic.h>
+
 #include <mpi.h>
 
 #include "engine/engine.h"
@@ -14,17 +16,19 @@ struct endpoint {
     struct options options;
     MPI_Comm comm;
     int rank, size;
-    bool relays; /* every rank has MPI_THREAD_MULTIPLE */
+    bool relays;        /* every rank has MPI_THREAD_MULTIPLE */
+    atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 
     /* For the progress thread only. */
     struct engine *engine;
     struct engine_counters counters;
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;
-    bool closing; /* the ranks have agreed to stop: nothing more may be sent or received */
+    int finalize_key; /* MPI_KEYVAL_INVALID once MPI_Finalize() has no more reason to call us */
 };
 
-/* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). */
+/* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). If the program
+ * finalises MPI with the endpoint open, that closes it. */
 void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
                    const struct options *options, bool reserved_core);
 
@@ -32,14 +36,19 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
  * completed meanwhile have finished. */
 
 /* See engine_flush() and engine_fence(); the engine is any that this thread drives. */
-void endpoint_flush(struct endpoint *endpoint, struct engine *engine);
-void endpoint_fence(struct endpoint *endpoint, struct engine *engine);
+void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
+void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 
 /* A barrier during which relaying goes on. */
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm);
 
-/* Collective. Relay until no rank has anything in transit, abandon the jobs that are left, print the
- * statistics and release all but the progress thread. */
-void endpoint_close(struct endpoint *endpoint);
+/*
+ * Collective. Relay until no rank has anything in transit, abandon the jobs that are left, print
+ * the statistics and release all but the progress thread. Does nothing to a closed endpoint.
+ *
+ * `await_submitters`, unless NULL, blocks until the work that callbacks began has submitted its
+ * jobs.
+ */
+void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void));
 
 #endif

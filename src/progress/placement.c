@@ -8,7 +8,9 @@
 #include "util/log.h"
 #include "util/memory.h"
 
-enum { NO_CORE = -1 };
+enum {
+    NO_CORE = -1
+};
 
 /* The operating system's number for the one processing unit that the thread may run on. */
 static int bound_core(void)

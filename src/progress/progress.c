@@ -14,7 +14,9 @@
 #include "util/memory.h"
 
 /* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
-enum { JOBS_PER_ROUND = 64 };
+enum {
+    JOBS_PER_ROUND = 64
+};
 
 struct progress {
     pthread_t thread;
@@ -24,7 +26,7 @@ struct progress {
     struct job *inbox;
     atomic_bool has_mail; /* read without the lock */
     bool stopping;
-    atomic_uint_least64_t submissions;
+    uint64_t submissions;
 
     /* The thread's own. A job is in one list at a time. */
     struct job *waiting, *started, *completed;
@@ -93,7 +95,7 @@ static bool poll_all(struct progress *progress)
 static bool in_transit(const struct progress *progress)
 {
     for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
-        if (poller->in_transit(poller->argument))
+        if (poller->in_transit != NULL && poller->in_transit(poller->argument))
             return true;
     return false;
 }
@@ -120,7 +122,8 @@ static bool finish_jobs(struct progress *progress)
     return count > 0;
 }
 
-/* Sleep until mail comes or, if there is one, the deadline passes. Returns false to end the thread. */
+/* Sleep until mail comes or, if there is one, the deadline passes. Returns false to end the thread.
+ */
 static bool doze(struct progress *progress, const struct timespec *deadline)
 {
     pthread_mutex_lock(&progress->lock);
@@ -202,12 +205,14 @@ void progress_destroy(struct progress *progress)
     free(progress);
 }
 
+/* Counted under the lock: a job that a count includes must be ahead of the counter's next one. */
 static void post(struct progress *progress, struct job *job, const struct job_type *type,
-                 void *owner)
+                 void *owner, bool counted)
 {
     *job = (struct job){ .type = type, .owner = owner, .progress = progress };
     pthread_mutex_lock(&progress->lock);
     DL_APPEND(progress->inbox, job);
+    progress->submissions += counted;
     progress->has_mail = true;
     pthread_cond_signal(&progress->wake);
     pthread_mutex_unlock(&progress->lock);
@@ -216,13 +221,15 @@ static void post(struct progress *progress, struct job *job, const struct job_ty
 void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
                      void *owner)
 {
-    progress->submissions++;
-    post(progress, job, type, owner);
+    post(progress, job, type, owner, true);
 }
 
 uint64_t progress_submissions(struct progress *progress)
 {
-    return progress->submissions;
+    pthread_mutex_lock(&progress->lock);
+    uint64_t submissions = progress->submissions;
+    pthread_mutex_unlock(&progress->lock);
+    return submissions;
 }
 
 bool progress_is_current(const struct progress *progress)
@@ -256,7 +263,7 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
     struct call call = { .start = start, .argument = argument };
 
     latch_init(&call.finished);
-    post(progress, &call.job, &type, &call);
+    post(progress, &call.job, &type, &call, false);
     latch_wait(&call.finished);
     latch_destroy(&call.finished);
 }

@@ -35,8 +35,8 @@ struct job {
 };
 
 struct poller {
-    bool (*poll)(void *argument); /* returns whether it did anything */
-    bool (*in_transit)(void *argument);
+    bool (*poll)(void *argument);       /* returns whether it did anything */
+    bool (*in_transit)(void *argument); /* may be NULL */
     void *argument;
     struct poller *next;
 };

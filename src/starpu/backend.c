@@ -123,12 +123,24 @@ static void stop_on_thread(void *unused, struct completion done)
     completion_run(done);
 }
 
+/* Peers on foreign communicators take no part in our shutdown, so those transfers are awaited. */
+static void await_tasks_and_their_requests(void)
+{
+    uint64_t posted;
+
+    do {
+        posted = census_await(CENSUS_READY);
+        starpu_task_wait_for_all();
+    } while (census_read(CENSUS_POSTED) != posted);
+    census_await(CENSUS_FOREIGN_FINISHED);
+}
+
 void backend_stop(void **unused)
 {
     (void)unused;
     backend_require_blocking_allowed("starpu_mpi_shutdown");
     census_await(CENSUS_FOREIGN_FINISHED);
-    endpoint_close(&backend);
+    endpoint_close(&backend, await_tasks_and_their_requests);
     progress_call(backend.progress, stop_on_thread, NULL);
     progress_destroy(backend.progress);
     backend.progress = NULL;
@@ -143,7 +155,8 @@ void backend_require_blocking_allowed(const char *function)
                   function);
 }
 
-/* STARPU_MPI_DRIVER_CALL_FREQUENCY is ignored: a task on the progress thread would stall relaying. */
+/* STARPU_MPI_DRIVER_CALL_FREQUENCY is ignored: a task on the progress thread would stall relaying.
+ */
 void backend_configure(struct starpu_conf *conf)
 {
     (void)conf;

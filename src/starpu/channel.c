@@ -1,5 +1,6 @@
 #include "starpu/channel.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include <starpu_mpi.h>
@@ -11,11 +12,10 @@
 #include "util/log.h"
 #include "util/memory.h"
 
-/* Offsets among the three tags that StarPU reserves on every communicator. */
-enum { GREETING_TAG = 0, FOREIGN_LINK_TAG = 1 };
-
 /* All ranks call the initial communicator by this number, and no greeting carries it. */
-enum { INITIAL_NUMBER = 0 };
+enum {
+    INITIAL_NUMBER = 0
+};
 
 struct member {
     int initial_rank;
@@ -33,6 +33,14 @@ struct greetings {
 static int keyval = MPI_KEYVAL_INVALID;
 static uint64_t last_number, current_run;
 
+struct announcement {
+    MPI_Comm comm;
+    struct announcement *next;
+};
+
+static pthread_mutex_t announcements_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct announcement *_Atomic announcements;
+
 static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
 {
     struct channel *channel = value;
@@ -40,7 +48,8 @@ static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
     (void)comm, (void)key, (void)unused;
     for (int rank = 0; rank < channel->size; rank++)
         if (channel->members[rank].waiting != NULL)
-            log_fatal("a communicator was freed while a receive from its rank %d was pending", rank);
+            log_fatal("a communicator was freed while a receive from its rank %d was pending",
+                      rank);
     if (channel->own_link != NULL)
         foreign_destroy(channel->own_link);
     free(channel->members);
@@ -89,7 +98,6 @@ static void locate_members(struct channel *channel)
     CHECK_MPI(MPI_Group_free(&peers));
     CHECK_MPI(MPI_Group_free(&initial));
     channel->is_foreign |= insiders < channel->size;
-    channel->covers_initial = insiders == backend.size;
 }
 
 static struct channel *find_channel(MPI_Comm comm, bool is_initial)
@@ -111,8 +119,44 @@ static struct channel *find_channel(MPI_Comm comm, bool is_initial)
     return channel;
 }
 
+void channel_announce(MPI_Comm comm)
+{
+    struct announcement *announcement;
+
+    pthread_mutex_lock(&announcements_lock);
+    LL_SEARCH_SCALAR(announcements, announcement, comm, comm);
+    if (announcement == NULL) {
+        announcement = allocate(sizeof(*announcement));
+        announcement->comm = comm;
+        LL_PREPEND(announcements, announcement);
+    }
+    pthread_mutex_unlock(&announcements_lock);
+}
+
+/* It runs as a poller, the one time at which MPI may be called. That is before the announced
+ * request can finish, and so before the program may free the communicator. */
+static bool meet_announced(void *unused)
+{
+    struct announcement *announcement, *next;
+
+    (void)unused;
+    if (announcements == NULL)
+        return false;
+    pthread_mutex_lock(&announcements_lock);
+    LL_FOREACH_SAFE (announcements, announcement, next) {
+        channel_engine(channel_of(announcement->comm));
+        free(announcement);
+    }
+    announcements = NULL;
+    pthread_mutex_unlock(&announcements_lock);
+    return true;
+}
+
 void channels_start(MPI_Comm initial)
 {
+    static struct poller poller = { .poll = meet_announced };
+
+    progress_add_poller(backend.progress, &poller);
     if (keyval == MPI_KEYVAL_INVALID)
         CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_channel, &keyval, NULL));
     current_run++;
@@ -131,8 +175,7 @@ struct engine *channel_engine(struct channel *channel)
     if (!channel->is_foreign)
         return backend.engine;
     if (channel->own_link == NULL)
-        channel->own_link =
-            foreign_create(channel->comm, starpu_mpi_get_communication_tag() + FOREIGN_LINK_TAG);
+        channel->own_link = foreign_create(channel->comm);
     return channel->own_link->engine;
 }
 
@@ -166,9 +209,8 @@ static void greet(struct channel *channel, int rank, struct completion *send_don
     }
     ((struct greetings *)send_done->argument)->unfinished++;
     channel->members[rank].greeted = true;
-    CHECK_MPI(MPI_Isend(&channel->number, 1, MPI_UINT64_T, rank,
-                        starpu_mpi_get_communication_tag() + GREETING_TAG, channel->comm,
-                        mpi_requests_add(&backend.requests, *send_done)));
+    CHECK_MPI(MPI_Isend(&channel->number, 1, MPI_UINT64_T, rank, starpu_mpi_get_communication_tag(),
+                        channel->comm, mpi_requests_add(&backend.requests, *send_done)));
 }
 
 void channel_send(struct channel *channel, struct engine_message *message,
@@ -216,8 +258,9 @@ void channel_receive(struct channel *channel, struct engine_receive *receive)
     if (member->number != INITIAL_NUMBER)
         post_waiting_receives(member);
     else
-        CHECK_MPI(MPI_Irecv(&member->number, 1, MPI_UINT64_T, receive->origin,
-                            starpu_mpi_get_communication_tag() + GREETING_TAG, channel->comm,
-                            mpi_requests_add(&backend.requests,
-                                             (struct completion){ post_waiting_receives, member })));
+        CHECK_MPI(
+            MPI_Irecv(&member->number, 1, MPI_UINT64_T, receive->origin,
+                      starpu_mpi_get_communication_tag(), channel->comm,
+                      mpi_requests_add(&backend.requests,
+                                       (struct completion){ post_waiting_receives, member })));
 }

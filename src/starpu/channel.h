@@ -1,5 +1,5 @@
 /*
- * The program's communicators, carried over the private one. For the progress thread only.
+ * The program's communicators, carried over the private one. For the progress thread, unless noted.
  *
  * Ranks share no name for a communicator, and get no collective chance to agree on one. So a
  * sender numbers its communicators, and before its first message to a peer greets it with the
@@ -23,11 +23,14 @@ struct channel {
     /* Relative to the initial communicator of one run of StarPU-MPI. */
     uint64_t run;
     bool is_initial;
-    bool is_foreign;     /* some member is outside it */
-    bool covers_initial; /* all of it are members */
+    bool is_foreign; /* some member is outside it */
 };
 
 void channels_start(MPI_Comm initial);
+
+/* From any thread: a request was posted on it. Early data is taken there from now on, even though
+ * that request may be far from ready. */
+void channel_announce(MPI_Comm comm);
 
 struct channel *channel_of(MPI_Comm comm);
 struct engine *channel_engine(struct channel *channel);

@@ -5,17 +5,26 @@
 
 #include <utlist.h>
 
+#include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "starpu/backend.h"
 #include "util/memory.h"
 
+/* The link's two tags lie this far below MPI_TAG_UB. StarPU reserves 42 to 44, but programs get
+ * away with using those, since stock listens less than we must. */
+enum {
+    FIRST_TAG_FROM_TOP = 43
+};
+
+static atomic_int threads_in_barrier;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct foreign *foreigns;
 
 /* The program may use our tags on its own communicator, so do not listen there without cause. */
 static bool poll_foreigns(void *unused)
 {
-    bool expecting = progress_has_jobs(backend.progress), advanced = false;
+    bool expecting = progress_has_jobs(backend.progress) || threads_in_barrier > 0,
+         advanced = false;
     struct foreign *foreign;
 
     (void)unused;
@@ -47,15 +56,25 @@ void foreign_start(void)
     progress_add_poller(backend.progress, &poller);
 }
 
-struct foreign *foreign_create(MPI_Comm comm, int first_tag)
+struct foreign *foreign_create(MPI_Comm comm)
 {
     struct foreign *foreign = allocate(sizeof(*foreign));
+    int *highest_tag, found;
 
-    foreign->engine = engine_create(mpi_link_create(comm, first_tag), false, &backend.counters);
+    CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
+    foreign->engine = engine_create(mpi_link_create(comm, *highest_tag - FIRST_TAG_FROM_TOP), false,
+                                    &backend.counters);
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);
     pthread_mutex_unlock(&lock);
     return foreign;
+}
+
+void foreign_barrier(MPI_Comm comm)
+{
+    threads_in_barrier++;
+    CHECK_MPI(MPI_Barrier(comm));
+    threads_in_barrier--;
 }
 
 void foreign_destroy(struct foreign *foreign)

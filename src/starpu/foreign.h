@@ -15,9 +15,12 @@ struct foreign {
     struct foreign *prev, *next;
 };
 
-/* On the progress thread. The link uses two tags, from first_tag on. */
+/* On the progress thread. */
 void foreign_start(void);
-struct foreign *foreign_create(MPI_Comm comm, int first_tag);
+struct foreign *foreign_create(MPI_Comm comm);
+
+/* Listen on them all while this thread is in MPI_Barrier(). Needs MPI_THREAD_MULTIPLE. */
+void foreign_barrier(MPI_Comm comm);
 
 /* On whichever thread frees the communicator. */
 void foreign_destroy(struct foreign *foreign);

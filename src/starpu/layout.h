@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 /* Every axis at least doubles the length, which has 64 bits. */
-enum { LAYOUT_MAX_AXES = 64 };
+enum {
+    LAYOUT_MAX_AXES = 64
+};
 
 /* Runs of contiguous bytes, repeated along each axis in turn. Contiguous if it has no axes. */
 struct layout {

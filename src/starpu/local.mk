@@ -39,6 +39,7 @@ pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/bag.c src/starpu/bag.h \
+	src/starpu/barrier.c src/starpu/barrier.h \
 	src/starpu/census.c src/starpu/census.h \
 	src/starpu/channel.c src/starpu/channel.h \
 	src/starpu/datatype.c src/starpu/datatype.h \

@@ -136,7 +136,8 @@ void payload_pack(struct payload *payload, struct _starpu_mpi_req *request)
 void payload_release(struct payload *payload, struct _starpu_mpi_req *request)
 {
     if (payload->form == PAYLOAD_PACKED && payload->bytes != NULL)
-        starpu_free_on_node_flags(seam_node(request), (uintptr_t)payload->bytes, payload->length, 0);
+        starpu_free_on_node_flags(seam_node(request), (uintptr_t)payload->bytes, payload->length,
+                                  0);
     else if (payload->form != PAYLOAD_IN_PLACE)
         free(payload->bytes);
 }

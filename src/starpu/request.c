@@ -4,6 +4,7 @@
 #include "starpu/backend.h"
 #include "starpu/bag.h"
 #include "starpu/census.h"
+#include "starpu/channel.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -29,9 +30,10 @@ void request_never_called(struct _starpu_mpi_req *request)
 
 void _starpu_mpi_req_willpost(struct _starpu_mpi_req *request)
 {
-    (void)request;
     if (backend.progress == NULL)
         log_fatal("a transfer was posted while StarPU-MPI is not running");
+    if (request->node_tag.node.comm != backend_initial_comm)
+        channel_announce(request->node_tag.node.comm);
     census_add(CENSUS_POSTED, 1);
 }
 

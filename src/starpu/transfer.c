@@ -133,8 +133,8 @@ static void submit(struct _starpu_mpi_req **members, unsigned count)
     static const struct job_type receive = { start_receive, finish, abandon };
     transfer_t *transfer = members[0]->backend;
 
-    if (backend.progress == NULL)
-        log_fatal("a transfer became ready after StarPU-MPI had shut down");
+    if (backend.closed)
+        log_fatal("a transfer became ready after StarPU-MPI, or MPI, had shut down");
     transfer->members = members;
     transfer->member_count = count;
     progress_submit(backend.progress, &transfer->job,

@@ -4,8 +4,7 @@
 #include <starpu_mpi_stats.h>
 
 #include "starpu/backend.h"
-#include "starpu/census.h"
-#include "starpu/channel.h"
+#include "starpu/barrier.h"
 #include "starpu/request.h"
 #include "starpu/tags.h"
 
@@ -73,49 +72,10 @@ void seam_stopping(void)
 {
 }
 
-/* What a barrier on one communicator can settle. */
-struct reach {
-    MPI_Comm comm;
-    struct engine *engines[2];
-    int count;
-};
-
-/* Settling needs the peers to listen, which without trees only the barrier's members are sure to. */
-static void find_reach(void *argument, struct completion done)
-{
-    struct reach *reach = argument;
-    struct channel *channel = channel_of(reach->comm);
-
-    if (backend.relays || channel->covers_initial)
-        reach->engines[reach->count++] = backend.engine;
-    if (channel->is_foreign)
-        reach->engines[reach->count++] = channel_engine(channel);
-    completion_run(done);
-}
-
-/*
- * This is also starpu_mpi_wait_for_all(), so it completes the messages sent before it, with their
- * callbacks. It must not await an unmatched receive, whose sender may be waiting for the barrier.
- */
+/* This is also starpu_mpi_wait_for_all(). */
 int _starpu_mpi_barrier(MPI_Comm comm)
 {
-    struct reach reach = { .comm = comm };
-    uint64_t posted;
-
-    backend_require_blocking_allowed("starpu_mpi_barrier");
-    progress_call(backend.progress, find_reach, &reach);
-    do {
-        posted = census_await(CENSUS_READY);
-        starpu_task_wait_for_all();
-        for (int i = 0; i < reach.count; i++) {
-            endpoint_flush(&backend, reach.engines[i]);
-            endpoint_fence(&backend, reach.engines[i]);
-        }
-    } while (census_read(CENSUS_POSTED) != posted);
-    endpoint_barrier(&backend, comm);
-    for (int i = 0; i < reach.count; i++)
-        endpoint_fence(&backend, reach.engines[i]);
-    return 0;
+    return barrier_completing(comm);
 }
 
 int _starpu_mpi_progress_init(struct _starpu_mpi_argc_argv *arguments)

@@ -4,6 +4,7 @@
 #include <starpu_mpi_stats.h>
 
 #include "starpu/backend.h"
+#include "starpu/barrier.h"
 #include "starpu/census.h"
 #include "starpu/request.h"
 #include "starpu/tags.h"
@@ -100,14 +101,6 @@ void seam_stopping(void)
 #endif
 }
 
-/* It awaits no request: programs post receives across it. */
-static int barrier(MPI_Comm comm)
-{
-    backend_require_blocking_allowed("starpu_mpi_barrier");
-    endpoint_barrier(&backend, comm);
-    return 0;
-}
-
 /* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
 static int wait_for_all(MPI_Comm comm)
 {
@@ -119,8 +112,8 @@ static int wait_for_all(MPI_Comm comm)
         posted = census_await(CENSUS_FINISHED);
         starpu_task_wait_for_all();
     } while (census_read(CENSUS_POSTED) != posted);
-    if (backend.relays)
-        endpoint_fence(&backend, backend.engine);
+    if (backend.relays && !backend.closed)
+        endpoint_fence(&backend, backend.engine, NULL);
     return 0;
 }
 
@@ -141,7 +134,7 @@ struct _starpu_mpi_backend _mpi_backend = {
     ._starpu_mpi_backend_comm_register = backend_register_comm,
     ._starpu_mpi_backend_progress_init = backend_start,
     ._starpu_mpi_backend_progress_shutdown = backend_stop,
-    ._starpu_mpi_backend_barrier = barrier,
+    ._starpu_mpi_backend_barrier = barrier_plain,
     ._starpu_mpi_backend_wait_for_all = wait_for_all,
     ._starpu_mpi_backend_wait = request_wait,
     ._starpu_mpi_backend_test = request_test,

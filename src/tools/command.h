@@ -5,7 +5,9 @@
 #include <limits.h>
 #include <stdbool.h>
 
-enum { EXIT_USAGE = 2 };
+enum {
+    EXIT_USAGE = 2
+};
 
 /* Replaces the process unless it fails. `program` ends with NULL. */
 int command_run(char *const program[]);

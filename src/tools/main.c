@@ -10,7 +10,9 @@
 #include "util/log.h"
 #include "util/options.h"
 
-enum { GO_ON = -1 };
+enum {
+    GO_ON = -1
+};
 
 static void print_help(void)
 {

@@ -1,4 +1,5 @@
-/* `ramify run`: become the program, so that its arguments, status and signals need no passing on. */
+/* `ramify run`: become the program, so that its arguments, status and signals need no passing on.
+ */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,10 @@
 #include "util/options.h"
 
 /* As shells have them. */
-enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+enum {
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127
+};
 
 /* Preloading wins over a program's RPATH, which LD_LIBRARY_PATH would not. What the user preloads
  * stays in front, where sanitizers and profilers need to be. */

@@ -12,7 +12,10 @@
 
 #define PREFIX "RAMIFY_"
 
-enum { KIB = 1 << 10, GIB = 1 << 30 };
+enum {
+    KIB = 1 << 10,
+    GIB = 1 << 30
+};
 
 /* The index of the word in a null-terminated list, whatever its case, or -1. */
 static int find_word(const char *word, const char *const list[])
@@ -24,8 +27,8 @@ static int find_word(const char *word, const char *const list[])
 }
 
 static const char *const tree_names[] = {
-    [RAMIFY_TREE_AUTO] = "auto",     [RAMIFY_TREE_FLAT] = "flat",
-    [RAMIFY_TREE_CHAIN] = "chain",   [RAMIFY_TREE_BINARY] = "binary",
+    [RAMIFY_TREE_AUTO] = "auto",         [RAMIFY_TREE_FLAT] = "flat",
+    [RAMIFY_TREE_CHAIN] = "chain",       [RAMIFY_TREE_BINARY] = "binary",
     [RAMIFY_TREE_BINOMIAL] = "binomial", NULL,
 };
 
@@ -45,8 +48,8 @@ static void format_tree(const void *value, char text[OPTION_TEXT_SIZE])
 
 static bool parse_switch(const char *text, void *value)
 {
-    static const char *const off_then_on[] = { "0", "1", "no", "yes", "off", "on", "false", "true",
-                                               NULL };
+    static const char *const off_then_on[] = { "0",  "1",     "no",   "yes", "off",
+                                               "on", "false", "true", NULL };
     int index = find_word(text, off_then_on);
 
     if (index >= 0)
@@ -77,8 +80,8 @@ static const char *read_decimal(const char *text, double *number)
 static bool parse_chunk_size(const char *text, void *value)
 {
     /* Three spellings for each power of 1024. */
-    static const char *const units[] = { "",  "b",  "bytes", "k", "kb", "kib",
-                                         "m", "mb", "mib",   "g", "gb", "gib", NULL };
+    static const char *const units[] = { "",   "b",   "bytes", "k",  "kb",  "kib", "m",
+                                         "mb", "mib", "g",     "gb", "gib", NULL };
     double bytes = 0;
 
     if (strcasecmp(text, "auto") != 0) {

@@ -11,7 +11,9 @@
 /* In the environment once the launcher has warned of unknown names, so that nobody repeats it. */
 #define OPTIONS_WARNED_MARK "_RAMIFY_WARNED"
 
-enum { OPTION_TEXT_SIZE = 32 };
+enum {
+    OPTION_TEXT_SIZE = 32
+};
 
 struct options {
     ramify_tree tree;

@@ -9,7 +9,9 @@
 #include "util/memory.h"
 
 /* The network delays each event with a chance of one in two. */
-enum { QUIET_STEPS = 64 };
+enum {
+    QUIET_STEPS = 64
+};
 
 struct cluster *cluster_create(int size, uint64_t seed, bool peers_listen)
 {
@@ -129,11 +131,11 @@ bool cluster_cancel(struct cluster *cluster, int rank, struct transfer *receive)
     return cancelled;
 }
 
-struct transfer *cluster_mark(struct cluster *cluster, int rank,
-                              void (*operation)(struct engine *engine, struct completion done))
+struct transfer *cluster_mark(struct cluster *cluster, int rank, cluster_operation *operation,
+                              const bool listeners[])
 {
     struct transfer *transfer = add_transfer(cluster, 0, 0);
 
-    operation(cluster->nodes[rank].engine, (struct completion){ complete, transfer });
+    operation(cluster->nodes[rank].engine, listeners, (struct completion){ complete, transfer });
     return transfer;
 }

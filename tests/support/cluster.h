@@ -50,8 +50,11 @@ struct transfer *cluster_receive(struct cluster *cluster, int rank, int origin, 
                                  uint64_t tag, size_t length, int value);
 bool cluster_cancel(struct cluster *cluster, int rank, struct transfer *receive);
 
-/* `operation` is engine_flush() or engine_fence(). */
-struct transfer *cluster_mark(struct cluster *cluster, int rank,
-                              void (*operation)(struct engine *engine, struct completion done));
+/* engine_flush() or engine_fence(). */
+typedef void cluster_operation(struct engine *engine, const bool listeners[],
+                               struct completion done);
+
+struct transfer *cluster_mark(struct cluster *cluster, int rank, cluster_operation *operation,
+                              const bool listeners[]);
 
 #endif

@@ -12,19 +12,19 @@
 #include "support/pattern.h"
 
 /* It makes no MPI call, so any thread may fail at any time. */
-#define EXPECT(condition, ...)                                              \
-    do {                                                                    \
-        if (!(condition)) {                                                 \
+#define EXPECT(condition, ...)                                             \
+    do {                                                                   \
+        if (!(condition)) {                                                \
             fprintf(stderr, "%s:%d: rank %d: ", __FILE__, __LINE__, rank); \
-            fprintf(stderr, __VA_ARGS__);                                   \
-            fputc('\n', stderr);                                            \
-            _Exit(EXIT_FAILURE);                                            \
-        }                                                                   \
+            fprintf(stderr, __VA_ARGS__);                                  \
+            fputc('\n', stderr);                                           \
+            _Exit(EXIT_FAILURE);                                           \
+        }                                                                  \
     } while (0)
 
-#define RETURNS(expected, call)                                           \
-    do {                                                                  \
-        int result_ = (call);                                             \
+#define RETURNS(expected, call)                                          \
+    do {                                                                 \
+        int result_ = (call);                                            \
         EXPECT(result_ == (expected), "%s returned %d", #call, result_); \
     } while (0)
 

@@ -50,9 +50,10 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
 {
     assert_in_range(peer, 0, link->size - 1);
     port_of(link)->chunks_sent += lane == LANE_CHUNK;
-    enqueue(&port_of(link)->network->ports[peer].inbound,
-            (struct operation){
-                .peer = link->rank, .lane = lane, .source = bytes, .length = length, .done = done });
+    enqueue(
+        &port_of(link)->network->ports[peer].inbound,
+        (struct operation){
+            .peer = link->rank, .lane = lane, .source = bytes, .length = length, .done = done });
 }
 
 static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
@@ -135,9 +136,9 @@ struct network *network_create(int size, uint64_t seed)
 {
     struct network *network = allocate(sizeof(*network) + (size_t)size * sizeof(struct port));
 
-    *network = (struct network){
-        .seed = seed, .blocked_in_poll = allocate_zeroed((size_t)size, 2 * sizeof(uint64_t))
-    };
+    *network =
+        (struct network){ .seed = seed,
+                          .blocked_in_poll = allocate_zeroed((size_t)size, 2 * sizeof(uint64_t)) };
     for (int rank = 0; rank < size; rank++)
         network->ports[rank] = (struct port){
             .link = { rank, size, send_bytes, receive_chunk, poll_link, is_receiving_packet,

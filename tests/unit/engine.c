@@ -2,7 +2,13 @@
 #include "support/cluster.h"
 #include "support/unit.h"
 
-enum { CHUNK = 16 << 10, CHUNKS = 256, BULK = CHUNKS * CHUNK, SMALL = 3 * CHUNK, RANKS = 4 };
+enum {
+    CHUNK = 16 << 10,
+    CHUNKS = 256,
+    BULK = CHUNKS * CHUNK,
+    SMALL = 3 * CHUNK,
+    RANKS = 4
+};
 
 static int set_up(void **state)
 {
@@ -41,7 +47,8 @@ static struct transfer *send_to(struct cluster *cluster, int origin, int rank, i
 static struct transfer *send_to_all(struct cluster *cluster, ramify_tree tree, size_t length,
                                     int slope)
 {
-    struct engine_recipient recipients[] = { { 1, slope, 0 }, { 2, 2 * slope, 0 },
+    struct engine_recipient recipients[] = { { 1, slope, 0 },
+                                             { 2, 2 * slope, 0 },
                                              { 3, 3 * slope, 0 } };
 
     return cluster_send(cluster, 0,
@@ -50,6 +57,18 @@ static struct transfer *send_to_all(struct cluster *cluster, ramify_tree tree, s
                                                  .recipient_count = RANKS - 1,
                                                  .wish = { tree, CHUNK } },
                         0);
+}
+
+/* From rank 0 to rank 1, with tag 0. */
+static struct transfer *send_synchronously(struct cluster *cluster, size_t length)
+{
+    struct engine_recipient recipient = { .rank = 1 };
+
+    return cluster_send(
+        cluster, 0,
+        (struct engine_message){
+            .length = length, .recipients = &recipient, .recipient_count = 1, .synchronous = true },
+        0);
 }
 
 static struct transfer *receive(struct cluster *cluster, int rank, int origin, int tag,
@@ -179,16 +198,10 @@ static void a_synchronous_send_waits_for_its_receive(void **state)
 {
     static const size_t lengths[] = { 0, 1, BULK };
     struct cluster *cluster = *state;
-    struct engine_recipient recipient = { .rank = 1 };
 
     for (int i = 0; i < COUNT(lengths); i++) {
         uint64_t chunks = network_chunks_sent(cluster->network, 0);
-        struct transfer *send = cluster_send(cluster, 0,
-                                             (struct engine_message){ .length = lengths[i],
-                                                                      .recipients = &recipient,
-                                                                      .recipient_count = 1,
-                                                                      .synchronous = true },
-                                             0);
+        struct transfer *send = send_synchronously(cluster, lengths[i]);
 
         cluster_settle(cluster);
         assert_false(send->completed_as);
@@ -219,7 +232,7 @@ static void a_flush_waits_for_headers_that_travel_through_relays(void **state)
     cluster->nodes[2].deaf = true;
     send_to_all(cluster, RAMIFY_TREE_CHAIN, 1, 0);
 
-    struct transfer *flush = cluster_mark(cluster, 0, engine_flush);
+    struct transfer *flush = cluster_mark(cluster, 0, engine_flush, NULL);
 
     cluster_settle(cluster);
     assert_false(flush->completed_as);
@@ -239,7 +252,7 @@ static void a_fence_waits_for_relaying_but_not_for_unmatched_receives(void **sta
     send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
     cluster_settle(cluster);
 
-    struct transfer *fence = cluster_mark(cluster, 1, engine_fence);
+    struct transfer *fence = cluster_mark(cluster, 1, engine_fence, NULL);
 
     cluster_settle(cluster);
     assert_false(fence->completed_as);
@@ -265,6 +278,65 @@ static void without_listeners_nobody_depends_on_another(void **state)
     receive(cluster, 2, 0, 0, BULK);
 }
 
+static void flushes_and_fences_wait_for_listeners_only(void **state)
+{
+    static const bool listeners[RANKS] = { true, false, true, false };
+    struct cluster *cluster = *state;
+
+    cluster->nodes[1].deaf = true;
+    send_to(cluster, 0, 1, 1, BULK, 0);
+
+    struct transfer *whole_fence = cluster_mark(cluster, 0, engine_fence, NULL);
+    struct transfer *send = send_to(cluster, 0, 2, 2, BULK, 0);
+    struct transfer *flush = cluster_mark(cluster, 0, engine_flush, listeners);
+    struct transfer *fence = cluster_mark(cluster, 0, engine_fence, listeners);
+    struct transfer *whole_flush = cluster_mark(cluster, 0, engine_flush, NULL);
+
+    cluster_settle(cluster);
+    assert_before(send, fence);
+    assert_true(flush->completed_as);
+    assert_false(whole_fence->completed_as || whole_flush->completed_as);
+    cluster->nodes[1].deaf = false;
+    receive(cluster, 1, 0, 1, BULK);
+    receive(cluster, 2, 0, 2, BULK);
+}
+
+static void a_flush_covers_the_answer_to_a_synchronous_send(void **state)
+{
+    struct cluster *cluster = *state;
+    struct transfer *send = send_synchronously(cluster, 0);
+
+    cluster_settle(cluster);
+    cluster->nodes[0].deaf = true;
+    receive(cluster, 1, 0, 0, 0);
+
+    struct transfer *flush = cluster_mark(cluster, 1, engine_flush, NULL);
+
+    cluster_settle(cluster);
+    cluster->nodes[0].deaf = false;
+    cluster_settle(cluster);
+    assert_before(send, flush);
+}
+
+/* A program may free its communicator as soon as its transfers have completed. */
+static void a_completed_transfer_leaves_nothing_in_the_link(void **state)
+{
+    struct cluster *cluster = *state;
+
+    for (int round = 0; round < 200; round++) {
+        size_t length = round % 2 == 0 ? 0 : SMALL;
+        struct transfer *ends[] = { send_synchronously(cluster, length),
+                                    receive(cluster, 1, 0, 0, length) };
+
+        while (!ends[0]->completed_as || !ends[1]->completed_as) {
+            cluster_step(cluster);
+            for (int rank = 0; rank < COUNT(ends); rank++)
+                assert_false(ends[rank]->completed_as &&
+                             engine_in_transit(cluster->nodes[rank].engine));
+        }
+    }
+}
+
 #define SCENE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -282,6 +354,10 @@ int main(void)
         SCENE(only_unmatched_receives_can_be_cancelled),
         SCENE(a_flush_waits_for_headers_that_travel_through_relays),
         SCENE(a_fence_waits_for_relaying_but_not_for_unmatched_receives),
+        SCENE(a_flush_covers_the_answer_to_a_synchronous_send),
+        SCENE(a_completed_transfer_leaves_nothing_in_the_link),
+        cmocka_unit_test_setup_teardown(flushes_and_fences_wait_for_listeners_only,
+                                        set_up_without_listeners, tear_down),
         cmocka_unit_test_setup_teardown(without_listeners_nobody_depends_on_another,
                                         set_up_without_listeners, tear_down),
     };

@@ -3,7 +3,9 @@
 
 #include "support/unit.h"
 
-enum { KEYS = 50 };
+enum {
+    KEYS = 50
+};
 
 static bool is_lower(const void *first, const void *second)
 {

@@ -4,7 +4,10 @@
 #include "starpu/layout.h"
 #include "support/unit.h"
 
-enum { SPACE = 4096, UNTOUCHED = 0xee };
+enum {
+    SPACE = 4096,
+    UNTOUCHED = 0xee
+};
 
 static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz)
 {

@@ -3,7 +3,12 @@
 #include "support/cluster.h"
 #include "support/unit.h"
 
-enum { MOST = 300, CHUNK = 1024, CHUNKS = 3, LENGTH = CHUNKS * CHUNK - 5 };
+enum {
+    MOST = 300,
+    CHUNK = 1024,
+    CHUNKS = 3,
+    LENGTH = CHUNKS * CHUNK - 5
+};
 
 static void multicast(ramify_tree tree, int count)
 {
@@ -52,7 +57,13 @@ static void every_fan_out(void **state)
         multicast(*(ramify_tree *)*state, count);
 }
 
-#define TREE(name, tree) { name, every_fan_out, NULL, NULL, &(ramify_tree){ tree } }
+#define TREE(name, tree)                                \
+    {                                                   \
+        name, every_fan_out, NULL, NULL, &(ramify_tree) \
+        {                                               \
+            tree                                        \
+        }                                               \
+    }
 
 int main(void)
 {

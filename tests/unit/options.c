@@ -41,9 +41,9 @@ static void sizes_take_units(void **state)
     static const struct {
         const char *text;
         uint32_t bytes;
-    } sizes[] = { { "1024", 1024 },       { "64k", 64 << 10 },    { "64M", 64 << 20 },
-                  { "64MiB", 64 << 20 },  { "64 mb", 64 << 20 },  { "1.5MiB", 3 << 19 },
-                  { "1G", 1 << 30 },      { "5000 bytes", 5000 }, { "Auto", 0 } };
+    } sizes[] = { { "1024", 1024 },      { "64k", 64 << 10 },    { "64M", 64 << 20 },
+                  { "64MiB", 64 << 20 }, { "64 mb", 64 << 20 },  { "1.5MiB", 3 << 19 },
+                  { "1G", 1 << 30 },     { "5000 bytes", 5000 }, { "Auto", 0 } };
 
     (void)state;
     for (int i = 0; i < COUNT(sizes); i++) {
@@ -70,7 +70,9 @@ static void printed_values_read_back(void **state)
 
     (void)state;
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++) {
-        struct options unusual = { .tree = RAMIFY_TREE_CHAIN, .chunk_size = 3 << 19, .stats = true };
+        struct options unusual = { .tree = RAMIFY_TREE_CHAIN,
+                                   .chunk_size = 3 << 19,
+                                   .stats = true };
 
         option_format(spec, &unusual, text);
         assert_string_not_equal(text, spec->fallback);

@@ -1,9 +1,15 @@
-/* Seeded random traffic on few tags: every value must reach its receive, in the order of sending. */
+/* Seeded random traffic on few tags: every value must reach its receive, in the order of sending.
+ */
 #include "engine/wire.h"
 #include "support/cluster.h"
 #include "support/unit.h"
 
-enum { SEEDS = 150, MESSAGES = 200, MOST_RANKS = 12, MOST_RECIPIENTS = 16 };
+enum {
+    SEEDS = 150,
+    MESSAGES = 200,
+    MOST_RANKS = 12,
+    MOST_RECIPIENTS = 16
+};
 
 struct expected {
     int origin, value;
@@ -56,8 +62,8 @@ static void send_one(struct cluster *cluster, uint64_t *seed, int value)
 
         recipients[i].priority = draw(seed, 5) - 2;
         recipients[i].tag = tags[draw(seed, COUNT(tags))];
-        agenda->entries[agenda->count++] = (struct expected){ origin, value, message.channel,
-                                                              recipients[i].tag, message.length };
+        agenda->entries[agenda->count++] =
+            (struct expected){ origin, value, message.channel, recipients[i].tag, message.length };
     }
     if (draw(seed, 2))
         for (int rank = draw(seed, 4); rank < cluster->size; rank += 4)
@@ -77,7 +83,7 @@ static void exchange(uint64_t seed, bool peers_listen)
         send_one(cluster, &seed, value);
         cluster->nodes[somebody].deaf = draw(&seed, 3) == 0;
         if (draw(&seed, 20) == 0)
-            cluster_mark(cluster, somebody, draw(&seed, 2) ? engine_flush : engine_fence);
+            cluster_mark(cluster, somebody, draw(&seed, 2) ? engine_flush : engine_fence, NULL);
         for (int steps = draw(&seed, 4); steps > 0; steps--)
             cluster_step(cluster);
     }

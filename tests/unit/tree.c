@@ -5,7 +5,9 @@
 
 #include "support/unit.h"
 
-enum { MOST = 300 };
+enum {
+    MOST = 300
+};
 
 static void parents_follow_each_shape(void **state)
 {

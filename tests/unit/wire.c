@@ -3,7 +3,9 @@
 
 #include "support/unit.h"
 
-enum { RANKS = 4 };
+enum {
+    RANKS = 4
+};
 
 static const struct stop route[] = {
     { .tag = UINT64_MAX, .order = 9, .rank = 1, .priority = -5, .descendants = 2 },
