@@ -24,11 +24,13 @@ include src/starpu/local.mk
 include src/tools/local.mk
 endif
 include tests/local.mk
+include examples/local.mk
+include bench/local.mk
 
 distclean-local:
 	rm -rf starpu-build starpu-1.4
 
-.PHONY: lint update-manual check-starpu check-starpu-1.4
+.PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
 lint: ramify_config.h
 	cd $(srcdir) && build-aux/lint $(STARPU_API) -std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
 		-iquote src -iquote tests -DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \

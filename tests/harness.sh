@@ -16,6 +16,11 @@ export LC_ALL=C STARPU_HOME=$PWD/starpu-home
 # shellcheck disable=SC2034 # for the scripts
 ramify=$BUILD/ramify trees='flat chain binary binomial'
 
+# check TITLE CODE: a test, which passes if the code succeeds.
+check() {
+	test_expect_success "$@"
+}
+
 # run COMMAND...: keep its output in the file `output`, and its exit status in $status.
 # A hang ends with status 124.
 run() {

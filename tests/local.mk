@@ -9,10 +9,10 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP SOURCE='$(abs_srcdir)' \
 	STARPU_API='$(STARPU_API)' STARPU_SOURCE='$(STARPU_SOURCE)' STARPU_BUILD='$(STARPU_BUILD)';
 AM_CPPFLAGS += -iquote $(srcdir)/tests
 
-EXTRA_DIST += tests/harness.sh tests/upstream.t $(scripts)
-TESTS = $(scripts) $(unit_tests)
+EXTRA_DIST += tests/harness.sh tests/upstream.t tests/backend/case.h \
+	tests/support/expect.h $(scripts)
+TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
-scripts =
 
 unit_tests = tests/unit/backoff tests/unit/engine tests/unit/heap tests/unit/layout \
 	tests/unit/multicast tests/unit/options tests/unit/plan tests/unit/traffic tests/unit/tree \
@@ -25,7 +25,31 @@ tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 tests_libunit_la_LIBADD = src/libcore.la $(CMOCKA_LIBS)
 LDADD = tests/libunit.la
 
+scripts = tests/api.t
+check_PROGRAMS += tests/api/lifetime tests/api/transfers
+tests_api_lifetime_LDADD = src/libramify.la
+tests_api_transfers_LDADD = src/libramify.la
+
 if WITH_STARPU
+scripts += tests/backend.t tests/cholesky.t tests/command.t tests/errors.t tests/install.t
+
+# These programs are built for the stock backend, as users' are.
+stock_libs = -lstarpumpi-$(STARPU_API) $(STARPU_LIBS)
+AM_CPPFLAGS += $(STARPU_CFLAGS)
+cases = binding callback_tasks duplicate_recipient early_finalize early_leak early_sizes empty huge \
+	interfaces late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
+	requests restart serialized_relay subset_wait threads twin_communicators two_groups \
+	wait_for_all wide_tags
+case_programs = $(cases:%=tests/backend/%)
+check_DATA = $(case_programs)
+EXTRA_DIST += $(case_programs:=.c)
+CLEANFILES += $(case_programs)
+$(case_programs): %: %.c tests/backend/case.h tests/support/expect.h tests/support/pattern.h
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(LDFLAGS) $< -o $@ $(stock_libs)
+
+soak:
+	SEEDS=200 $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/backend.t
+
 # Always in our own configured tree, so that a user's is left as it is.
 check-starpu: all
 	MPICC='$(MPICC)' $(srcdir)/build-aux/configure-starpu '$(STARPU_SOURCE)' starpu-installed.macros \

@@ -18,21 +18,21 @@ passes() {
 }
 
 mapfile -t programs <"$suite/ramify.suite"
-test_expect_success 'the suite was built' "((${#programs[@]} > 70))"
+check 'the suite was built' "((${#programs[@]} > 70))"
 
 for program in "${programs[@]}"; do
 	case $program in
 	tests/policy_register_toomany)
-		test_expect_success "$program aborts, as it should" \
+		check "$program aborts, as it should" \
 			"fails_with 'No unused policy' on_ramify 4 $program" ;;
 	tests/policy_unregister)
-		test_expect_success "$program aborts, as it should" \
+		check "$program aborts, as it should" \
 			"fails_with 'Policy . invalid' on_ramify 4 $program" ;;
 	tests/starpu_redefine)
-		test_expect_success "$program aborts, as it should" \
+		check "$program aborts, as it should" \
 			"fails_with 'redefine' on_ramify 4 $program" ;;
-	examples/stencil/stencil5_lb) test_expect_success "$program" "passes 2 $program" ;;
-	*) test_expect_success "$program" "passes 4 $program" ;;
+	examples/stencil/stencil5_lb) check "$program" "passes 2 $program" ;;
+	*) check "$program" "passes 4 $program" ;;
 	esac
 done
 
@@ -41,7 +41,7 @@ for program in "${programs[@]}"; do
 	case $program in
 	tests/coop* | tests/broadcast | tests/multiple_send | */mpi_cholesky*)
 		for tree in auto $trees; do
-			test_expect_success "$program on 8 ranks, $tree" "RAMIFY_TREE=$tree passes 8 $program"
+			check "$program on 8 ranks, $tree" "RAMIFY_TREE=$tree passes 8 $program"
 		done
 		;;
 	esac

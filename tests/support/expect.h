@@ -33,6 +33,7 @@
 enum {
     LARGE = 512 * 1024 + 13, /* worth a tree, and no whole number of chunks */
     TAG = 7,
+    ANY_RANKS = 0,
 };
 
 static int rank, ranks; /* in MPI_COMM_WORLD */
@@ -66,7 +67,8 @@ static inline void start_mpi(int needed_ranks, int thread_level)
     OK(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     OK(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
     EXPECT(provided >= thread_level, "MPI offers thread level %d, not %d", provided, thread_level);
-    EXPECT(ranks == needed_ranks, "run on %d ranks, not %d", needed_ranks, ranks);
+    EXPECT(needed_ranks == ANY_RANKS || ranks == needed_ranks, "run on %d ranks, not %d",
+           needed_ranks, ranks);
 }
 
 #endif

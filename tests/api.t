@@ -1,0 +1,25 @@
+#!/bin/bash
+test_description="The engine works through ramify.h, without StarPU"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+
+export RAMIFY_STATS=1
+api=$BUILD/tests/api
+
+check 'transfers, cancellations and refusals' '
+	job 6 "$api/transfers" && was_relayed &&
+	says "rank 1 sent 524301 bytes with tag 7, but the receive holds 50 bytes" &&
+	says "rank 6 \(tag 0\) is out of range"'
+check 'the same in small chunks' 'RAMIFY_CHUNK_SIZE=1k job 6 "$api/transfers" && was_relayed'
+check 'the same without MPI_THREAD_MULTIPLE, directly and with one warning' '
+	job 6 "$api/transfers" serialized && (($(total relayed_bytes) == 0)) &&
+	(($(grep -c "multicast trees are off" output) == 1))'
+check 'a bad option on one rank fails them all' '
+	fails_with "RAMIFY_TREE cannot be .oak." \
+		job 3 "$api/lifetime" : -n 1 env RAMIFY_TREE=oak "$api/lifetime" &&
+	says "returned -3"'
+check 'MPI_Finalize closes the contexts that are open' 'job 4 "$api/lifetime" && ran_on_ramify 8'
+check 'the example runs' '
+	job 6 "$BUILD/examples/multicast" && (($(grep -c "received: hello, odd ranks" output) == 3))'
+
+test_done

@@ -1,0 +1,65 @@
+#!/bin/bash
+test_description="Programs built for the stock backend run on Ramify"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+calibrate_starpu
+
+ranks_of() {
+	sed -n '1s|^/\* ranks: \([0-9]*\)\..*|\1|p' "$SOURCE/tests/backend/$1.c"
+}
+
+# passes NAME [ARG...]
+passes() {
+	ramify_job "$(ranks_of "$1")" "$BUILD/tests/backend/$1" "${@:2}" && ran_on_ramify 2
+}
+
+# As after installing Ramify's library in place of the stock one.
+passes_without_launcher() {
+	RAMIFY_STATS=1 job "$(ranks_of "$1")" \
+		env LD_PRELOAD="$BUILD/src/.libs/libstarpumpi-$STARPU_API.so" "$BUILD/tests/backend/$1" &&
+		ran_on_ramify 2 && says 'multicast trees are off' && (($(total relayed_bytes) == 0))
+}
+
+for name in callback_tasks duplicate_recipient early_finalize early_leak early_sizes empty huge \
+	interfaces late_relay mixed_bag outsiders overtake packed_interface requests restart \
+	serialized_relay subset_wait threads twin_communicators two_groups wait_for_all wide_tags; do
+	check "$name" "passes $name"
+done
+
+for tree in chain binary binomial; do
+	for name in duplicate_recipient empty interfaces late_relay overtake packed_interface \
+		serialized_relay twin_communicators; do
+		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed"
+	done
+done
+
+for name in callback_tasks restart serialized_relay subset_wait two_groups; do
+	check "$name without the launcher" "passes_without_launcher $name"
+done
+check 'the launcher can leave the thread level alone' '
+	RAMIFY_RAISE_THREAD_LEVEL=off passes serialized_relay && says " trees=0 "'
+
+# `make soak` asks for more seeds.
+seed=0
+while ((seed < ${SEEDS:-5})); do
+	for tree in auto $trees; do
+		check "random graph $((++seed)), $tree" \
+			"RAMIFY_TREE=$tree passes random_graph $seed && ((\$(total multicasts) > 0))"
+	done
+done
+check 'a random graph in small chunks' '
+	RAMIFY_CHUNK_SIZE=1KiB RAMIFY_TREE=chain passes random_graph 0 && was_relayed'
+
+# binds_to PATTERN VARIABLE...
+binds_to() {
+	run env -u STARPU_MPI_NOBIND -u STARPU_WORKERS_NOBIND "${@:2}" "$ramify" run \
+		"$BUILD/tests/backend/binding" && says "^processors: $1\$"
+}
+
+check 'the progress thread is bound where StarPU says' '
+	binds_to "[0-9]+" STARPU_MPI_THREAD_CPUID=0 && grep ^processors output >first &&
+	binds_to "[0-9]+" STARPU_MPI_THREAD_CPUID=1 && ! grep -qxFf first output'
+check 'STARPU_MPI_NOBIND leaves it unbound' '
+	binds_to "[0-9]+( [0-9]+)+" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
+
+test_done

@@ -1,0 +1,18 @@
+#!/bin/bash
+test_description="Debian's prebuilt Cholesky runs on Ramify, with its tiles going down trees"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+calibrate_starpu
+
+cholesky=$(echo /usr/lib/*/starpu/mpi/mpi_cholesky)
+if [[ ! -x $cholesky || $(ldd "$cholesky") != *libstarpumpi-$STARPU_API.* ]]; then
+	skip_all="starpu-examples is not installed for StarPU $STARPU_API"
+	test_done
+fi
+
+time_limit=300
+check 'it passes its own check on 9 ranks' '
+	ramify_job 9 "$cholesky" -size 1536 -nblocks 6 -check && ran_on_ramify 9 && was_relayed &&
+	! says "[Ee]rror|incorrect"'
+
+test_done
