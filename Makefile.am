@@ -9,7 +9,7 @@ noinst_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
 DISTCLEANFILES = starpu-installed.macros
-EXTRA_DIST = README.md doc quickstart .clang-format .clang-tidy \
+EXTRA_DIST = README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/build-starpu-suite build-aux/check-starpu-1.4 build-aux/configure-starpu \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
 

@@ -45,3 +45,5 @@ src_libramify_la_SOURCES = \
 	src/api/send.c
 src_libramify_la_LIBADD = src/libcore.la
 src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
+# Libtool refuses to install a library that was linked for another prefix.
+EXTRA_src_libramify_la_DEPENDENCIES = Makefile

@@ -31,6 +31,7 @@ for program in "${programs[@]}"; do
 	tests/starpu_redefine)
 		check "$program aborts, as it should" \
 			"fails_with 'redefine' on_ramify 4 $program" ;;
+	tests/attr) check "$program, which starts no backend" "on_ramify 4 $program" ;;
 	examples/stencil/stencil5_lb) check "$program" "passes 2 $program" ;;
 	*) check "$program" "passes 4 $program" ;;
 	esac

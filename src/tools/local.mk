@@ -21,6 +21,7 @@ ramify_LDFLAGS = $(src_ramify_LDFLAGS)
 pkglib_LTLIBRARIES += src/libramify-preload.la
 src_libramify_preload_la_SOURCES = src/tools/preload.c
 src_libramify_preload_la_LIBADD = src/libutil.la
+EXTRA_src_libramify_preload_la_DEPENDENCIES = Makefile
 src_libramify_preload_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^P?MPI_Init'
 
 noinst_PROGRAMS += src/options-manual
