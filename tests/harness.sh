@@ -3,8 +3,7 @@
 # Each test runs in a scratch directory; what its commands print goes to the script's log.
 
 exec 8>&2
-# shellcheck disable=SC2034 # for sharness: leave no summary files behind
-HARNESS_ACTIVE=1
+HARNESS_ACTIVE=1 # sharness then leaves no summary files behind
 # shellcheck source=/dev/null
 . "$SHARNESS"
 
@@ -13,7 +12,6 @@ export LC_ALL=C STARPU_HOME=$PWD/starpu-home
 # shellcheck source=build-aux/job-environment.sh
 . "$SOURCE/build-aux/job-environment.sh"
 
-# shellcheck disable=SC2034 # for the scripts
 ramify=$BUILD/ramify trees='flat chain binary binomial'
 
 # check TITLE CODE: a test, which passes if the code succeeds.

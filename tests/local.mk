@@ -9,7 +9,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP SOURCE='$(abs_srcdir)' \
 	STARPU_API='$(STARPU_API)' STARPU_SOURCE='$(STARPU_SOURCE)' STARPU_BUILD='$(STARPU_BUILD)';
 AM_CPPFLAGS += -iquote $(srcdir)/tests
 
-EXTRA_DIST += tests/harness.sh tests/upstream.t tests/backend/case.h \
+EXTRA_DIST += tests/.shellcheckrc tests/harness.sh tests/upstream.t tests/backend/case.h \
 	tests/support/expect.h $(scripts)
 TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
