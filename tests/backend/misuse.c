@@ -8,6 +8,7 @@ static void mismatch(size_t sent, size_t held, bool late)
     broadcast(data.handle, late ? odd_ranks : nobody);
 }
 
+/* Not on the handle that was sent, which is released, and may be gone, before its callback. */
 static void block(void *handle)
 {
     receive(handle, rank, TAG);
@@ -29,7 +30,7 @@ int main(int argc, char **argv)
         post_receive(data.handle, (int)number, TAG);
     else if (strcmp(argv[1], "block") == 0)
         OK(starpu_mpi_isend_detached(data.handle, rank, TAG + 1, MPI_COMM_WORLD, block,
-                                     data.handle));
+                                     buffer_new(1).handle));
     buffer_free(data);
     return finish();
 }
