@@ -106,6 +106,7 @@ void match_drop_unreceived(struct engine *engine)
     uint64_t count = 0;
 
     while (engine->queues != NULL) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): deleting the head does move it on */
         struct arrival *arrival = take_arrival(engine, engine->queues);
 
         if (++count <= MOST_NAMED)

@@ -70,7 +70,7 @@ void tags_clear_all(void)
 {
     pthread_mutex_lock(&lock);
     while (entries != NULL)
-        remove_entry(entries);
+        remove_entry(entries); /* NOLINT(clang-analyzer-unix.Malloc): this moves the head on */
     pthread_mutex_unlock(&lock);
 }
 

@@ -79,7 +79,7 @@ static inline struct buffer buffer_new(size_t size)
     struct buffer buffer = { .bytes = allocate(size), .size = size };
 
     starpu_vector_data_register(&buffer.handle, STARPU_MAIN_RAM, (uintptr_t)buffer.bytes, size, 1);
-    return buffer;
+    return buffer; /* NOLINT(clang-analyzer-unix.Malloc): the bytes are in the result */
 }
 
 /* This and the next three wait for the buffer's earlier transfers. */

@@ -13,11 +13,11 @@ enum {
 static long resident_kib(void)
 {
     FILE *file = fopen("/proc/self/statm", "r");
-    long pages = 0;
+    char line[256];
 
-    EXPECT(file != NULL && fscanf(file, "%*d %ld", &pages) == 1, "cannot read /proc/self/statm");
+    EXPECT(file != NULL && fgets(line, sizeof(line), file) != NULL, "cannot read /proc/self/statm");
     fclose(file);
-    return pages * (sysconf(_SC_PAGESIZE) / 1024);
+    return strtol(line + strcspn(line, " "), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
 }
 
 /* All of a batch is sent before any of it is received; the reply bounds the backlog. */

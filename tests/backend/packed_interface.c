@@ -37,7 +37,7 @@ static int blob_pack(starpu_data_handle_t handle, unsigned node, void **packed,
 {
     const struct blob *blob = blob_of(handle);
 
-    *size = blob->size;
+    *size = (starpu_ssize_t)blob->size;
     if (packed != NULL) {
         *packed = (void *)starpu_malloc_on_node_flags(node, blob->size, 0);
         memcpy(*packed, blob->bytes, blob->size);
@@ -99,8 +99,8 @@ int main(void)
     start(6);
     blob_ops.interfaceid = starpu_data_interface_get_next_id();
     exchange(0, LARGE, nobody);
-    exchange(1, 3 * LARGE, odd_ranks);
+    exchange(1, (size_t)3 * LARGE, odd_ranks);
     exchange(2, 17, odd_ranks);
-    exchange(3, 2 * LARGE, even_ranks);
+    exchange(3, (size_t)2 * LARGE, even_ranks);
     return finish();
 }

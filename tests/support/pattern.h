@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof(*(array))))
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 static inline uint64_t scramble(uint64_t x)
 {
