@@ -130,9 +130,9 @@ static void await_tasks_and_their_requests(void)
 
     do {
         posted = census_await(CENSUS_READY);
+        census_await(CENSUS_FOREIGN_FINISHED);
         starpu_task_wait_for_all();
     } while (census_read(CENSUS_POSTED) != posted);
-    census_await(CENSUS_FOREIGN_FINISHED);
 }
 
 void backend_stop(void **unused)

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "link/mpi_check.h"
 #include "starpu/backend.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
-#include "starpu/foreign.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -48,7 +48,7 @@ static void prepare(struct barrier *barrier)
 static void meet(const struct barrier *barrier)
 {
     if (barrier->is_foreign && backend.relays)
-        foreign_barrier(barrier->comm);
+        CHECK_MPI(MPI_Barrier(barrier->comm));
     else
         endpoint_barrier(&backend, barrier->comm);
 }
@@ -78,6 +78,18 @@ static void fence(const struct barrier *barrier)
     starpu_task_wait_for_all();
 }
 
+/* Members stop listening as they leave. A rank with MPI_THREAD_MULTIPLE may go on to call MPI with
+ * a send unfinished, so it must not wait for them; the others must. */
+static void forget_listeners_if_free_to(struct barrier *barrier)
+{
+    int level;
+
+    CHECK_MPI(MPI_Query_thread(&level));
+    if (barrier->listeners != NULL && level == MPI_THREAD_MULTIPLE)
+        for (int rank = 0; rank < backend.size; rank++)
+            barrier->listeners[rank] = rank == backend.rank;
+}
+
 int barrier_completing(MPI_Comm comm)
 {
     struct barrier barrier = { .comm = comm, .completing = true };
@@ -91,6 +103,7 @@ int barrier_completing(MPI_Comm comm)
         fence(&barrier);
     } while (census_read(CENSUS_POSTED) != posted);
     meet(&barrier);
+    forget_listeners_if_free_to(&barrier);
     fence(&barrier);
     free(barrier.listeners);
     return 0;

@@ -16,22 +16,18 @@ enum {
     FIRST_TAG_FROM_TOP = 43
 };
 
-static atomic_int threads_in_barrier;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct foreign *foreigns;
 
-/* The program may use our tags on its own communicator, so do not listen there without cause. */
 static bool poll_foreigns(void *unused)
 {
-    bool expecting = progress_has_jobs(backend.progress) || threads_in_barrier > 0,
-         advanced = false;
+    bool advanced = false;
     struct foreign *foreign;
 
     (void)unused;
     pthread_mutex_lock(&lock);
     DL_FOREACH (foreigns, foreign)
-        if (expecting || engine_in_transit(foreign->engine))
-            advanced |= engine_advance(foreign->engine);
+        advanced |= engine_advance(foreign->engine);
     pthread_mutex_unlock(&lock);
     return advanced;
 }
@@ -68,13 +64,6 @@ struct foreign *foreign_create(MPI_Comm comm)
     DL_APPEND(foreigns, foreign);
     pthread_mutex_unlock(&lock);
     return foreign;
-}
-
-void foreign_barrier(MPI_Comm comm)
-{
-    threads_in_barrier++;
-    CHECK_MPI(MPI_Barrier(comm));
-    threads_in_barrier--;
 }
 
 void foreign_destroy(struct foreign *foreign)

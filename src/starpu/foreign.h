@@ -19,9 +19,6 @@ struct foreign {
 void foreign_start(void);
 struct foreign *foreign_create(MPI_Comm comm);
 
-/* Listen on them all while this thread is in MPI_Barrier(). Needs MPI_THREAD_MULTIPLE. */
-void foreign_barrier(MPI_Comm comm);
-
 /* On whichever thread frees the communicator. */
 void foreign_destroy(struct foreign *foreign);
 

@@ -104,18 +104,19 @@ static void finish(void *owner)
     transfer_t *transfer = owner;
     struct _starpu_mpi_req *first = transfer->request;
     size_t length = transfer->payload.length;
+    bool foreign = transfer->foreign;
 
     if (first->request_type == SEND_REQ)
         payload_release(&transfer->payload, first);
     else
         payload_unpack(&transfer->payload, first);
-    if (transfer->foreign)
-        census_add(CENSUS_FOREIGN_FINISHED, 1);
     for (unsigned i = 1; i < transfer->member_count; i++)
         request_terminate(transfer->members[i], length);
     if (transfer->member_count > 1)
         free(transfer->members);
     request_terminate(first, length); /* last, because the transfer is part of it */
+    if (foreign)
+        census_add(CENSUS_FOREIGN_FINISHED, 1); /* after the callbacks, which may post more */
 }
 
 static void abandon(void *owner)

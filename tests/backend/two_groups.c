@@ -54,6 +54,24 @@ static void own_message_crosses_a_barrier(void)
     EXPECT(received == partner, "received %d", received);
 }
 
+/* The receivers have no request left, and must still answer the senders' barrier. */
+static void barrier_meets_a_plain_one(struct buffer data)
+{
+    int level;
+
+    OK(MPI_Query_thread(&level));
+    if (level != MPI_THREAD_MULTIPLE)
+        return;
+    if (is_first_group) {
+        OK(starpu_mpi_send(data.handle, partner, TAG, MPI_COMM_WORLD));
+        nap(50);
+        OK(starpu_mpi_barrier(MPI_COMM_WORLD));
+    } else {
+        receive(data.handle, partner, TAG);
+        OK(MPI_Barrier(MPI_COMM_WORLD));
+    }
+}
+
 int main(void)
 {
     MPI_Comm group, bridge;
@@ -74,6 +92,7 @@ int main(void)
     send_across(data, bridge, rank % 2, 3);
     OK(MPI_Comm_free(&bridge));
     own_message_crosses_a_barrier();
+    barrier_meets_a_plain_one(data);
     buffer_free(data);
     return finish();
 }
