@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
@@ -56,6 +57,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
     CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
     CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
     CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
+    endpoint->hosts = placement_hosts(endpoint->comm);
     endpoint->relays = all_have_thread_multiple(endpoint->comm);
     if (endpoint->rank == 0) {
         options_warn_of_unknown();
@@ -183,6 +185,7 @@ static void release(void *argument, struct completion done)
         print_statistics(endpoint);
     engine_destroy(endpoint->engine);
     mpi_requests_destroy(&endpoint->requests);
+    free(endpoint->hosts);
     CHECK_MPI(MPI_Comm_free(&endpoint->comm));
     completion_run(done);
 }

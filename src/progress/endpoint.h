@@ -16,6 +16,7 @@ struct endpoint {
     struct options options;
     MPI_Comm comm;
     int rank, size;
+    int *hosts;         /* by rank: the lowest rank on its host */
     bool relays;        /* every rank has MPI_THREAD_MULTIPLE */
     atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 

@@ -12,6 +12,23 @@ enum {
     NO_CORE = -1
 };
 
+int *placement_hosts(MPI_Comm comm)
+{
+    MPI_Comm host;
+    int lowest, size;
+
+    CHECK_MPI(MPI_Comm_rank(comm, &lowest));
+    CHECK_MPI(MPI_Comm_size(comm, &size));
+    CHECK_MPI(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host));
+    CHECK_MPI(MPI_Bcast(&lowest, 1, MPI_INT, 0, host));
+    CHECK_MPI(MPI_Comm_free(&host));
+
+    int *hosts = allocate_zeroed((size_t)size, sizeof(*hosts));
+
+    CHECK_MPI(MPI_Allgather(&lowest, 1, MPI_INT, hosts, 1, MPI_INT, comm));
+    return hosts;
+}
+
 /* The operating system's number for the one processing unit that the thread may run on. */
 static int bound_core(void)
 {

@@ -1,10 +1,13 @@
-/* Whether the progress thread has a core to itself. */
+/* Where the ranks run, and whether the progress thread has a core to itself. */
 #ifndef RAMIFY_PROGRESS_PLACEMENT_H
 #define RAMIFY_PROGRESS_PLACEMENT_H
 
 #include <stdbool.h>
 
 #include <mpi.h>
+
+/* Collective. For each rank, the lowest rank on its host. Release with free(). */
+int *placement_hosts(MPI_Comm comm);
 
 /*
  * Collective, on the progress threads. `reserved` says that this process keeps its other threads
