@@ -4,26 +4,33 @@
 noinst_LTLIBRARIES += src/libutil.la src/libcore.la
 
 src_libutil_la_SOURCES = \
-	src/util/completion.h src/util/hash.h \
+	src/util/completion.h src/util/hash.h src/util/link_model.h src/util/monotonic.h \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/log.c src/util/log.h \
 	src/util/memory.c src/util/memory.h \
+	src/util/option_types.c src/util/option_types.h \
 	src/util/options.c src/util/options.h \
 	src/util/status.c
 
 src_libcore_la_SOURCES = \
+	src/schedule/circulant.c src/schedule/circulant.h \
+	src/schedule/gauge.c src/schedule/gauge.h \
 	src/schedule/plan.c src/schedule/plan.h \
+	src/schedule/route.c src/schedule/route.h \
+	src/schedule/stripe.h \
 	src/schedule/tree.c src/schedule/tree.h \
 	src/link/link.h \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
 	src/engine/arrival.c src/engine/arrival.h \
+	src/engine/draft.c src/engine/draft.h \
 	src/engine/engine.c src/engine/engine.h \
 	src/engine/match.c src/engine/match.h \
+	src/engine/notice.c src/engine/notice.h \
 	src/engine/order.c src/engine/order.h \
-	src/engine/origin.c \
+	src/engine/origin.c src/engine/origin.h \
 	src/engine/outbox.c src/engine/outbox.h \
 	src/engine/scheduler.c src/engine/scheduler.h \
 	src/engine/spread.c src/engine/spread.h \
@@ -33,8 +40,11 @@ src_libcore_la_SOURCES = \
 	src/engine/wire.c src/engine/wire.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/endpoint.c src/progress/endpoint.h \
+	src/progress/help.c \
 	src/progress/placement.c src/progress/placement.h \
-	src/progress/progress.c src/progress/progress.h
+	src/progress/progress.c src/progress/progress.h \
+	src/progress/round.c \
+	src/progress/state.h
 src_libcore_la_LIBADD = src/libutil.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES = src/libramify.la

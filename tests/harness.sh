@@ -12,7 +12,7 @@ export LC_ALL=C STARPU_HOME=$PWD/starpu-home
 # shellcheck source=build-aux/job-environment.sh
 . "$SOURCE/build-aux/job-environment.sh"
 
-ramify=$BUILD/ramify trees='flat chain binary binomial'
+ramify=$BUILD/ramify trees='flat chain binary binomial circulant'
 
 # check TITLE CODE: a test, which passes if the code succeeds.
 check() {

@@ -17,6 +17,7 @@ check_PROGRAMS = $(unit_tests)
 unit_tests = tests/unit/backoff tests/unit/engine tests/unit/heap tests/unit/layout \
 	tests/unit/multicast tests/unit/options tests/unit/plan tests/unit/traffic tests/unit/tree \
 	tests/unit/wire
+unit_tests += tests/unit/circulant tests/unit/gathering tests/unit/hosts tests/unit/pace
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \

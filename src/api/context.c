@@ -88,7 +88,7 @@ ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree)
 {
     if (context == NULL)
         return REFUSE("ramify_set_tree: the context is NULL");
-    if ((unsigned)tree > RAMIFY_TREE_BINOMIAL)
+    if ((unsigned)tree > RAMIFY_TREE_CIRCULANT)
         return REFUSE("ramify_set_tree: there is no tree %d", (int)tree);
     context->tree = tree;
     return RAMIFY_OK;

@@ -89,6 +89,6 @@ ramify_status ramify_cancel(ramify_request *request)
 
     cancellation->request = request;
     request->references++;
-    progress_submit(request->job.progress, &cancellation->job, &type, cancellation);
+    progress_submit(request->job.progress, &cancellation->job, &type, cancellation, 0);
     return RAMIFY_OK;
 }

@@ -41,11 +41,14 @@ ramify_request *request_create(ramify_context *context, size_t recipients, ramif
 
 void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller)
 {
+    unsigned flags = request->callback != NULL ? JOB_CALLS_BACK : 0;
+
     if (caller != NULL) {
+        flags |= JOB_IS_AWAITED;
         request->references++;
         *caller = request;
     }
-    progress_submit(request->context->endpoint.progress, &request->job, type, request);
+    progress_submit(request->context->endpoint.progress, &request->job, type, request, flags);
 }
 
 void request_finish(void *owner)
@@ -62,7 +65,7 @@ ramify_status ramify_test(ramify_request *request, size_t *length)
 {
     if (request == NULL)
         return REFUSE("ramify_test: the request is NULL");
-    if (!latch_is_open(&request->finished))
+    if (!progress_test(request->job.progress, &request->finished))
         return RAMIFY_PENDING;
     if (length != NULL)
         *length = request->length;
@@ -75,7 +78,7 @@ ramify_status ramify_wait(ramify_request *request, size_t *length)
         return REFUSE("ramify_wait: the request is NULL");
     if (progress_is_current(request->job.progress) && !latch_is_open(&request->finished))
         return REFUSE("ramify_wait: a callback cannot wait for an incomplete request");
-    latch_wait(&request->finished);
+    progress_wait(request->job.progress, &request->finished);
     return ramify_test(request, length);
 }
 

@@ -3,16 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <utlist.h>
-
 #include "engine/spread.h"
 #include "util/memory.h"
 
 /* A chunk that the link has been asked for. Chunks may land in any order. */
 struct landing {
     struct arrival *arrival;
-    bool landed;
-    struct landing *prev, *next;
+    uint64_t index;
 };
 
 /* A rank advances its engine for as long as it has something to send. */
@@ -32,7 +29,7 @@ static void begin_transit(struct arrival *arrival)
     if (!is_whole(arrival))
         transit_begin(arrival->engine, &arrival->transit, always);
     if (arrival->chunk_count > 0)
-        HASH_ADD(by_hop, arrival->engine->expected, hop_key, sizeof(arrival->hop_key), arrival);
+        HASH_ADD(as_expected, arrival->engine->expected, key, sizeof(arrival->key), arrival);
 }
 
 static void end_transit_if_whole(struct arrival *arrival)
@@ -49,7 +46,18 @@ static void end_transit_if_whole(struct arrival *arrival)
         arrival_destroy(arrival);
 }
 
-struct arrival *arrival_create(struct engine *engine, int parent, const struct record *header)
+static bool is_relayed(const struct record *header)
+{
+    return header->route->descendants > 0 || header->route->seat > 0;
+}
+
+static void count_received(struct engine *engine, const struct envelope *envelope)
+{
+    if (envelope->origin != engine->link->rank)
+        engine->counters->received_bytes += envelope->length;
+}
+
+struct arrival *arrival_create(struct engine *engine, const struct record *header)
 {
     const struct envelope *envelope = &header->envelope;
     size_t payload_size = envelope->chunk_size == 0 ? envelope->length : 0;
@@ -58,16 +66,14 @@ struct arrival *arrival_create(struct engine *engine, int parent, const struct r
     *arrival = (struct arrival){ .engine = engine,
                                  .envelope = *envelope,
                                  .tag = header->route->tag,
-                                 .hop_key = { parent, header->hop },
-                                 .order_key = { envelope->origin, header->route->order },
+                                 .key = { envelope->origin, header->route->order },
                                  .chunk_count = envelope_chunk_count(envelope) };
     memcpy(arrival->payload, header->payload, payload_size);
-    if (envelope->origin != engine->link->rank)
-        engine->counters->received_bytes += envelope->length;
-    if (header->route->descendants > 0) {
-        arrival->store = store_create(arrival->chunk_count);
+    count_received(engine, envelope);
+    if (is_relayed(header)) {
+        if (arrival->chunk_count > 0)
+            arrival->store = store_create(arrival->chunk_count);
         arrival->spread = spread_from_relay(engine, header, arrival->store);
-        arrival->children = arrival->spread->flow_count;
     }
     if (envelope->mode == MODE_EAGER)
         begin_transit(arrival);
@@ -81,10 +87,28 @@ void arrival_destroy(struct arrival *arrival)
     free(arrival);
 }
 
-/* Move a chunk that has landed to the receive, unless it landed there. */
+bool header_is_whole(const struct record *header)
+{
+    return header->envelope.mode == MODE_EAGER && header->envelope.chunk_size == 0 &&
+           !is_relayed(header);
+}
+
+void header_deliver(struct engine *engine, const struct record *header,
+                    struct engine_receive *receive)
+{
+    void *target = receive->place(receive, header->envelope.length);
+
+    engine->counters->receives++;
+    count_received(engine, &header->envelope);
+    if (target != NULL)
+        memcpy(target, header->payload, header->envelope.length);
+    completion_run(receive->done);
+}
+
+/* Move a chunk to the receive, if it has landed in the store. */
 static void copy_out(struct arrival *arrival, uint64_t index)
 {
-    const void *copy = arrival->store != NULL ? store_chunk(arrival->store, index) : NULL;
+    const void *copy = store_chunk(arrival->store, index);
 
     if (copy == NULL)
         return;
@@ -94,66 +118,85 @@ static void copy_out(struct arrival *arrival, uint64_t index)
     store_release(arrival->store, index);
 }
 
+static void land(struct arrival *arrival, uint64_t index)
+{
+    arrival->landed++;
+    if (arrival->store != NULL) {
+        store_mark_landed(arrival->store, index);
+        if (arrival->receive != NULL)
+            copy_out(arrival, index);
+    }
+    if (arrival->spread != NULL)
+        spread_offer(arrival->spread, arrival->landed == arrival->chunk_count);
+    end_transit_if_whole(arrival);
+}
+
 static void chunk_landed(void *argument)
 {
     struct landing *landing = argument;
-    struct arrival *arrival = landing->arrival;
-    uint64_t before = arrival->landed;
 
-    landing->landed = true;
-    while ((landing = arrival->landings) != NULL && landing->landed) {
-        DL_DELETE(arrival->landings, landing);
-        free(landing);
-        if (arrival->receive != NULL)
-            copy_out(arrival, arrival->landed);
-        arrival->landed++;
-    }
-    if (arrival->landed > before && arrival->spread != NULL)
-        spread_offer(arrival->spread, arrival->landed);
-    end_transit_if_whole(arrival);
+    land(landing->arrival, landing->index);
+    free(landing);
 }
 
 /* A relay forwards from copies: its receive may complete, and the buffer change, before it has. */
 static void *landing_place(struct arrival *arrival, uint64_t index, size_t length)
 {
-    if (arrival->children == 0 && arrival->target != NULL)
+    uint32_t forwards = arrival->spread != NULL ? spread_readers(arrival->spread, index) : 0;
+
+    if (++arrival->announced == arrival->chunk_count)
+        HASH_DELETE(as_expected, arrival->engine->expected, arrival);
+    if (forwards == 0 && arrival->target != NULL)
         return arrival->target + index * arrival->envelope.chunk_size;
     if (arrival->store == NULL)
         arrival->store = store_create(arrival->chunk_count);
-    return store_reserve(arrival->store, index, length, arrival->children + 1);
+    return store_reserve(arrival->store, index, length, forwards + 1);
 }
 
-bool arrival_expect_chunk(struct engine *engine, int parent, uint64_t hop)
+struct arrival *arrival_find(struct engine *engine, const struct reference *reference)
 {
-    struct hop_key key = { parent, hop };
+    struct message_key key = { reference->origin, reference->order };
     struct arrival *arrival;
 
-    HASH_FIND(by_hop, engine->expected, &key, sizeof(key), arrival);
-    if (arrival == NULL)
+    HASH_FIND(as_expected, engine->expected, &key, sizeof(key), arrival);
+    return arrival;
+}
+
+bool arrival_expect_chunk(struct arrival *arrival, int sender, uint64_t index)
+{
+    if (index >= arrival->chunk_count || envelope_rides_in_notice(&arrival->envelope))
         return false;
 
-    uint64_t index = arrival->announced++;
+    struct link *link = arrival->engine->link;
     size_t length = envelope_chunk_length(&arrival->envelope, index);
     struct landing *landing = allocate(sizeof(*landing));
 
-    if (arrival->announced == arrival->chunk_count)
-        HASH_DELETE(by_hop, engine->expected, arrival);
-    *landing = (struct landing){ .arrival = arrival };
-    DL_APPEND(arrival->landings, landing);
-    engine->link->receive_chunk(engine->link, parent, landing_place(arrival, index, length), length,
-                                (struct completion){ chunk_landed, landing });
+    *landing = (struct landing){ arrival, index };
+    link->receive_chunk(link, sender, landing_place(arrival, index, length), length,
+                        (struct completion){ chunk_landed, landing });
     return true;
 }
 
-static struct peer *parent_of(const struct arrival *arrival)
+bool arrival_take_payload(struct arrival *arrival, const void *payload, size_t length)
 {
-    return engine_peer(arrival->engine, (int)arrival->hop_key.parent);
+    if (length != arrival->envelope.length || !envelope_rides_in_notice(&arrival->envelope))
+        return false;
+    memcpy(landing_place(arrival, 0, length), payload, length);
+    land(arrival, 0);
+    return true;
 }
 
-static void tell_parent_to_proceed(const struct arrival *arrival, struct receipt *receipt)
+/* Held messages come straight from their origin. */
+static struct peer *origin_of(const struct arrival *arrival)
 {
-    outbox_post(parent_of(arrival),
-                &(struct record){ .kind = RECORD_PROCEED, .hop = arrival->hop_key.hop }, receipt);
+    return engine_peer(arrival->engine, arrival->envelope.origin);
+}
+
+static void tell_origin_to_proceed(const struct arrival *arrival, struct receipt *receipt)
+{
+    outbox_post(origin_of(arrival),
+                &(struct record){ .kind = RECORD_PROCEED, .reference.order = arrival->key.order },
+                receipt);
 }
 
 static void answer_sent(void *argument)
@@ -169,8 +212,8 @@ static void answer_synchronous_send(struct arrival *arrival)
 {
     arrival->answering = true;
     arrival->answer.sent = (struct completion){ answer_sent, arrival };
-    parent_of(arrival)->unflushed = true;
-    tell_parent_to_proceed(arrival, &arrival->answer);
+    origin_of(arrival)->unflushed = true;
+    tell_origin_to_proceed(arrival, &arrival->answer);
     begin_transit(arrival);
 }
 
@@ -183,7 +226,7 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
         answer_synchronous_send(arrival);
     if (arrival->envelope.chunk_size == 0 && arrival->target != NULL)
         memcpy(arrival->target, arrival->payload, arrival->envelope.length);
-    for (uint64_t index = 0; index < arrival->landed; index++)
+    for (uint64_t index = 0; arrival->landed > 0 && index < arrival->chunk_count; index++)
         copy_out(arrival, index);
     if (is_whole(arrival)) {
         completion_run(receive->done);
@@ -193,6 +236,6 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
 
 void arrival_answer_flush(struct arrival *arrival)
 {
-    tell_parent_to_proceed(arrival, NULL);
+    tell_origin_to_proceed(arrival, NULL);
     arrival_destroy(arrival);
 }

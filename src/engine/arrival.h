@@ -1,21 +1,10 @@
-/* A message reaching this rank: its chunks land, go on to the children, and fill the receive. */
+/* A message reaching this rank: its chunks land, go on to others, and fill the receive. */
 #ifndef RAMIFY_ENGINE_ARRIVAL_H
 #define RAMIFY_ENGINE_ARRIVAL_H
 
 #include "engine/outbox.h"
 #include "engine/transit.h"
 #include "util/hash.h"
-
-/* Hash keys are compared as bytes, so they must have no padding. */
-struct hop_key {
-    int64_t parent;
-    uint64_t hop;
-};
-
-struct order_key {
-    int32_t origin;
-    uint32_t order;
-};
 
 /* It lives until it is both matched and whole. */
 struct arrival {
@@ -24,18 +13,14 @@ struct arrival {
     struct envelope envelope;
     uint64_t tag;
 
-    struct hop_key hop_key;
-    UT_hash_handle by_hop; /* while notices are due */
-    struct order_key order_key;
-    UT_hash_handle by_order;     /* while earlier headers are missing */
+    struct message_key key;      /* with the origin's rank */
+    UT_hash_handle as_expected;  /* while notices are due */
+    UT_hash_handle as_premature; /* while earlier headers are missing */
     struct arrival *prev, *next; /* while it waits for a receive */
 
-    uint64_t chunk_count, announced;
-    uint64_t landed;          /* the leading chunks that are here */
-    struct landing *landings; /* the chunks after those, in order */
+    uint64_t chunk_count, announced, landed;
     struct store *store;
-    struct spread *spread; /* NULL at a leaf */
-    uint32_t children;
+    struct spread *spread; /* if it has chunks to pass on */
 
     struct engine_receive *receive; /* NULL until matched */
     unsigned char *target;
@@ -46,10 +31,20 @@ struct arrival {
 };
 
 /* Handle a RECORD_HEADER: relaying starts at once. The caller sees to the matching. */
-struct arrival *arrival_create(struct engine *engine, int parent, const struct record *header);
+struct arrival *arrival_create(struct engine *engine, const struct record *header);
 
-/* Handle a RECORD_NOTICE. Fails if that hop has no chunk to come. */
-bool arrival_expect_chunk(struct engine *engine, int parent, uint64_t hop);
+/* Whether the header is all that there is to its message, and what to do with one that has matched
+ * at once: that needs no arrival. */
+bool header_is_whole(const struct record *header);
+void header_deliver(struct engine *engine, const struct record *header,
+                    struct engine_receive *receive);
+
+/* The arrival that a notice names, if it has a chunk to come. */
+struct arrival *arrival_find(struct engine *engine, const struct reference *reference);
+
+/* Handle a notice, without and with a payload. Both fail if the message has no such chunk. */
+bool arrival_expect_chunk(struct arrival *arrival, int sender, uint64_t index);
+bool arrival_take_payload(struct arrival *arrival, const void *payload, size_t length);
 
 /* These three take the arrival. */
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive);

@@ -1,21 +1,27 @@
 /* The engine's life, its peers, and the step that advances it. */
 #include <stdlib.h>
 
+#include "engine/draft.h"
 #include "engine/match.h"
+#include "engine/notice.h"
 #include "engine/order.h"
 #include "engine/scheduler.h"
 #include "engine/spread.h"
 #include "util/memory.h"
 
-struct engine *engine_create(struct link *link, bool peers_listen, struct engine_counters *counters)
+struct engine *engine_create(struct link *link, const struct engine_setup *setup)
 {
     struct engine *engine = allocate(sizeof(*engine));
 
     *engine = (struct engine){ .link = link,
-                               .peers_listen = peers_listen,
-                               .counters = counters,
+                               .peers_listen = setup->peers_listen,
+                               .hosts = setup->hosts,
+                               .counters = setup->counters,
                                .peers = allocate_zeroed((size_t)link->size, sizeof(struct peer *)),
-                               .ready_flows.precedes = flow_precedes };
+                               .deadlines.precedes = draft_is_due_before };
+    for (int i = 0; i < LINK_CLASSES; i++)
+        engine->pipes[i] = (struct pipe){ .gauge = gauge_start(setup->links[i]),
+                                          .ready_flows.precedes = flow_precedes };
     return engine;
 }
 
@@ -24,35 +30,53 @@ void engine_destroy(struct engine *engine)
     if (engine_in_transit(engine))
         log_fatal("a communicator was closed while a message on it was still in transit");
     match_drop_unreceived(engine);
+    drafts_destroy(engine);
     for (int rank = 0; rank < engine->link->size; rank++) {
         if (engine->peers[rank] != NULL)
             heap_destroy(&engine->peers[rank]->parked_flows);
         free(engine->peers[rank]);
     }
-    heap_destroy(&engine->ready_flows);
+    for (int i = 0; i < LINK_CLASSES; i++)
+        heap_destroy(&engine->pipes[i].ready_flows);
     engine->link->destroy(engine->link);
     free(engine->peers);
     free(engine);
+}
+
+static enum link_class class_of(const struct engine *engine, int rank)
+{
+    int self = engine->link->rank;
+
+    if (engine->hosts == NULL)
+        return rank == self ? LINK_HOST : LINK_NETWORK;
+    return engine->hosts[rank] == engine->hosts[self] ? LINK_HOST : LINK_NETWORK;
 }
 
 struct peer *engine_peer(struct engine *engine, int rank)
 {
     if (engine->peers[rank] == NULL) {
         engine->peers[rank] = allocate(sizeof(struct peer));
-        *engine->peers[rank] =
-            (struct peer){ .engine = engine, .rank = rank, .parked_flows.precedes = flow_precedes };
+        *engine->peers[rank] = (struct peer){ .engine = engine,
+                                              .pipe = &engine->pipes[class_of(engine, rank)],
+                                              .rank = rank,
+                                              .parked_flows.precedes = flow_precedes };
     }
     return engine->peers[rank];
+}
+
+struct link_model engine_link_model(const struct engine *engine, enum link_class link_class)
+{
+    return gauge_model(&engine->pipes[link_class].gauge);
 }
 
 static bool handle_record(struct engine *engine, int peer, const struct record *record)
 {
     if (record->kind == RECORD_NOTICE)
-        return arrival_expect_chunk(engine, peer, record->hop);
+        return notice_handle(engine_peer(engine, peer), record);
     if (record->kind == RECORD_PROCEED)
-        return spread_proceed(engine, peer, record->hop);
-    order_admit(arrival_create(engine, peer, record));
-    return true;
+        return spread_proceed(engine, peer, record->reference.order);
+    order_admit(engine, record);
+    return record->route->seat == 0 || notices_resume(engine);
 }
 
 static void handle_packet(void *argument, int peer, const void *bytes, size_t length)
@@ -71,6 +95,8 @@ static void handle_packet(void *argument, int peer, const void *bytes, size_t le
 
 static bool send_what_is_due(struct engine *engine)
 {
+    drafts_release_due(engine);
+
     bool chunks = scheduler_send(engine);
 
     return outbox_send(engine) || chunks;

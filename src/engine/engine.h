@@ -1,8 +1,8 @@
 /*
  * The engine: matching, relaying and scheduling over a link.
  *
- * It never blocks, starts no thread and takes no lock: one thread at a time may call it. It uses
- * the link only in engine_advance(). Completions may run inside any call, even the one that starts
+ * It never blocks, starts no thread and takes no lock: one thread at a time may call it. It moves
+ * bytes only in engine_advance(). Completions may run inside any call, even the one that starts
  * their operation, and must not call the engine. Callers check ranks against the link's size.
  */
 #ifndef RAMIFY_ENGINE_ENGINE_H
@@ -42,6 +42,11 @@ struct engine_message {
     const struct engine_recipient *recipients;
     uint32_t recipient_count;
     struct plan wish;
+
+    /* Unless NULL: messages that are unfinished together and have the same identity have the same
+     * bytes. They may leave as one multicast, and then complete together. */
+    const void *identity;
+
     bool synchronous; /* no payload leaves, and `done` waits, until a receive has matched */
     struct completion done;
 };
@@ -61,12 +66,18 @@ struct engine_receive {
 
 struct engine;
 
-/*
- * Takes the link, and adds to the counters. `peers_listen` says that every rank advances its engine
- * at all times; without that, nobody relays and no peer's silence delays the traffic to another.
- */
-struct engine *engine_create(struct link *link, bool peers_listen,
-                             struct engine_counters *counters);
+struct engine_setup {
+    /* Every rank advances its engine at all times. Without that, nobody relays, nothing is
+     * confirmed, and no peer's silence delays the traffic to another. */
+    bool peers_listen;
+
+    const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
+    struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
+    struct engine_counters *counters;      /* borrowed, and added to */
+};
+
+/* Takes the link. */
+struct engine *engine_create(struct link *link, const struct engine_setup *setup);
 
 /* Nothing may be in transit and no receive posted. Warns of messages that nobody received. */
 void engine_destroy(struct engine *engine);
@@ -90,6 +101,8 @@ void engine_flush(struct engine *engine, const bool listeners[], struct completi
 void engine_fence(struct engine *engine, const bool listeners[], struct completion done);
 
 bool engine_in_transit(const struct engine *engine);
+
+struct link_model engine_link_model(const struct engine *engine, enum link_class link_class);
 
 /* Do what can be done now, and return whether that was anything. */
 bool engine_advance(struct engine *engine);

@@ -12,7 +12,7 @@ struct match_key {
     uint64_t channel, tag;
 };
 
-/* Holds arrivals or receives, never both, and goes when it is empty. */
+/* Holds arrivals or receives, never both. */
 struct queue {
     struct match_key key;
     struct arrival *arrivals;
@@ -38,12 +38,27 @@ static struct queue *queue_of_receive(struct engine *engine, const struct engine
     return queue_of(engine, (struct match_key){ receive->origin, receive->channel, receive->tag });
 }
 
-static void drop_if_empty(struct engine *engine, struct queue *queue)
+static bool is_empty(const struct queue *queue)
 {
-    if (queue->arrivals != NULL || queue->receives != NULL)
-        return;
+    return queue->arrivals == NULL && queue->receives == NULL;
+}
+
+static void drop(struct engine *engine, struct queue *queue)
+{
     HASH_DEL(engine->queues, queue);
     free(queue);
+}
+
+/* The queue emptied last stays: its tag may well come again, and the table need not be rebuilt. */
+static void drop_if_empty(struct engine *engine, struct queue *queue)
+{
+    struct queue *previous = engine->last_emptied;
+
+    if (!is_empty(queue) || queue == previous)
+        return;
+    engine->last_emptied = queue;
+    if (previous != NULL && is_empty(previous))
+        drop(engine, previous);
 }
 
 /* A receive is in a queue exactly while its `prev` is set. */
@@ -78,6 +93,23 @@ void match_arrival(struct arrival *arrival)
     arrival_deliver(arrival, receive);
 }
 
+bool match_header(struct engine *engine, const struct record *header)
+{
+    struct match_key key = { header->envelope.origin, header->envelope.channel,
+                             header->route->tag };
+    struct queue *queue;
+
+    HASH_FIND(hh, engine->queues, &key, sizeof(key), queue);
+    if (queue == NULL || queue->receives == NULL)
+        return false;
+
+    struct engine_receive *receive = queue->receives;
+
+    remove_receive(engine, queue, receive);
+    header_deliver(engine, header, receive);
+    return true;
+}
+
 void engine_receive(struct engine *engine, struct engine_receive *receive)
 {
     struct queue *queue = queue_of_receive(engine, receive);
@@ -104,15 +136,18 @@ void match_drop_unreceived(struct engine *engine)
         MOST_NAMED = 10
     };
     uint64_t count = 0;
+    struct queue *queue, *next_queue;
+    struct arrival *arrival, *next;
 
-    while (engine->queues != NULL) {
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): deleting the head does move it on */
-        struct arrival *arrival = take_arrival(engine, engine->queues);
-
-        if (++count <= MOST_NAMED)
-            log_warning("nobody received the %" PRIu64 " bytes that rank %d sent with tag %" PRIu64,
-                        arrival->envelope.length, arrival->envelope.origin, arrival->tag);
-        arrival_destroy(arrival);
+    HASH_ITER (hh, engine->queues, queue, next_queue) {
+        DL_FOREACH_SAFE (queue->arrivals, arrival, next) {
+            if (++count <= MOST_NAMED)
+                log_warning("nobody received the %" PRIu64
+                            " bytes that rank %d sent with tag %" PRIu64,
+                            arrival->envelope.length, arrival->envelope.origin, arrival->tag);
+            arrival_destroy(arrival);
+        }
+        drop(engine, queue);
     }
     if (count > MOST_NAMED)
         log_warning("nobody received %" PRIu64 " further messages", count - MOST_NAMED);

@@ -6,6 +6,9 @@
 
 void match_arrival(struct arrival *arrival);
 
+/* Deliver a header that is whole. Fails if no receive waits for it. */
+bool match_header(struct engine *engine, const struct record *header);
+
 /* Warn of the arrivals that still wait, and free them. */
 void match_drop_unreceived(struct engine *engine);
 

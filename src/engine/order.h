@@ -5,7 +5,7 @@
 
 #include "engine/arrival.h"
 
-/* Pass the arrival to the matching when its turn comes. */
-void order_admit(struct arrival *arrival);
+/* Handle a RECORD_HEADER: its message goes to the matching when its turn comes. */
+void order_admit(struct engine *engine, const struct record *header);
 
 #endif

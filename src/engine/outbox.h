@@ -15,6 +15,9 @@ struct receipt {
 /* Copies the record. The receipt may be NULL. */
 void outbox_post(struct peer *peer, const struct record *record, struct receipt *receipt);
 
+/* Whether a new record would wait behind many others. */
+bool outbox_is_congested(const struct peer *peer);
+
 /* Hand packets to the link, and return whether there were any. */
 bool outbox_send(struct engine *engine);
 

@@ -1,4 +1,5 @@
-/* The rank's one priority queue, over its own sends and its relaying, consulted at each chunk. */
+/* The rank's priority queue for each class of links, over its own sends and its relaying. It is
+ * consulted at each chunk. */
 #ifndef RAMIFY_ENGINE_SCHEDULER_H
 #define RAMIFY_ENGINE_SCHEDULER_H
 
@@ -10,8 +11,10 @@ bool flow_precedes(const void *first, const void *second);
 /* Queue the flow if it has a chunk to send and is not queued yet. */
 void scheduler_consider(struct flow *flow);
 
-/* Hand chunks to the link while there is room, each after its notice, and return whether any went.
- */
+/* Whether a new chunk for this peer would only queue behind others. */
+bool scheduler_would_queue(const struct peer *peer, int priority);
+
+/* Hand chunks to the link while there is room, each after its notice. Returns whether any went. */
 bool scheduler_send(struct engine *engine);
 
 #endif

@@ -3,12 +3,22 @@
 #include <stdlib.h>
 
 #include "engine/scheduler.h"
+#include "schedule/circulant.h"
 #include "util/memory.h"
+
+/* This rank's part of a route. */
+struct part {
+    const struct record *header;
+    const struct stop *stops; /* whole subtrees */
+    uint32_t stop_count;
+    uint32_t seat; /* if the header has a circle */
+};
 
 static void pay_debt(struct spread *spread)
 {
     if (--spread->debts > 0)
         return;
+    spread->engine->own_multicasts -= spread->is_own_multicast;
     completion_run(spread->done);
     transit_end(spread->engine, &spread->transit);
     if (spread->store != NULL)
@@ -23,7 +33,7 @@ static void count_sent(const struct flow *flow, uint64_t bytes)
     if (flow->peer->rank == engine->link->rank)
         return;
     engine->counters->sent_bytes += bytes;
-    if (flow->spread->store != NULL)
+    if (flow->spread->is_relay)
         engine->counters->relayed_bytes += bytes;
 }
 
@@ -36,32 +46,52 @@ static void header_sent(void *argument)
     pay_debt(flow->spread);
 }
 
-static void open_flow(struct spread *spread, const struct stop *child, const void *payload)
+static struct flow *add_flow(struct spread *spread, struct seat to, struct stripe stripe)
 {
-    struct engine *engine = spread->engine;
     struct flow *flow = &spread->flows[spread->flow_count++];
 
     *flow = (struct flow){ .spread = spread,
-                           .peer = engine_peer(engine, child->rank),
-                           .hop = engine->next_hop++,
-                           .priority = child->priority,
-                           .header.sent = { header_sent, flow } };
-    spread->debts += 1 + envelope_chunk_count(&spread->envelope);
+                           .peer = engine_peer(spread->engine, to.rank),
+                           .key = { to.rank, to.order },
+                           .priority = to.priority,
+                           .stripe = stripe };
+    spread->debts += stripe.count;
+    return flow;
+}
+
+/* A child with a seat gets only its header this way. */
+static void open_child(struct spread *spread, struct record header, const struct stop *child)
+{
+    uint64_t chunks = child->seat > 0 ? 0 : envelope_chunk_count(&spread->envelope);
+    struct flow *flow = add_flow(
+        spread, (struct seat){ child->order, child->rank, child->priority }, stripe_of_all(chunks));
+
     if (spread->envelope.mode != MODE_EAGER) {
         spread->debts++;
         spread->held++;
-        HASH_ADD(hh, engine->held_flows, hop, sizeof(flow->hop), flow);
+        HASH_ADD(hh, spread->engine->held_flows, key, sizeof(flow->key), flow);
     }
-    outbox_post(flow->peer,
-                &(struct record){ .kind = RECORD_HEADER,
-                                  .hop = flow->hop,
-                                  .envelope = spread->envelope,
-                                  .route = child,
-                                  .payload = payload },
-                &flow->header);
+    spread->debts++;
+    flow->header.sent = (struct completion){ header_sent, flow };
+    header.route = child;
+    outbox_post(flow->peer, &header, &flow->header);
 }
 
-static bool children_listen(const struct transit *transit, const bool listeners[])
+static void open_circle(struct spread *spread, const struct part *part,
+                        const struct circulant *graph)
+{
+    uint64_t chunks = envelope_chunk_count(&spread->envelope);
+
+    for (uint32_t round = 0; round < graph->rounds; round++) {
+        uint32_t next = circulant_next(graph, part->seat, round);
+
+        if (next > 0)
+            add_flow(spread, part->header->circle[next - 1],
+                     circulant_stripe(graph, next, round, chunks));
+    }
+}
+
+static bool peers_listen(const struct transit *transit, const bool listeners[])
 {
     const struct spread *spread = CONTAINER_OF(transit, const struct spread, transit);
 
@@ -71,80 +101,98 @@ static bool children_listen(const struct transit *transit, const bool listeners[
     return true;
 }
 
-static struct spread *open_spread(struct engine *engine, const struct envelope *envelope,
-                                  const struct stop *route, uint32_t stops, const void *payload)
+/* It starts with one debt, for the caller to pay. */
+static struct spread *open_spread(struct engine *engine, const struct part *part)
 {
-    size_t children = 0;
+    const struct record *header = part->header;
+    struct circulant graph = circulant_of(header->circle != NULL ? header->envelope.seats : 1);
+    size_t flows = graph.rounds;
 
-    for (uint32_t child = 0; child < stops; child += 1 + route[child].descendants)
-        children++;
+    for (uint32_t child = 0; child < part->stop_count; child += 1 + part->stops[child].descendants)
+        flows++;
 
-    struct spread *spread = allocate(sizeof(*spread) + children * sizeof(struct flow));
+    struct spread *spread = allocate(sizeof(*spread) + flows * sizeof(struct flow));
 
-    *spread = (struct spread){ .engine = engine, .envelope = *envelope };
-    for (uint32_t child = 0; child < stops; child += 1 + route[child].descendants)
-        open_flow(spread, &route[child], payload);
+    *spread = (struct spread){
+        .engine = engine, .envelope = header->envelope, .serial = engine->next_serial++, .debts = 1
+    };
+    for (uint32_t child = 0; child < part->stop_count; child += 1 + part->stops[child].descendants)
+        open_child(spread, *header, &part->stops[child]);
+    open_circle(spread, part, &graph);
     if (spread->held == 0)
-        transit_begin(engine, &spread->transit, children_listen);
+        transit_begin(engine, &spread->transit, peers_listen);
     return spread;
 }
 
-void spread_from_origin(struct engine *engine, const struct envelope *envelope,
-                        const struct stop *route, uint32_t stops, const void *data,
+void spread_offer(struct spread *spread, bool is_last)
+{
+    for (uint32_t i = 0; i < spread->flow_count; i++)
+        scheduler_consider(&spread->flows[i]);
+    if (is_last)
+        pay_debt(spread);
+}
+
+void spread_from_origin(struct engine *engine, const struct record *header, uint32_t stops,
                         struct completion done)
 {
-    if (stops == 0) {
-        completion_run(done);
-        return;
-    }
+    struct spread *spread = open_spread(engine, &(struct part){ header, header->route, stops, 0 });
 
-    struct spread *spread = open_spread(engine, envelope, route, stops, data);
-
-    spread->data = data;
+    spread->data = header->payload;
     spread->done = done;
+    spread->is_own_multicast = stops > 1 && header->envelope.mode == MODE_EAGER;
+    engine->own_multicasts += spread->is_own_multicast;
     if (spread->held == 0)
-        spread_offer(spread, envelope_chunk_count(envelope));
+        spread_offer(spread, true);
 }
 
 struct spread *spread_from_relay(struct engine *engine, const struct record *header,
                                  struct store *store)
 {
-    struct spread *spread = open_spread(engine, &header->envelope, header->route + 1,
-                                        header->route->descendants, header->payload);
+    const struct stop *self = header->route;
+    struct spread *spread =
+        open_spread(engine, &(struct part){ header, self + 1, self->descendants, self->seat });
 
+    spread->is_relay = true;
+    if (store == NULL) {
+        pay_debt(spread);
+        return NULL;
+    }
     spread->store = store_ref(store);
     return spread;
 }
 
-void spread_offer(struct spread *spread, uint64_t chunks)
+uint32_t spread_readers(const struct spread *spread, uint64_t index)
 {
-    spread->available = chunks;
+    uint32_t readers = 0;
+
     for (uint32_t i = 0; i < spread->flow_count; i++)
-        scheduler_consider(&spread->flows[i]);
+        readers += stripe_carries(&spread->flows[i].stripe, index);
+    return readers;
 }
 
-bool spread_proceed(struct engine *engine, int peer, uint64_t hop)
+bool spread_proceed(struct engine *engine, int peer, uint64_t order)
 {
+    struct message_key key = { peer, order };
     struct flow *flow;
 
-    HASH_FIND(hh, engine->held_flows, &hop, sizeof(hop), flow);
-    if (flow == NULL || flow->peer->rank != peer)
+    HASH_FIND(hh, engine->held_flows, &key, sizeof(key), flow);
+    if (flow == NULL)
         return false;
     HASH_DEL(engine->held_flows, flow);
 
     struct spread *spread = flow->spread;
 
     if (--spread->held == 0) {
-        transit_begin(engine, &spread->transit, children_listen);
-        spread_offer(spread, envelope_chunk_count(&spread->envelope));
+        transit_begin(engine, &spread->transit, peers_listen);
+        spread_offer(spread, true);
     }
-    pay_debt(spread);
+    pay_debt(spread); /* NOLINT(clang-analyzer-unix.Malloc): this answer was still owed */
     return true;
 }
 
 const void *spread_chunk(const struct spread *spread, uint64_t index)
 {
-    if (spread->store != NULL)
+    if (spread->is_relay)
         return store_chunk(spread->store, index);
     return spread->data + index * spread->envelope.chunk_size;
 }
@@ -154,7 +202,7 @@ void spread_chunk_sent(struct flow *flow, uint64_t index)
     struct spread *spread = flow->spread;
 
     count_sent(flow, envelope_chunk_length(&spread->envelope, index));
-    if (spread->store != NULL)
+    if (spread->is_relay)
         store_release(spread->store, index);
     pay_debt(spread);
 }

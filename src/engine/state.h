@@ -3,50 +3,94 @@
 #define RAMIFY_ENGINE_STATE_H
 
 #include "engine/engine.h"
+#include "schedule/gauge.h"
 #include "util/heap.h"
+
+/* Names a message between this rank and another. Hash keys must have no padding. */
+struct message_key {
+    int64_t rank;
+    uint64_t order;
+};
+
+/* What the link has been given, and not yet returned. */
+struct load {
+    size_t bytes;
+    unsigned chunks;
+};
+
+/* This rank's way out over one class of links. */
+struct pipe {
+    struct gauge gauge;
+
+    /* scheduler.c */
+    struct heap ready_flows;
+    struct load load;
+    size_t chunk_size; /* of the latest chunk */
+    int priority;      /* likewise */
+
+    /* outbox.c */
+    unsigned packets_until_probe;
+    bool probing;
+};
 
 /* Made at first contact. */
 struct peer {
     struct engine *engine;
+    struct pipe *pipe;
     int rank;
 
     /* origin.c */
-    uint32_t next_order_out;
+    uint64_t next_order_out;
     bool unflushed; /* it was sent a header, or leave to proceed, since the last flush */
 
     /* order.c */
-    uint32_t next_order_in;
+    uint64_t next_order_in;
+
+    /* notice.c */
+    struct notice *notices;
+    struct peer *next_with_notices;
 
     /* outbox.c */
     struct packet *packets;
     unsigned packets_in_flight;
+    size_t queued_bytes, unconfirmed_bytes, uncovered_bytes;
     bool has_mail;
     struct peer *next_with_mail;
 
     /* scheduler.c */
     struct heap parked_flows;
-    size_t load;
+    struct load load;
 };
 
 struct engine {
     struct link *link;
     bool peers_listen;
+    const int *hosts;
     struct engine_counters *counters;
     struct peer **peers;
+    struct pipe pipes[LINK_CLASSES];
 
     struct peer *with_mail;    /* outbox.c */
+    struct peer *with_notices; /* notice.c */
     struct transit *transits;  /* transit.c */
     struct arrival *expected;  /* arrival.c */
     struct arrival *premature; /* order.c */
-    struct queue *queues;      /* match.c */
+
+    /* match.c */
+    struct queue *queues, *last_emptied;
+
+    /* origin.c */
+    uint32_t rotation;
 
     /* spread.c */
-    uint64_t next_hop;
+    uint64_t next_serial;
+    uint64_t own_multicasts; /* those that are still leaving */
     struct flow *held_flows;
 
-    /* scheduler.c */
-    struct heap ready_flows;
-    size_t load;
+    /* draft.c */
+    struct draft *drafts;
+    struct claim *claims;
+    struct heap deadlines;
 };
 
 struct peer *engine_peer(struct engine *engine, int rank);

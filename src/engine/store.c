@@ -5,7 +5,8 @@
 #include "util/memory.h"
 
 struct copy {
-    uint64_t readers;
+    uint32_t readers;
+    uint32_t landed;
     unsigned char bytes[];
 };
 
@@ -45,14 +46,22 @@ void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t
 {
     struct copy *copy = allocate(sizeof(*copy) + length);
 
-    copy->readers = readers;
+    *copy = (struct copy){ .readers = readers };
     store->copies[index] = copy;
     return copy->bytes;
 }
 
+void store_mark_landed(struct store *store, uint64_t index)
+{
+    if (store->copies[index] != NULL)
+        store->copies[index]->landed = 1;
+}
+
 const void *store_chunk(const struct store *store, uint64_t index)
 {
-    return store->copies[index] != NULL ? store->copies[index]->bytes : NULL;
+    const struct copy *copy = store->copies[index];
+
+    return copy != NULL && copy->landed ? copy->bytes : NULL;
 }
 
 void store_release(struct store *store, uint64_t index)

@@ -16,7 +16,10 @@ void store_unref(struct store *store);
 /* Make room for a chunk that store_release() will be called on `readers` times. */
 void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t readers);
 
-/* NULL if the chunk was never reserved, or has been freed. */
+/* Does nothing to a chunk that was never reserved. */
+void store_mark_landed(struct store *store, uint64_t index);
+
+/* NULL unless the chunk has landed here, and has not been freed. */
 const void *store_chunk(const struct store *store, uint64_t index);
 
 void store_release(struct store *store, uint64_t index);

@@ -4,6 +4,7 @@
 
 #include <utlist.h>
 
+#include "engine/draft.h"
 #include "util/memory.h"
 
 struct fence {
@@ -40,6 +41,7 @@ void engine_fence(struct engine *engine, const bool listeners[], struct completi
     struct fence *fence = allocate(sizeof(*fence));
     struct transit *awaited = NULL, *transit, *next;
 
+    drafts_release_all(engine);
     DL_FOREACH_SAFE (engine->transits, transit, next)
         if (listeners == NULL ||
             (transit->can_end != NULL && transit->can_end(transit, listeners))) {
@@ -55,5 +57,6 @@ void engine_fence(struct engine *engine, const bool listeners[], struct completi
 
 bool engine_in_transit(const struct engine *engine)
 {
-    return engine->transits != NULL || engine->link->is_receiving_packet(engine->link);
+    return engine->transits != NULL || engine->drafts != NULL ||
+           engine->link->is_receiving_packet(engine->link);
 }

@@ -4,14 +4,16 @@
 
 struct prefix {
     uint32_t version, kind;
-    uint64_t hop;
 };
 
 enum {
-    ROUTE_OFFSET = sizeof(struct prefix) + sizeof(struct envelope)
+    ROUTE_OFFSET = sizeof(struct prefix) + sizeof(struct envelope),
+    REFERENCE_END = sizeof(struct prefix) + sizeof(struct reference),
 };
 
-_Static_assert(ROUTE_OFFSET == 48 && sizeof(struct stop) == 24, "records must have no padding");
+_Static_assert(ROUTE_OFFSET == 40 && REFERENCE_END == 32 && sizeof(struct stop) == 32 &&
+                   sizeof(struct seat) == 16,
+               "records must have no padding");
 
 uint64_t envelope_chunk_count(const struct envelope *envelope)
 {
@@ -27,42 +29,72 @@ size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index)
     return rest < envelope->chunk_size ? rest : envelope->chunk_size;
 }
 
+bool envelope_rides_in_notice(const struct envelope *envelope)
+{
+    return envelope->length <= WIRE_INLINE_LIMIT && envelope->length <= envelope->chunk_size;
+}
+
 static size_t route_size(const struct record *header)
 {
     return ((size_t)header->route->descendants + 1) * sizeof(struct stop);
 }
 
-static size_t payload_size(const struct record *header)
+static size_t circle_size(const struct record *header)
 {
-    return header->envelope.chunk_size == 0 ? header->envelope.length : 0;
+    return header->route->seat > 0 ? (header->envelope.seats - 1) * sizeof(struct seat) : 0;
+}
+
+static size_t payload_offset(const struct record *record)
+{
+    if (record->kind != RECORD_HEADER)
+        return REFERENCE_END;
+    return ROUTE_OFFSET + route_size(record) + circle_size(record);
+}
+
+static size_t payload_size(const struct record *record)
+{
+    if (record->kind != RECORD_HEADER)
+        return record->reference.payload_length;
+    return record->envelope.chunk_size == 0 ? record->envelope.length : 0;
 }
 
 size_t record_size(const struct record *record)
 {
-    if (record->kind != RECORD_HEADER)
-        return sizeof(struct prefix);
-    return ROUTE_OFFSET + route_size(record) + (payload_size(record) + 7) / 8 * 8;
+    return payload_offset(record) + (payload_size(record) + 7) / 8 * 8;
+}
+
+static char *put(char *place, const void *bytes, size_t length)
+{
+    return length > 0 ? mempcpy(place, bytes, length) : place;
 }
 
 void record_encode(const struct record *record, void *bytes)
 {
-    struct prefix prefix = { WIRE_VERSION, record->kind, record->hop };
-    char *start = bytes;
+    char *end = put(bytes, &(struct prefix){ WIRE_VERSION, record->kind }, sizeof(struct prefix));
 
-    memcpy(start, &prefix, sizeof(prefix));
-    if (record->kind != RECORD_HEADER)
-        return;
-    memset(start + record_size(record) - 8, 0, 8); /* the payload's padding */
-    memcpy(start + sizeof(prefix), &record->envelope, sizeof(record->envelope));
-    memcpy(start + ROUTE_OFFSET, record->route, route_size(record));
-    if (payload_size(record) > 0)
-        memcpy(start + ROUTE_OFFSET + route_size(record), record->payload, payload_size(record));
+    if (record->kind == RECORD_HEADER) {
+        end = put(end, &record->envelope, sizeof(record->envelope));
+        end = put(end, record->route, route_size(record));
+        end = put(end, record->circle, circle_size(record));
+    } else {
+        end = put(end, &record->reference, sizeof(record->reference));
+    }
+    end = put(end, record->payload, payload_size(record));
+    memset(end, 0, -payload_size(record) % 8);
+}
+
+static bool is_rank(int32_t rank, int ranks)
+{
+    return rank >= 0 && rank < ranks;
 }
 
 static bool envelope_is_valid(const struct envelope *envelope, int ranks)
 {
-    if (envelope->origin < 0 || envelope->origin >= ranks || envelope->chunk_size > INT32_MAX)
+    if (!is_rank(envelope->origin, ranks) || envelope->chunk_size > INT32_MAX)
         return false;
+    if (envelope->seats > 0)
+        return envelope->mode == MODE_EAGER && envelope->seats <= INT32_MAX &&
+               envelope_chunk_count(envelope) > 1;
     if (envelope->mode == MODE_EAGER)
         return envelope->chunk_size > 0 || envelope->length <= WIRE_INLINE_LIMIT;
     if (envelope->mode == MODE_SYNCHRONOUS)
@@ -71,11 +103,22 @@ static bool envelope_is_valid(const struct envelope *envelope, int ranks)
 }
 
 /* Only the children matter here: each checks its own part of the route in turn. */
-static bool children_are_valid(const struct stop *route, int ranks)
+static bool children_are_valid(const struct record *header, int ranks)
 {
+    const struct stop *route = header->route;
+
     for (uint64_t child = 1; child <= route->descendants; child += 1 + route[child].descendants)
-        if (route[child].rank < 0 || route[child].rank >= ranks ||
-            route[child].descendants > route->descendants - child)
+        if (!is_rank(route[child].rank, ranks) ||
+            route[child].descendants > route->descendants - child ||
+            (route[child].seat > 0 && route->seat == 0))
+            return false;
+    return true;
+}
+
+static bool circle_is_valid(const struct record *header, int ranks)
+{
+    for (size_t i = 0; i < circle_size(header) / sizeof(struct seat); i++)
+        if (!is_rank(header->circle[i].rank, ranks))
             return false;
     return true;
 }
@@ -86,12 +129,27 @@ static bool decode_header(const char *bytes, size_t length, int ranks, struct re
         return false;
     memcpy(&header->envelope, bytes + sizeof(struct prefix), sizeof(header->envelope));
     header->route = (const void *)(bytes + ROUTE_OFFSET);
-    if (!envelope_is_valid(&header->envelope, ranks) || record_size(header) > length)
+    if (!envelope_is_valid(&header->envelope, ranks) ||
+        (header->route->seat > 0 && header->route->seat >= header->envelope.seats) ||
+        record_size(header) > length)
         return false;
-    header->payload = bytes + ROUTE_OFFSET + route_size(header);
+    if (header->route->seat > 0)
+        header->circle = (const void *)(bytes + ROUTE_OFFSET + route_size(header));
     if (header->envelope.mode != MODE_EAGER)
         return header->route->descendants == 0;
-    return children_are_valid(header->route, ranks);
+    return children_are_valid(header, ranks) && circle_is_valid(header, ranks);
+}
+
+static bool decode_reference(const char *bytes, size_t length, int ranks, struct record *record)
+{
+    struct reference *reference = &record->reference;
+
+    if (length < REFERENCE_END)
+        return false;
+    memcpy(reference, bytes + sizeof(struct prefix), sizeof(*reference));
+    return is_rank(reference->origin, ranks) &&
+           reference->payload_length <= (record->kind == RECORD_NOTICE ? WIRE_INLINE_LIMIT : 0) &&
+           record_size(record) <= length;
 }
 
 bool record_decode(const void *bytes, size_t length, int ranks, struct record *record)
@@ -104,6 +162,10 @@ bool record_decode(const void *bytes, size_t length, int ranks, struct record *r
     if (prefix.version != WIRE_VERSION || prefix.kind < RECORD_HEADER ||
         prefix.kind > RECORD_PROCEED)
         return false;
-    *record = (struct record){ .kind = (enum record_kind)prefix.kind, .hop = prefix.hop };
-    return record->kind != RECORD_HEADER || decode_header(bytes, length, ranks, record);
+    *record = (struct record){ .kind = (enum record_kind)prefix.kind };
+    if (!(record->kind == RECORD_HEADER ? decode_header : decode_reference)(bytes, length, ranks,
+                                                                            record))
+        return false;
+    record->payload = (const char *)bytes + payload_offset(record);
+    return true;
 }

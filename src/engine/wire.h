@@ -1,8 +1,9 @@
 /*
  * The records that fill a packet, in the machine's byte order, each a multiple of 8 bytes long.
  *
- * A header announces a message to one child, under a hop number that its sender chooses. Each chunk
- * that follows on the chunk lane has a notice, in the same order, that names its hop.
+ * Each recipient knows a message by its origin and order number, whoever passes it on. A header
+ * announces it. Each chunk on the chunk lane has a notice, in the same order, which says what it
+ * is.
  */
 #ifndef RAMIFY_ENGINE_WIRE_H
 #define RAMIFY_ENGINE_WIRE_H
@@ -11,9 +12,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "schedule/plan.h"
+
 enum {
-    WIRE_VERSION = 1,
-    WIRE_INLINE_LIMIT = 2048, /* payloads up to this size ride in their header */
+    WIRE_VERSION = 2,
+    WIRE_INLINE_LIMIT =
+        PLAN_LARGEST_RIDER, /* payloads up to this size ride in their header or notice */
 };
 
 enum record_kind {
@@ -33,30 +37,49 @@ struct envelope {
     uint64_t channel, length;
     int32_t origin;
     uint32_t chunk_size; /* 0: the payload rides in the header */
-    uint64_t mode;
+    uint32_t mode;
+    uint32_t seats; /* in its circulant graph, or 0 */
 };
 
 /* One recipient in a route, where it is followed by its descendants. */
 struct stop {
     uint64_t tag;
-    uint32_t order; /* counts the origin's messages to this rank, and wraps around */
+    uint64_t order; /* counts the origin's messages to this rank */
     int32_t rank, priority;
     uint32_t descendants;
+    uint32_t seat; /* 0: its parent sends it every chunk */
+};
+
+/* A recipient in a circulant graph. */
+struct seat {
+    uint64_t order;
+    int32_t rank, priority;
+};
+
+/* What a notice or an answer is about. */
+struct reference {
+    uint64_t order, chunk;
+    int32_t origin;
+    uint32_t payload_length; /* if the chunk rides in its notice */
 };
 
 struct record {
     enum record_kind kind;
-    uint64_t hop;
+    struct reference reference; /* all but headers */
+    const void *payload;
 
     /* Headers only. The route starts with the stop that receives the header. */
     struct envelope envelope;
     const struct stop *route;
-    const void *payload;
+    const struct seat *circle; /* from seat 1 on; only a stop with a seat gets it */
 };
 
 /* A payload that rides in the header has no chunks. */
 uint64_t envelope_chunk_count(const struct envelope *envelope);
 size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index);
+
+/* Whether the message's only chunk rides in its notice. */
+bool envelope_rides_in_notice(const struct envelope *envelope);
 
 size_t record_size(const struct record *record);
 void record_encode(const struct record *record, void *bytes);

@@ -24,9 +24,10 @@ typedef void packet_handler(void *argument, int peer, const void *bytes, size_t 
 struct link {
     int rank, size;
 
-    /* `done` means that the bytes may be reused; it may wait for the peer to take them. */
+    /* `done` means that the bytes may be reused. It may wait for the peer to take them, and with
+     * `confirm` it does. */
     void (*send)(struct link *link, int peer, enum lane lane, const void *bytes, size_t length,
-                 struct completion done);
+                 bool confirm, struct completion done);
 
     /* Take the peer's next chunk, which has exactly this length. */
     void (*receive_chunk)(struct link *link, int peer, void *bytes, size_t length,
@@ -37,6 +38,9 @@ struct link {
 
     /* Whether a packet is partly here, so that its sender depends on further polls. */
     bool (*is_receiving_packet)(const struct link *link);
+
+    /* Seconds on a clock that never steps. */
+    double (*now)(const struct link *link);
 
     /* Nothing may be outstanding. */
     void (*destroy)(struct link *link);

@@ -5,6 +5,7 @@
 #include "link/mpi_check.h"
 #include "link/mpi_requests.h"
 #include "util/memory.h"
+#include "util/monotonic.h"
 
 /* A flood of packets must not keep completions waiting. */
 enum {
@@ -26,12 +27,16 @@ struct mpi_link {
 };
 
 static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
-                       size_t length, struct completion done)
+                       size_t length, bool confirm, struct completion done)
 {
     struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
+    MPI_Request *request = mpi_requests_add(&self->transfers, done);
+    int tag = self->first_tag + (int)lane;
 
-    CHECK_MPI(MPI_Isend(bytes, (int)length, MPI_BYTE, peer, self->first_tag + (int)lane, self->comm,
-                        mpi_requests_add(&self->transfers, done)));
+    if (confirm)
+        CHECK_MPI(MPI_Issend(bytes, (int)length, MPI_BYTE, peer, tag, self->comm, request));
+    else
+        CHECK_MPI(MPI_Isend(bytes, (int)length, MPI_BYTE, peer, tag, self->comm, request));
 }
 
 static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
@@ -88,6 +93,12 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
     return mpi_requests_poll(&self->transfers) || packets > 0;
 }
 
+static double now(const struct link *link)
+{
+    (void)link;
+    return (double)monotonic_nanoseconds() * 1e-9;
+}
+
 static void destroy(struct link *link)
 {
     struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
@@ -107,6 +118,7 @@ struct link *mpi_link_create(MPI_Comm comm, int first_tag)
                   .receive_chunk = receive_chunk,
                   .poll = poll_link,
                   .is_receiving_packet = is_receiving_packet,
+                  .now = now,
                   .destroy = destroy },
         .comm = comm,
         .first_tag = first_tag,

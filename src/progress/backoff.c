@@ -1,9 +1,8 @@
 #include "progress/backoff.h"
 
-enum {
-    MICROSECOND = 1000,
-    SECOND = 1000 * 1000 * MICROSECOND,
+#include "util/monotonic.h"
 
+enum {
     /* A nap is paid at every cold hop of a tree, so a thread with its own core seldom takes one. */
     SPIN_TIME = SECOND,
     YIELD_TIME = 100 * MICROSECOND,
@@ -13,14 +12,6 @@ enum {
     LONGEST_NAP = 1000 * MICROSECOND,
     LONGEST_NAP_IN_TRANSIT = 200 * MICROSECOND,
 };
-
-int64_t backoff_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
 
 void backoff_reset(struct backoff *backoff)
 {
@@ -51,6 +42,6 @@ enum backoff_step backoff_next(struct backoff *backoff, int64_t now, bool in_tra
     int64_t longest = in_transit ? LONGEST_NAP_IN_TRANSIT : LONGEST_NAP;
     int64_t end = now + (silence / NAP_DIVISOR < longest ? silence / NAP_DIVISOR : longest);
 
-    *deadline = (struct timespec){ .tv_sec = end / SECOND, .tv_nsec = end % SECOND };
+    *deadline = monotonic_deadline(end);
     return BACKOFF_NAP;
 }

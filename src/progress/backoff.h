@@ -19,12 +19,9 @@ struct backoff {
     int64_t quiet_since;
 };
 
-/* Nanoseconds on CLOCK_MONOTONIC. */
-int64_t backoff_now(void);
-
 void backoff_reset(struct backoff *backoff);
 
-/* Sets the deadline for a nap. */
+/* Sets the deadline for a nap. `now` is from monotonic_nanoseconds(). */
 enum backoff_step backoff_next(struct backoff *backoff, int64_t now, bool in_transit,
                                struct timespec *deadline);
 

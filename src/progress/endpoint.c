@@ -67,9 +67,19 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                 "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
     endpoint->engine =
-        engine_create(mpi_link_create(endpoint->comm, 0), endpoint->relays, &endpoint->counters);
-    progress_set_policy(progress, endpoint->relays,
-                        placement_has_own_core(endpoint->comm, reserved_core));
+        engine_create(mpi_link_create(endpoint->comm, 0),
+                      &(struct engine_setup){
+                          .peers_listen = endpoint->relays,
+                          .hosts = endpoint->hosts,
+                          .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
+                          .counters = &endpoint->counters });
+    progress_set_habits(
+        progress,
+        (struct progress_habits){
+            .listens_always = endpoint->relays,
+            .welcomes_helpers = endpoint->relays && options->progress != PROGRESS_BY_THREAD,
+            .owns_core = placement_has_own_core(endpoint->comm, reserved_core),
+        });
     progress_add_poller(progress, &endpoint->poller);
     CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize,
                                      &endpoint->finalize_key, NULL));
@@ -180,7 +190,7 @@ static void release(void *argument, struct completion done)
         CHECK_MPI(MPI_Comm_delete_attr(MPI_COMM_SELF, endpoint->finalize_key));
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
-    progress_set_policy(endpoint->progress, false, false);
+    progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });
     if (endpoint->options.stats)
         print_statistics(endpoint);
     engine_destroy(endpoint->engine);

@@ -1,138 +1,32 @@
-#include "progress/progress.h"
-
-#include <pthread.h>
+/* The dedicated thread, and how jobs reach it. */
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <utlist.h>
 
-#include "progress/backoff.h"
-#include "util/latch.h"
+#include "progress/state.h"
 #include "util/log.h"
 #include "util/memory.h"
+#include "util/monotonic.h"
 
-/* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
+/* Helpers leave without a word, so the thread looks this often whether they are still there. */
 enum {
-    JOBS_PER_ROUND = 64
+    STAND_BY_TIME = 200 * MICROSECOND
 };
 
-struct progress {
-    pthread_t thread;
-
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
-    struct job *inbox;
-    atomic_bool has_mail; /* read without the lock */
-    bool stopping;
-    uint64_t submissions;
-
-    /* The thread's own. A job is in one list at a time. */
-    struct job *waiting, *started, *completed;
-    struct poller *pollers;
-    bool listen_always;
-    struct backoff backoff;
-};
-
-static _Thread_local const struct progress *current;
-
-static void complete_job(void *argument)
-{
-    struct job *job = argument;
-
-    DL_DELETE(job->progress->started, job);
-    DL_APPEND(job->progress->completed, job);
-}
-
-struct completion job_completion(struct job *job)
-{
-    return (struct completion){ complete_job, job };
-}
-
-bool progress_has_jobs(const struct progress *progress)
-{
-    return progress->started != NULL || progress->completed != NULL;
-}
-
-static bool is_listening(const struct progress *progress)
-{
-    return progress->listen_always || progress_has_jobs(progress);
-}
-
-static bool start_jobs(struct progress *progress)
-{
-    int count = 0;
-
-    if (progress->has_mail) {
-        pthread_mutex_lock(&progress->lock);
-        DL_CONCAT(progress->waiting, progress->inbox);
-        progress->inbox = NULL;
-        progress->has_mail = false;
-        pthread_mutex_unlock(&progress->lock);
-    }
-    for (; count < JOBS_PER_ROUND && progress->waiting != NULL; count++) {
-        struct job *job = progress->waiting;
-
-        DL_DELETE(progress->waiting, job);
-        if (job->type->finish != NULL)
-            DL_APPEND(progress->started, job);
-        job->type->start(job->owner);
-    }
-    return count > 0;
-}
-
-static bool poll_all(struct progress *progress)
-{
-    bool advanced = false;
-
-    if (is_listening(progress))
-        for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
-            advanced |= poller->poll(poller->argument);
-    return advanced;
-}
-
-static bool in_transit(const struct progress *progress)
-{
-    for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
-        if (poller->in_transit != NULL && poller->in_transit(poller->argument))
-            return true;
-    return false;
-}
-
-/* Finishing the last job ends the listening, and would strand a peer whose early message has begun
- * to arrive. That peer is sending, so the delay is short. */
-static bool must_linger(const struct progress *progress)
-{
-    return !progress->listen_always && progress->started == NULL &&
-           progress->completed->next == NULL && in_transit(progress);
-}
-
-static bool finish_jobs(struct progress *progress)
-{
-    int count = 0;
-
-    for (; count < JOBS_PER_ROUND && progress->completed != NULL && !must_linger(progress);
-         count++) {
-        struct job *job = progress->completed;
-
-        DL_DELETE(progress->completed, job);
-        job->type->finish(job->owner);
-    }
-    return count > 0;
-}
-
-/* Sleep until mail comes or, if there is one, the deadline passes. Returns false to end the thread.
- */
+/* Sleep until there is work or, if there is one, the deadline passes. Returns false to end the
+ * thread. */
 static bool doze(struct progress *progress, const struct timespec *deadline)
 {
     pthread_mutex_lock(&progress->lock);
-    if (progress->inbox == NULL && !progress->stopping) {
+    if (progress->inbox == NULL && !progress->summoned && !progress->stopping) {
         if (deadline == NULL)
             pthread_cond_wait(&progress->wake, &progress->lock);
         else
             pthread_cond_timedwait(&progress->wake, &progress->lock, deadline);
     }
+    progress->summoned = false;
 
     bool goes_on = !progress->stopping;
 
@@ -140,13 +34,29 @@ static bool doze(struct progress *progress, const struct timespec *deadline)
     return goes_on;
 }
 
-static bool rest(struct progress *progress)
+static void stand_by(struct progress *progress)
+{
+    if (progress->owns_core) {
+        while (progress->helpers > 0)
+            sched_yield();
+        return;
+    }
+    pthread_mutex_lock(&progress->lock);
+    progress->standing_by = true;
+    while (progress->helpers > 0 && !progress->summoned) {
+        struct timespec deadline = monotonic_deadline(monotonic_nanoseconds() + STAND_BY_TIME);
+
+        pthread_cond_timedwait(&progress->wake, &progress->lock, &deadline);
+    }
+    progress->standing_by = progress->summoned = false;
+    pthread_mutex_unlock(&progress->lock);
+}
+
+static bool rest(struct progress *progress, bool in_transit)
 {
     struct timespec deadline;
 
-    if (!is_listening(progress))
-        return doze(progress, NULL);
-    switch (backoff_next(&progress->backoff, backoff_now(), in_transit(progress), &deadline)) {
+    switch (backoff_next(&progress->backoff, monotonic_nanoseconds(), in_transit, &deadline)) {
     case BACKOFF_NAP:
         return doze(progress, &deadline);
     case BACKOFF_YIELD:
@@ -161,18 +71,32 @@ static void *run(void *argument)
 {
     struct progress *progress = argument;
 
-    current = progress;
     pthread_setname_np(pthread_self(), "ramify");
     for (;;) {
-        bool advanced = start_jobs(progress);
+        pthread_mutex_lock(&progress->baton);
 
-        advanced |= poll_all(progress);
-        advanced |= finish_jobs(progress);
-        if (advanced)
+        bool idle = round_run(progress, false) == ROUND_IDLE;
+        bool listening = round_is_listening(progress);
+        bool in_transit = idle && listening && round_in_transit(progress);
+
+        pthread_mutex_unlock(&progress->baton);
+        if (progress->helpers > 0) {
+            stand_by(progress);
+            idle = false;
+        }
+        if (!idle)
             backoff_reset(&progress->backoff);
-        else if (!rest(progress))
+        else if (!(listening ? rest(progress, in_transit) : doze(progress, NULL)))
             return NULL;
     }
+}
+
+void progress_summon(struct progress *progress)
+{
+    pthread_mutex_lock(&progress->lock);
+    progress->summoned = true;
+    pthread_cond_signal(&progress->wake);
+    pthread_mutex_unlock(&progress->lock);
 }
 
 struct progress *progress_create(void)
@@ -181,6 +105,7 @@ struct progress *progress_create(void)
     pthread_condattr_t monotonic;
 
     pthread_mutex_init(&progress->lock, NULL);
+    pthread_mutex_init(&progress->baton, NULL);
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&progress->wake, &monotonic);
@@ -200,28 +125,26 @@ void progress_destroy(struct progress *progress)
     pthread_cond_signal(&progress->wake);
     pthread_mutex_unlock(&progress->lock);
     pthread_join(progress->thread, NULL);
+    while (progress->visitors > 0)
+        sched_yield();
     pthread_cond_destroy(&progress->wake);
+    pthread_mutex_destroy(&progress->baton);
     pthread_mutex_destroy(&progress->lock);
     free(progress);
 }
 
 /* Counted under the lock: a job that a count includes must be ahead of the counter's next one. */
-static void post(struct progress *progress, struct job *job, const struct job_type *type,
-                 void *owner, bool counted)
+void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
+                     void *owner, unsigned flags)
 {
-    *job = (struct job){ .type = type, .owner = owner, .progress = progress };
+    *job = (struct job){ .flags = flags, .type = type, .owner = owner, .progress = progress };
     pthread_mutex_lock(&progress->lock);
     DL_APPEND(progress->inbox, job);
-    progress->submissions += counted;
+    progress->submissions += (flags & JOB_IS_CALL) == 0;
     progress->has_mail = true;
-    pthread_cond_signal(&progress->wake);
+    if (!progress->standing_by || (flags & JOB_IS_AWAITED) == 0)
+        pthread_cond_signal(&progress->wake);
     pthread_mutex_unlock(&progress->lock);
-}
-
-void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
-                     void *owner)
-{
-    post(progress, job, type, owner, true);
 }
 
 uint64_t progress_submissions(struct progress *progress)
@@ -230,11 +153,6 @@ uint64_t progress_submissions(struct progress *progress)
     uint64_t submissions = progress->submissions;
     pthread_mutex_unlock(&progress->lock);
     return submissions;
-}
-
-bool progress_is_current(const struct progress *progress)
-{
-    return current != NULL && current == progress;
 }
 
 struct call {
@@ -263,32 +181,15 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
     struct call call = { .start = start, .argument = argument };
 
     latch_init(&call.finished);
-    post(progress, &call.job, &type, &call, false);
+    progress_submit(progress, &call.job, &type, &call, JOB_IS_CALL);
     latch_wait(&call.finished);
     latch_destroy(&call.finished);
 }
 
-void progress_set_policy(struct progress *progress, bool listen_always, bool own_core)
+void progress_set_habits(struct progress *progress, struct progress_habits habits)
 {
-    progress->listen_always = listen_always;
-    progress->backoff = (struct backoff){ .own_core = own_core };
-}
-
-void progress_add_poller(struct progress *progress, struct poller *poller)
-{
-    LL_APPEND(progress->pollers, poller);
-}
-
-void progress_clear_pollers(struct progress *progress)
-{
-    progress->pollers = NULL;
-}
-
-void progress_abandon_jobs(struct progress *progress)
-{
-    struct job *job, *next;
-
-    DL_FOREACH_SAFE (progress->started, job, next)
-        if (job->type->abandon != NULL)
-            job->type->abandon(job->owner);
+    progress->listens_always = habits.listens_always;
+    progress->welcomes_helpers = habits.welcomes_helpers;
+    progress->owns_core = habits.owns_core;
+    progress->backoff = (struct backoff){ .own_core = habits.owns_core };
 }

@@ -1,6 +1,7 @@
 /*
- * The progress thread. Other threads hand it jobs; it starts them, polls, and finishes them, each
- * in order, so what it drives needs no lock.
+ * The progress thread, and those who help it. Other threads hand over jobs. Whoever holds the baton
+ * starts them, polls, and finishes them, each in order, so what it drives needs no other lock.
+ * "The progress thread" elsewhere means that holder, unless it speaks of a user's callback.
  *
  * Unless it is told to listen always, it polls only while a job is unfinished. A program below
  * MPI_THREAD_MULTIPLE can then use MPI at all other times.
@@ -12,10 +13,11 @@
 #include <stdint.h>
 
 #include "util/completion.h"
+#include "util/latch.h"
 
 struct progress;
 
-/* All run on the progress thread, with no lock held. */
+/* All run on the progress thread. */
 struct job_type {
     /* Must see to it that the job's completion runs, now or later. */
     void (*start)(void *owner);
@@ -26,8 +28,15 @@ struct job_type {
     void (*abandon)(void *owner);
 };
 
+enum job_flags {
+    JOB_CALLS_BACK = 1, /* `finish` runs a user's callback, which only the dedicated thread may */
+    JOB_IS_AWAITED = 2, /* its submitter is likely to wait for it next */
+    JOB_IS_CALL = 4,    /* progress_call()'s */
+};
+
 /* The owner's memory, lent from submission until `finish`. */
 struct job {
+    unsigned flags;
     const struct job_type *type;
     void *owner;
     struct progress *progress;
@@ -45,16 +54,27 @@ struct poller {
 
 struct progress *progress_create(void);
 void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
-                     void *owner);
+                     void *owner, unsigned flags);
 
 /* How many jobs progress_submit() has taken. */
 uint64_t progress_submissions(struct progress *progress);
 
 bool progress_is_current(const struct progress *progress);
 
+/* Do a round of the work, if helpers are welcome and nobody else is at it. Returns whether anything
+ * happened. */
+bool progress_help(struct progress *progress);
+
+/* Whether a latch is open that a job's `finish` opens, after a round of help. If it is open
+ * already, `progress` may be gone. */
+bool progress_test(struct progress *progress, struct latch *latch);
+
 /* From any thread but the progress thread. */
 
-/* Run `start` as a job, and block until that has finished. */
+/* Block until such a latch is open, helping for as long as things keep happening. */
+void progress_wait(struct progress *progress, struct latch *latch);
+
+/* Run `start` as a job on the dedicated thread, and block until that has finished. */
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument);
 
@@ -65,8 +85,14 @@ void progress_destroy(struct progress *progress);
 
 struct completion job_completion(struct job *job);
 
-/* With a core of its own, the thread spins instead of napping. */
-void progress_set_policy(struct progress *progress, bool listen_always, bool own_core);
+struct progress_habits {
+    bool listens_always;
+    bool welcomes_helpers; /* needs listens_always */
+    bool owns_core;        /* it then spins instead of napping */
+};
+
+/* From a progress_call(). */
+void progress_set_habits(struct progress *progress, struct progress_habits habits);
 
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);

@@ -2,60 +2,108 @@
 
 #include "schedule/tree.h"
 
-/* Costs count the bytes that a link could have carried meanwhile; these are for 100 Gbit/s. */
-enum {
-    ISSUE_COST = 4 << 10, /* handing one message to MPI: 0.3 us */
-    HOP_COST = 32 << 10,  /* crossing the network and being noticed by a relay: 2.6 us */
-};
+/* In KiB. 64 is missing because over TCP it is just too large to go without a handshake. */
+static const uint32_t chunk_sizes[] = { PLAN_SMALLEST_CHUNK >> 10, 32, 48, 96, 192, 384, 768 };
 
 enum {
-    SMALLEST_CHUNK = 16 << 10, /* below this, issuing dominates */
-    LARGEST_CHUNK = 256 << 10, /* above this, urgent data waits long for its turn */
-    FILL_SHARE = 16,           /* filling the pipeline may add one part in this many */
+    CHUNK_SIZES = sizeof(chunk_sizes) / sizeof(chunk_sizes[0]),
+    ENVELOPE_BYTES = 128, /* what Ramify, MPI and the network add to each chunk */
 };
 
-static uint32_t choose_chunk_size(uint64_t length, uint32_t depth)
-{
-    uint64_t relays = depth > 0 ? depth - 1 : 0;
-    uint32_t size = LARGEST_CHUNK;
+/* The part of the latency during which the sender of a message can send nothing else. */
+static const double issue_share = 0.25;
 
-    while (size > SMALLEST_CHUNK && relays * size > length / FILL_SHARE)
-        size /= 2;
-    return size;
+/* Urgent data waits behind whole chunks: none takes longer than this many seconds, and a smaller
+ * size wins if it is nearly as fast. */
+static const double longest_chunk = 2e-3, nearly_as_fast = 1.03;
+
+/* The origin has other messages, which its link could have carried meanwhile. */
+static const double origin_weight = 0.125;
+
+/* In a circulant graph all recipients end together, so urgent ones lose their head start. */
+static const double circulant_handicap = 1.05;
+
+static double chunk_count(struct plan plan, const struct plan_terms *terms)
+{
+    return terms->length > plan.chunk_size ? (double)terms->length / plan.chunk_size : 1;
 }
 
-/* The time until the last recipient has the last chunk. */
-static double cost(struct plan plan, uint64_t length, uint32_t recipients)
+static double chunk_seconds(struct plan plan, const struct plan_terms *terms)
 {
-    double depth = tree_depth(plan.tree, recipients), fan_out = tree_fan_out(plan.tree, recipients);
-    double chunk = (double)(length < plan.chunk_size ? length : plan.chunk_size) + ISSUE_COST;
-    double chunks = length > plan.chunk_size ? (double)length / plan.chunk_size : 1;
-    /* The chunk times that it takes one chunk to reach everybody. */
-    double rounds = plan.tree == RAMIFY_TREE_BINOMIAL ? fan_out : fan_out * depth;
+    double bytes = (double)terms->length / chunk_count(plan, terms) + ENVELOPE_BYTES;
+    int messages = terms->length <= PLAN_LARGEST_RIDER ? 1 : 2;
 
-    return ((chunks - 1) * fan_out + rounds) * chunk + depth * HOP_COST;
+    return bytes / terms->link.bandwidth + messages * issue_share * terms->link.latency;
 }
 
-static struct plan with_tree(struct plan wish, ramify_tree tree, uint64_t length,
-                             uint32_t recipients)
+/* The chunk times that the origin spends on all chunks but the last. */
+static double leading_rounds(struct plan plan, const struct plan_terms *terms)
 {
-    wish.tree = tree;
-    if (wish.chunk_size == 0)
-        wish.chunk_size = choose_chunk_size(length, tree_depth(tree, recipients));
-    return wish;
+    double copies =
+        plan.tree == RAMIFY_TREE_CIRCULANT ? 1 : tree_fan_out(plan.tree, terms->recipients);
+
+    return (chunk_count(plan, terms) - 1) * copies;
 }
 
-struct plan plan_choose(struct plan wish, uint64_t length, uint32_t recipients)
+double plan_seconds(struct plan plan, const struct plan_terms *terms)
 {
+    double fan_out = tree_fan_out(plan.tree, terms->recipients);
+    double hops = tree_depth(plan.tree, terms->recipients), chunk = chunk_seconds(plan, terms);
+    double last_rounds = plan.tree >= RAMIFY_TREE_BINOMIAL ? fan_out : fan_out * hops;
+    double leading = leading_rounds(plan, terms) * chunk;
+
+    if (terms->feed > 0) {
+        double fed = (chunk_count(plan, terms) - 1) * plan.chunk_size / terms->feed;
+
+        leading = leading > fed ? leading : fed;
+    }
+    return leading + last_rounds * chunk + hops * terms->link.latency;
+}
+
+static double cost(struct plan plan, const struct plan_terms *terms)
+{
+    double origin_rounds = leading_rounds(plan, terms) + tree_fan_out(plan.tree, terms->recipients);
+    double seconds = plan_seconds(plan, terms);
+
+    if (terms->feed == 0)
+        seconds += origin_weight * origin_rounds * chunk_seconds(plan, terms);
+    return plan.tree == RAMIFY_TREE_CIRCULANT ? seconds * circulant_handicap : seconds;
+}
+
+static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)
+{
+    double times[CHUNK_SIZES];
+    int count = 0, best = 0, choice = 0;
+
+    do {
+        times[count] = plan_seconds((struct plan){ tree, chunk_sizes[count] << 10 }, terms);
+        best = times[count] < times[best] ? count : best;
+    } while (++count < CHUNK_SIZES &&
+             (chunk_sizes[count] << 10) <= longest_chunk * terms->link.bandwidth);
+    while (choice < best && times[choice] > times[best] * nearly_as_fast)
+        choice++;
+    return chunk_sizes[choice] << 10;
+}
+
+static struct plan with_tree(struct plan wish, ramify_tree tree, const struct plan_terms *terms)
+{
+    return (struct plan){ tree,
+                          wish.chunk_size > 0 ? wish.chunk_size : choose_chunk_size(tree, terms) };
+}
+
+struct plan plan_choose(struct plan wish, const struct plan_terms *terms)
+{
+    int richest = terms->feed > 0 ? RAMIFY_TREE_BINOMIAL : RAMIFY_TREE_CIRCULANT;
+
     if (wish.tree != RAMIFY_TREE_AUTO)
-        return with_tree(wish, wish.tree, length, recipients);
+        return with_tree(wish, (int)wish.tree < richest ? wish.tree : (ramify_tree)richest, terms);
 
-    struct plan best = with_tree(wish, RAMIFY_TREE_FLAT, length, recipients);
+    struct plan best = with_tree(wish, RAMIFY_TREE_FLAT, terms);
 
-    for (int tree = RAMIFY_TREE_CHAIN; tree <= RAMIFY_TREE_BINOMIAL && recipients > 1; tree++) {
-        struct plan rival = with_tree(wish, (ramify_tree)tree, length, recipients);
+    for (int tree = RAMIFY_TREE_CHAIN; tree <= richest && terms->recipients > 1; tree++) {
+        struct plan rival = with_tree(wish, (ramify_tree)tree, terms);
 
-        if (cost(rival, length, recipients) < cost(best, length, recipients))
+        if (cost(rival, terms) < cost(best, terms))
             best = rival;
     }
     return best;

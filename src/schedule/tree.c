@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "schedule/circulant.h"
 #include "util/memory.h"
 
 static uint32_t floor_log2(uint32_t number)
@@ -9,7 +10,14 @@ static uint32_t floor_log2(uint32_t number)
     return 31 - (uint32_t)__builtin_clz(number);
 }
 
-uint32_t tree_parent(ramify_tree tree, uint32_t position)
+static uint32_t parent_in_circulant(uint32_t recipients, uint32_t position)
+{
+    struct circulant graph = circulant_of(recipients + 1);
+
+    return circulant_parent(&graph, position);
+}
+
+uint32_t tree_parent(ramify_tree tree, uint32_t recipients, uint32_t position)
 {
     switch (tree) {
     case RAMIFY_TREE_CHAIN:
@@ -18,6 +26,8 @@ uint32_t tree_parent(ramify_tree tree, uint32_t position)
         return (position - 1) / 2;
     case RAMIFY_TREE_BINOMIAL:
         return position - (UINT32_C(1) << floor_log2(position));
+    case RAMIFY_TREE_CIRCULANT:
+        return parent_in_circulant(recipients, position);
     default:
         return 0;
     }
@@ -31,6 +41,8 @@ uint32_t tree_depth(ramify_tree tree, uint32_t recipients)
     case RAMIFY_TREE_BINARY:
     case RAMIFY_TREE_BINOMIAL:
         return floor_log2(recipients + 1);
+    case RAMIFY_TREE_CIRCULANT:
+        return tree_fan_out(tree, recipients);
     default:
         return recipients > 0;
     }
@@ -46,22 +58,23 @@ uint32_t tree_fan_out(ramify_tree tree, uint32_t recipients)
     case RAMIFY_TREE_BINARY:
         return 2;
     case RAMIFY_TREE_BINOMIAL:
+    case RAMIFY_TREE_CIRCULANT:
         return floor_log2(recipients) + 1;
     default:
         return recipients;
     }
 }
 
-void tree_lay_out(ramify_tree tree, uint32_t recipients, struct tree_place places[])
+void tree_lay_out(const uint32_t parents[], uint32_t recipients, struct tree_place places[])
 {
     /* By position: first the number of descendants, then the index of the next child. */
     uint32_t *tally = allocate_zeroed((size_t)recipients + 1, sizeof(*tally));
 
     for (uint32_t position = recipients; position > 0; position--)
-        tally[tree_parent(tree, position)] += 1 + tally[position];
+        tally[parents[position - 1]] += 1 + tally[position];
     tally[0] = 0;
     for (uint32_t position = 1; position <= recipients; position++) {
-        uint32_t parent = tree_parent(tree, position);
+        uint32_t parent = parents[position - 1];
         struct tree_place place = { .index = tally[parent], .descendants = tally[position] };
 
         tally[parent] += 1 + place.descendants;

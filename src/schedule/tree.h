@@ -1,6 +1,7 @@
 /*
  * Who forwards to whom. Position 0 is the origin, and positions 1 to N are the recipients from the
- * most urgent to the least. No function here takes RAMIFY_TREE_AUTO.
+ * most urgent to the least. No function here takes RAMIFY_TREE_AUTO. For
+ * RAMIFY_TREE_CIRCULANT, the tree is the one that headers and the last chunk take.
  */
 #ifndef RAMIFY_SCHEDULE_TREE_H
 #define RAMIFY_SCHEDULE_TREE_H
@@ -16,15 +17,15 @@ struct tree_place {
 };
 
 /* Always less than the position, which must not be 0. */
-uint32_t tree_parent(ramify_tree tree, uint32_t position);
+uint32_t tree_parent(ramify_tree tree, uint32_t recipients, uint32_t position);
 
-/* The hops from the origin to the farthest recipient. */
+/* The hops from the origin to the farthest recipient; for a circulant graph, a bound. */
 uint32_t tree_depth(ramify_tree tree, uint32_t recipients);
 
 /* The origin's children. No relay has more. */
 uint32_t tree_fan_out(ramify_tree tree, uint32_t recipients);
 
-/* Fill places[position - 1] for every recipient. Siblings stand in order of urgency. */
-void tree_lay_out(ramify_tree tree, uint32_t recipients, struct tree_place places[]);
+/* Turn parents into places, both by position - 1. Siblings stand in order of urgency. */
+void tree_lay_out(const uint32_t parents[], uint32_t recipients, struct tree_place places[]);
 
 #endif

@@ -12,6 +12,7 @@
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/foreign.h"
+#include "starpu/idle.h"
 #include "starpu/libraries.h"
 #include "util/log.h"
 
@@ -109,6 +110,8 @@ int backend_start(struct _starpu_mpi_argc_argv *arguments)
     check_starpu_matches();
     start.progress = progress_create();
     progress_call(start.progress, start_on_thread, &start);
+    if (start.options.progress == PROGRESS_BY_WORKERS)
+        idle_workers_enlist(start.progress);
     free(arguments);
     return 0;
 }
@@ -140,6 +143,7 @@ void backend_stop(void **unused)
     (void)unused;
     backend_require_blocking_allowed("starpu_mpi_shutdown");
     census_await(CENSUS_FOREIGN_FINISHED);
+    idle_workers_dismiss();
     endpoint_close(&backend, await_tasks_and_their_requests);
     progress_call(backend.progress, stop_on_thread, NULL);
     progress_destroy(backend.progress);

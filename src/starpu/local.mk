@@ -44,6 +44,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/channel.c src/starpu/channel.h \
 	src/starpu/datatype.c src/starpu/datatype.h \
 	src/starpu/foreign.c src/starpu/foreign.h \
+	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/layout.c src/starpu/layout.h \
 	src/starpu/libraries.c src/starpu/libraries.h \
 	src/starpu/payload.c src/starpu/payload.h \

@@ -65,11 +65,19 @@ void request_terminate(struct _starpu_mpi_req *request, size_t length)
     census_add(CENSUS_FINISHED, 1);
 }
 
+/* A request may be tested after shutdown. */
+static bool is_complete(struct _starpu_mpi_req *request)
+{
+    struct latch *completed = &request->backend->completed;
+
+    return latch_is_open(completed) || progress_test(backend.progress, completed);
+}
+
 int request_test(starpu_mpi_req *public_request, int *flag, MPI_Status *status)
 {
     struct _starpu_mpi_req *request = *public_request;
 
-    *flag = request == NULL || latch_is_open(&request->backend->completed);
+    *flag = request == NULL || is_complete(request);
     if (request == NULL || !*flag)
         return 0;
     if (status != MPI_STATUS_IGNORE)
@@ -84,10 +92,9 @@ int request_wait(starpu_mpi_req *public_request, MPI_Status *status)
     struct _starpu_mpi_req *request = *public_request;
     int completed;
 
-    request_test(public_request, &completed, status);
-    if (completed)
-        return 0;
-    backend_require_blocking_allowed("a blocking transfer or starpu_mpi_wait");
-    latch_wait(&request->backend->completed);
+    if (request != NULL && !latch_is_open(&request->backend->completed)) {
+        backend_require_blocking_allowed("a blocking transfer or starpu_mpi_wait");
+        progress_wait(backend.progress, &request->backend->completed);
+    }
     return request_test(public_request, &completed, status);
 }

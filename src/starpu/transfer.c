@@ -71,6 +71,8 @@ static void start_send(void *owner)
                      .length = transfer->payload.length,
                      .recipient_count = transfer->member_count,
                      .wish = { backend.options.tree, backend.options.chunk_size },
+                     .identity = starpu_data_get_interface_on_node(transfer->request->data_handle,
+                                                                   seam_node(transfer->request)),
                      .synchronous = transfer->request->sync,
                      .done = job_completion(&transfer->job),
                  },
@@ -128,6 +130,16 @@ static void abandon(void *owner)
               direction_of(request), request->node_tag.node.rank, request->node_tag.data_tag);
 }
 
+static unsigned flags_of(struct _starpu_mpi_req *const members[], unsigned count)
+{
+    unsigned flags = members[0]->detached ? 0 : JOB_IS_AWAITED;
+
+    for (unsigned i = 0; i < count; i++)
+        if (members[i]->callback != NULL)
+            flags |= JOB_CALLS_BACK;
+    return flags;
+}
+
 static void submit(struct _starpu_mpi_req **members, unsigned count)
 {
     static const struct job_type send = { start_send, finish, abandon };
@@ -139,7 +151,8 @@ static void submit(struct _starpu_mpi_req **members, unsigned count)
     transfer->members = members;
     transfer->member_count = count;
     progress_submit(backend.progress, &transfer->job,
-                    members[0]->request_type == SEND_REQ ? &send : &receive, transfer);
+                    members[0]->request_type == SEND_REQ ? &send : &receive, transfer,
+                    flags_of(members, count));
     census_add(CENSUS_READY, count);
 }
 

@@ -17,6 +17,11 @@ void heap_push(struct heap *heap, void *item)
     heap->items[hole] = item;
 }
 
+void *heap_peek(const struct heap *heap)
+{
+    return heap->count > 0 ? heap->items[0] : NULL;
+}
+
 void *heap_pop(struct heap *heap)
 {
     if (heap->count == 0)

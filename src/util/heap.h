@@ -14,7 +14,10 @@ struct heap {
 
 void heap_push(struct heap *heap, void *item);
 
-/* Remove and return the item that precedes all others, or NULL. */
+/* The item that precedes all others, or NULL. */
+void *heap_peek(const struct heap *heap);
+
+/* Remove and return that item. */
 void *heap_pop(struct heap *heap);
 
 void heap_destroy(struct heap *heap);

@@ -29,6 +29,17 @@ bool latch_is_open(struct latch *latch)
     return open;
 }
 
+bool latch_count_while_closed(struct latch *latch, atomic_uint *counter)
+{
+    pthread_mutex_lock(&latch->lock);
+    bool closed = !latch->open;
+
+    if (closed)
+        ++*counter;
+    pthread_mutex_unlock(&latch->lock);
+    return closed;
+}
+
 void latch_wait(struct latch *latch)
 {
     pthread_mutex_lock(&latch->lock);

@@ -3,6 +3,7 @@
 #define RAMIFY_UTIL_LATCH_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct latch {
@@ -15,6 +16,10 @@ void latch_init(struct latch *latch);
 void latch_destroy(struct latch *latch);
 void latch_open(struct latch *latch);
 bool latch_is_open(struct latch *latch);
+
+/* Add one to the counter, before the latch opens. Fails if it has opened. */
+bool latch_count_while_closed(struct latch *latch, atomic_uint *counter);
+
 void latch_wait(struct latch *latch);
 
 #endif

@@ -8,6 +8,8 @@
 
 #include <ramify/tree.h>
 
+#include "util/link_model.h"
+
 /* In the environment once the launcher has warned of unknown names, so that nobody repeats it. */
 #define OPTIONS_WARNED_MARK "_RAMIFY_WARNED"
 
@@ -15,9 +17,18 @@ enum {
     OPTION_TEXT_SIZE = 32
 };
 
+/* Each includes those before it. */
+enum progress_policy {
+    PROGRESS_BY_THREAD,
+    PROGRESS_BY_WAITERS,
+    PROGRESS_BY_WORKERS,
+};
+
 struct options {
     ramify_tree tree;
-    uint32_t chunk_size; /* 0: chosen for each message */
+    uint32_t chunk_size;                   /* 0: chosen for each message */
+    struct link_model links[LINK_CLASSES]; /* 0: learnt */
+    enum progress_policy progress;
     bool stats;
     bool raise_thread_level;
 };

@@ -13,16 +13,17 @@ enum {
     QUIET_STEPS = 64
 };
 
-struct cluster *cluster_create(int size, uint64_t seed, bool peers_listen)
+struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setup)
 {
     struct cluster *cluster =
         allocate_zeroed(1, sizeof(*cluster) + (size_t)size * sizeof(struct node));
 
     cluster->network = network_create(size, seed);
     cluster->size = size;
-    for (int rank = 0; rank < size; rank++)
-        cluster->nodes[rank].engine = engine_create(network_link(cluster->network, rank),
-                                                    peers_listen, &cluster->nodes[rank].counters);
+    for (int rank = 0; rank < size; rank++) {
+        setup.counters = &cluster->nodes[rank].counters;
+        cluster->nodes[rank].engine = engine_create(network_link(cluster->network, rank), &setup);
+    }
     return cluster;
 }
 
@@ -49,7 +50,7 @@ bool cluster_step(struct cluster *cluster)
     for (int rank = 0; rank < cluster->size; rank++)
         if (!cluster->nodes[rank].deaf)
             advanced |= engine_advance(cluster->nodes[rank].engine);
-    return advanced;
+    return advanced || network_wait(cluster->network);
 }
 
 void cluster_settle(struct cluster *cluster)
@@ -75,6 +76,7 @@ static void complete(void *argument)
 
     assert_int_equal(transfer->completed_as, 0);
     transfer->completed_as = ++transfer->cluster->completions;
+    transfer->completed_at = network_time(transfer->cluster->network);
     explicit_bzero(transfer->bytes, transfer->length);
     free(transfer->bytes);
 }

@@ -23,6 +23,7 @@ struct cluster {
  * overwritten and freed, as a program may do. */
 struct transfer {
     uint64_t completed_as; /* 1 for the cluster's first completion, and so on; 0 before */
+    double completed_at;   /* in the network's time */
 
     struct cluster *cluster;
     unsigned char *bytes;
@@ -32,12 +33,13 @@ struct transfer {
     struct transfer *next;
 };
 
-struct cluster *cluster_create(int size, uint64_t seed, bool peers_listen);
+/* Supplies each engine's counters. */
+struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setup);
 
 /* Requires every transfer to have completed or been cancelled. */
 void cluster_destroy(struct cluster *cluster);
 
-/* Advance each engine once, and return whether any did something. */
+/* Advance each engine once, and return whether anything happened or is sure to. */
 bool cluster_step(struct cluster *cluster);
 
 /* Step until nothing happens any more. */

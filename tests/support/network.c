@@ -1,5 +1,6 @@
 #include "support/network.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,8 @@ struct operation {
     const void *source;
     void *target;
     size_t length;
+    bool confirm;
+    double due, wire_time; /* it is due at the receiver's link while it has a wire time */
     struct completion done;
     struct operation *prev, *next;
 };
@@ -23,11 +26,15 @@ struct port {
     struct link link;
     struct network *network;
     struct operation *inbound, *offers, *finished;
-    uint64_t chunks_sent, chunks_received;
+    uint64_t chunks_sent, chunks_received, packets_sent;
+    double sending_until, receiving_until;
 };
 
 struct network {
     uint64_t seed, polls;
+    struct link_model pace; /* zero unless paced */
+    double time;
+    uint64_t *bytes;                /* by sender and receiver */
     uint64_t (*blocked_in_poll)[2]; /* by sender and lane: what is behind a delayed send waits */
     struct port ports[];
 };
@@ -45,15 +52,45 @@ static void enqueue(struct operation **list, struct operation operation)
     DL_APPEND(*list, copy);
 }
 
-static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
-                       size_t length, struct completion done)
+static double later(double a, double b)
 {
+    return a > b ? a : b;
+}
+
+static void leave_sender(struct port *from, struct operation *send)
+{
+    const struct network *network = from->network;
+    double start = later(from->sending_until, network->time) + network->pace.latency / 4;
+
+    send->wire_time = (double)send->length / network->pace.bandwidth;
+    from->sending_until = start + send->wire_time;
+    send->due = start + network->pace.latency;
+}
+
+/* A small message slips in between the frames of larger ones. */
+static void enter_receiver(struct port *to, struct operation *send)
+{
+    if (send->length < 1024)
+        send->due += send->wire_time;
+    else
+        send->due = to->receiving_until = later(send->due, to->receiving_until) + send->wire_time;
+    send->wire_time = 0;
+}
+
+static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
+                       size_t length, bool confirm, struct completion done)
+{
+    struct port *from = port_of(link), *to = &from->network->ports[peer];
+    struct operation send = { link->rank,         lane,        bytes, .length = length,
+                              .confirm = confirm, .done = done };
+
     assert_in_range(peer, 0, link->size - 1);
-    port_of(link)->chunks_sent += lane == LANE_CHUNK;
-    enqueue(
-        &port_of(link)->network->ports[peer].inbound,
-        (struct operation){
-            .peer = link->rank, .lane = lane, .source = bytes, .length = length, .done = done });
+    from->chunks_sent += lane == LANE_CHUNK;
+    from->packets_sent += lane == LANE_PACKET;
+    from->network->bytes[link->rank * link->size + peer] += length;
+    if (from->network->pace.bandwidth > 0)
+        leave_sender(from, &send);
+    enqueue(&to->inbound, send);
 }
 
 static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
@@ -86,6 +123,14 @@ static void deliver_packet(const struct operation *send, packet_handler *handler
     free(copy);
 }
 
+static bool is_delayed(struct network *network, const struct operation *operation)
+{
+    if (network->pace.bandwidth > 0)
+        return operation->due > network->time;
+    network->time += 1e-7;
+    return draw(&network->seed, 2) == 0;
+}
+
 static bool poll_link(struct link *link, packet_handler *handler, void *argument)
 {
     struct port *port = port_of(link);
@@ -97,19 +142,22 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
     DL_FOREACH_SAFE (port->inbound, operation, next) {
         uint64_t *blocked = &network->blocked_in_poll[operation->peer][operation->lane];
 
-        if (*blocked == poll || draw(&network->seed, 2) == 0 ||
+        if (operation->wire_time > 0 && operation->due <= network->time)
+            enter_receiver(port, operation);
+        if (*blocked == poll || is_delayed(network, operation) ||
             (operation->lane == LANE_CHUNK && !deliver_chunk(port, operation))) {
             *blocked = poll;
             continue;
         }
         if (operation->lane == LANE_PACKET)
             deliver_packet(operation, handler, argument);
+        operation->due = network->time + (operation->confirm ? network->pace.latency : 0);
         DL_DELETE(port->inbound, operation);
         DL_APPEND(network->ports[operation->peer].finished, operation);
         advanced = true;
     }
     DL_FOREACH_SAFE (port->finished, operation, next) {
-        if (draw(&network->seed, 2) == 0)
+        if (is_delayed(network, operation))
             continue;
         DL_DELETE(port->finished, operation);
         completion_run(operation->done);
@@ -125,6 +173,11 @@ static bool is_receiving_packet(const struct link *link)
     return false;
 }
 
+static double now(const struct link *link)
+{
+    return CONTAINER_OF(link, const struct port, link)->network->time;
+}
+
 static void destroy(struct link *link)
 {
     assert_null(port_of(link)->inbound);
@@ -138,18 +191,52 @@ struct network *network_create(int size, uint64_t seed)
 
     *network =
         (struct network){ .seed = seed,
+                          .bytes = allocate_zeroed((size_t)size * (size_t)size, sizeof(uint64_t)),
                           .blocked_in_poll = allocate_zeroed((size_t)size, 2 * sizeof(uint64_t)) };
     for (int rank = 0; rank < size; rank++)
         network->ports[rank] = (struct port){
-            .link = { rank, size, send_bytes, receive_chunk, poll_link, is_receiving_packet,
+            .link = { rank, size, send_bytes, receive_chunk, poll_link, is_receiving_packet, now,
                       destroy },
             .network = network,
         };
     return network;
 }
 
+void network_pace(struct network *network, struct link_model model)
+{
+    network->pace = model;
+}
+
+static double next_due(const struct operation *operation, double now, double next)
+{
+    for (; operation != NULL; operation = operation->next)
+        if (operation->due > now && operation->due < next)
+            next = operation->due;
+    return next;
+}
+
+/* Engines have deadlines of their own, so time passes in short steps. */
+bool network_wait(struct network *network)
+{
+    double step = network->time + (network->pace.latency > 0 ? network->pace.latency : 1e-3);
+    double next = INFINITY;
+
+    for (int rank = 0; rank < network->ports[0].link.size; rank++) {
+        next = next_due(network->ports[rank].inbound, network->time, next);
+        next = next_due(network->ports[rank].finished, network->time, next);
+    }
+    network->time = next < step ? next : step;
+    return next < INFINITY;
+}
+
+double network_time(const struct network *network)
+{
+    return network->time;
+}
+
 void network_destroy(struct network *network)
 {
+    free(network->bytes);
     free(network->blocked_in_poll);
     free(network);
 }
@@ -167,4 +254,14 @@ uint64_t network_chunks_sent(const struct network *network, int rank)
 uint64_t network_chunks_received(const struct network *network, int rank)
 {
     return network->ports[rank].chunks_received;
+}
+
+uint64_t network_packets_sent(const struct network *network, int rank)
+{
+    return network->ports[rank].packets_sent;
+}
+
+uint64_t network_bytes_between(const struct network *network, int sender, int receiver)
+{
+    return network->bytes[sender * network->ports[0].link.size + receiver];
 }

@@ -1,6 +1,7 @@
 /*
  * Links between ranks in one process, as unhelpful as link.h allows: each delivery and completion
- * is delayed by seed, and a sender's bytes are read only at the last moment.
+ * is delayed by seed, and a sender's bytes are read only at the last moment. A paced
+ * network instead delays them by its model, in virtual time.
  */
 #ifndef RAMIFY_TESTS_NETWORK_H
 #define RAMIFY_TESTS_NETWORK_H
@@ -8,10 +9,19 @@
 #include <stdint.h>
 
 #include "link/link.h"
+#include "util/link_model.h"
 
 struct network;
 
 struct network *network_create(int size, uint64_t seed);
+
+/* Each rank then has a full-duplex link, on which a message costs a quarter of the latency more. */
+void network_pace(struct network *network, struct link_model model);
+
+/* Let some time pass, when no rank has anything to do. Returns whether an event was ahead. */
+bool network_wait(struct network *network);
+
+double network_time(const struct network *network);
 
 /* Its links must have been destroyed. */
 void network_destroy(struct network *network);
@@ -20,5 +30,7 @@ struct link *network_link(struct network *network, int rank);
 
 uint64_t network_chunks_sent(const struct network *network, int rank);
 uint64_t network_chunks_received(const struct network *network, int rank);
+uint64_t network_packets_sent(const struct network *network, int rank);
+uint64_t network_bytes_between(const struct network *network, int sender, int receiver);
 
 #endif

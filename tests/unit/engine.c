@@ -12,13 +12,13 @@ enum {
 
 static int set_up(void **state)
 {
-    *state = cluster_create(RANKS, 1, true);
+    *state = cluster_create(RANKS, 1, (struct engine_setup){ .peers_listen = true });
     return 0;
 }
 
 static int set_up_without_listeners(void **state)
 {
-    *state = cluster_create(RANKS, 1, false);
+    *state = cluster_create(RANKS, 1, (struct engine_setup){ .peers_listen = false });
     return 0;
 }
 

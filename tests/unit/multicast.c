@@ -12,7 +12,8 @@ enum {
 
 static void multicast(ramify_tree tree, int count)
 {
-    struct cluster *cluster = cluster_create(count + 1, (uint64_t)count, true);
+    struct cluster *cluster =
+        cluster_create(count + 1, (uint64_t)count, (struct engine_setup){ .peers_listen = true });
     struct engine_recipient recipients[MOST];
     uint64_t seed = tree, relayed = 0;
     int origin = draw(&seed, count + 1);
@@ -45,7 +46,10 @@ static void multicast(ramify_tree tree, int count)
     }
     assert_int_equal(cluster->nodes[origin].counters.sent_bytes + relayed,
                      (uint64_t)count * LENGTH);
-    if (tree != RAMIFY_TREE_AUTO)
+    if (tree == RAMIFY_TREE_CIRCULANT) /* the origin sends in every round */
+        assert_int_equal(network_chunks_sent(cluster->network, origin),
+                         CHUNKS - 1 + tree_fan_out(tree, (uint32_t)count));
+    else if (tree != RAMIFY_TREE_AUTO)
         assert_int_equal(network_chunks_sent(cluster->network, origin),
                          CHUNKS * tree_fan_out(tree, (uint32_t)count));
     cluster_destroy(cluster);
@@ -70,7 +74,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TREE("auto", RAMIFY_TREE_AUTO),         TREE("flat", RAMIFY_TREE_FLAT),
         TREE("chain", RAMIFY_TREE_CHAIN),       TREE("binary", RAMIFY_TREE_BINARY),
-        TREE("binomial", RAMIFY_TREE_BINOMIAL),
+        TREE("binomial", RAMIFY_TREE_BINOMIAL), TREE("circulant", RAMIFY_TREE_CIRCULANT),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,6 +52,25 @@ static void sizes_take_units(void **state)
     }
 }
 
+static void times_and_rates_take_units(void **state)
+{
+    static const char *const rates[] = { "100Gbit/s", "100 gbit", "100Gbps",
+                                         "100Gb/s",   "12.5GB/s", "100000mbit" };
+    static const char *const times[] = { "1.5us", "1500 ns", "1.5µs", "0.0015MS" };
+
+    (void)state;
+    for (int i = 0; i < COUNT(rates); i++) {
+        assert_true(read_with("RAMIFY_NETWORK_BANDWIDTH", rates[i]));
+        assert_int_equal(options.links[LINK_NETWORK].bandwidth + 0.5, 12500000000);
+    }
+    assert_true(read_with("RAMIFY_HOST_BANDWIDTH", "2GiB/s"));
+    assert_int_equal(options.links[LINK_HOST].bandwidth, UINT64_C(2) << 30);
+    for (int i = 0; i < COUNT(times); i++) {
+        assert_true(read_with("RAMIFY_HOST_LATENCY", times[i]));
+        assert_int_equal(options.links[LINK_HOST].latency * 1e9 + 0.5, 1500);
+    }
+}
+
 static void bad_values_fail(void **state)
 {
     static const char *const sizes[] = { "0",   "1023", "-4096", "1.1G", "4294968320",
@@ -62,6 +81,11 @@ static void bad_values_fail(void **state)
         assert_false(read_with("RAMIFY_CHUNK_SIZE", sizes[i]));
     assert_false(read_with("RAMIFY_TREE", "bin"));
     assert_false(read_with("RAMIFY_STATS", "2"));
+    assert_false(read_with("RAMIFY_PROGRESS", "nobody"));
+    assert_false(read_with("RAMIFY_NETWORK_LATENCY", "5"));
+    assert_false(read_with("RAMIFY_NETWORK_LATENCY", "0us"));
+    assert_false(read_with("RAMIFY_NETWORK_BANDWIDTH", "100G"));
+    assert_false(read_with("RAMIFY_NETWORK_BANDWIDTH", "Gbit/s"));
 }
 
 static void printed_values_read_back(void **state)
@@ -72,6 +96,7 @@ static void printed_values_read_back(void **state)
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++) {
         struct options unusual = { .tree = RAMIFY_TREE_CHAIN,
                                    .chunk_size = 3 << 19,
+                                   .links = { { 1.5e-6, 12.5e9 }, { 2e-3, 25e6 } },
                                    .stats = true };
 
         option_format(spec, &unusual, text);
@@ -88,6 +113,7 @@ int main(void)
         cmocka_unit_test(a_blank_value_is_the_default),
         cmocka_unit_test(words_ignore_case_and_spaces),
         cmocka_unit_test(sizes_take_units),
+        cmocka_unit_test(times_and_rates_take_units),
         cmocka_unit_test(bad_values_fail),
         cmocka_unit_test(printed_values_read_back),
     };

@@ -1,17 +1,24 @@
-/* The choice of a tree and a chunk size. */
+/* The choice of a schedule and a chunk size. */
 #include "schedule/plan.h"
 
 #include "schedule/tree.h"
 #include "support/unit.h"
 
 static const struct plan any = { RAMIFY_TREE_AUTO, 0 };
+static const struct link_model fast = { 1e-6, 12.5e9 }, slow = { 2e-4, 25e6 };
+
+static struct plan choose(struct plan wish, uint64_t length, uint32_t recipients,
+                          struct link_model link)
+{
+    return plan_choose(wish, &(struct plan_terms){ length, recipients, link, 0 });
+}
 
 static void wishes_are_kept(void **state)
 {
     (void)state;
-    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_BINOMIAL; tree++)
-        assert_int_equal(plan_choose((struct plan){ tree, 0 }, 1 << 20, 9).tree, tree);
-    assert_int_equal(plan_choose((struct plan){ RAMIFY_TREE_AUTO, 5000 }, 1 << 20, 9).chunk_size,
+    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++)
+        assert_int_equal(choose((struct plan){ tree, 0 }, 1 << 20, 9, fast).tree, tree);
+    assert_int_equal(choose((struct plan){ RAMIFY_TREE_AUTO, 5000 }, 1 << 20, 9, fast).chunk_size,
                      5000);
 }
 
@@ -20,9 +27,10 @@ static void every_plan_is_complete(void **state)
     (void)state;
     for (int bits = 0; bits < 64; bits++)
         for (uint32_t recipients = 0; recipients < 1 << 24; recipients = 2 * recipients + 1) {
-            struct plan plan = plan_choose(any, (UINT64_C(1) << bits) - 1, recipients);
+            struct plan plan =
+                choose(any, (UINT64_C(1) << bits) - 1, recipients, bits % 2 ? fast : slow);
 
-            assert_in_range(plan.tree, RAMIFY_TREE_FLAT, RAMIFY_TREE_BINOMIAL);
+            assert_in_range(plan.tree, RAMIFY_TREE_FLAT, RAMIFY_TREE_CIRCULANT);
             assert_in_range(plan.chunk_size, 1024, 1 << 20);
         }
 }
@@ -31,12 +39,12 @@ static void small_messages_to_few_go_directly(void **state)
 {
     (void)state;
     for (uint32_t recipients = 1; recipients <= 4; recipients++)
-        assert_int_equal(tree_depth(plan_choose(any, 64, recipients).tree, recipients), 1);
+        assert_int_equal(tree_depth(choose(any, 64, recipients, fast).tree, recipients), 1);
 }
 
 static void small_messages_to_many_take_a_shallow_tree(void **state)
 {
-    ramify_tree tree = plan_choose(any, 64, 1000).tree;
+    ramify_tree tree = choose(any, 64, 1000, fast).tree;
 
     (void)state;
     assert_true(tree_depth(tree, 1000) <= 10 && tree_fan_out(tree, 1000) <= 10);
@@ -45,8 +53,13 @@ static void small_messages_to_many_take_a_shallow_tree(void **state)
 static void large_messages_leave_the_origin_once(void **state)
 {
     (void)state;
-    for (uint32_t recipients = 2; recipients <= 300; recipients++)
-        assert_int_equal(plan_choose(any, 64 << 20, recipients).tree, RAMIFY_TREE_CHAIN);
+    for (uint32_t recipients = 2; recipients <= 300; recipients++) {
+        ramify_tree tree = choose(any, 64 << 20, recipients, fast).tree;
+
+        assert_true(tree == RAMIFY_TREE_CHAIN || tree == RAMIFY_TREE_CIRCULANT);
+    }
+    assert_int_equal(choose(any, 64 << 20, 2, fast).tree, RAMIFY_TREE_CHAIN);
+    assert_int_equal(choose(any, 64 << 20, 300, fast).tree, RAMIFY_TREE_CIRCULANT);
 }
 
 static void longer_chains_get_smaller_chunks(void **state)
@@ -54,8 +67,26 @@ static void longer_chains_get_smaller_chunks(void **state)
     struct plan chain = { RAMIFY_TREE_CHAIN, 0 };
 
     (void)state;
-    assert_true(plan_choose(chain, 8 << 20, 30).chunk_size <
-                plan_choose(chain, 8 << 20, 3).chunk_size);
+    assert_true(choose(chain, 8 << 20, 30, fast).chunk_size <
+                choose(chain, 8 << 20, 2, fast).chunk_size);
+}
+
+static void slower_links_get_smaller_chunks(void **state)
+{
+    (void)state;
+    assert_true(choose(any, 64 << 20, 1, slow).chunk_size <
+                choose(any, 64 << 20, 1, fast).chunk_size);
+}
+
+static void a_slowly_fed_relay_serves_its_host_directly(void **state)
+{
+    struct plan wish = { RAMIFY_TREE_AUTO, 16 << 10 };
+    struct plan_terms terms = { 4 << 20, 3, { 1e-5, 5e9 }, slow.bandwidth };
+
+    (void)state;
+    assert_int_equal(plan_choose(wish, &terms).tree, RAMIFY_TREE_FLAT);
+    terms.feed = fast.bandwidth;
+    assert_int_equal(plan_choose(wish, &terms).tree, RAMIFY_TREE_CHAIN);
 }
 
 int main(void)
@@ -67,6 +98,8 @@ int main(void)
         cmocka_unit_test(small_messages_to_many_take_a_shallow_tree),
         cmocka_unit_test(large_messages_leave_the_origin_once),
         cmocka_unit_test(longer_chains_get_smaller_chunks),
+        cmocka_unit_test(slower_links_get_smaller_chunks),
+        cmocka_unit_test(a_slowly_fed_relay_serves_its_host_directly),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

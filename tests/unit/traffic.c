@@ -8,6 +8,7 @@ enum {
     SEEDS = 150,
     MESSAGES = 200,
     MOST_RANKS = 12,
+    MOST_REPEATS = 4,
     MOST_RECIPIENTS = 16
 };
 
@@ -19,7 +20,7 @@ struct expected {
 
 /* Each rank posts its receives in the order of the sends, but at a time of its own. */
 struct agenda {
-    struct expected entries[MESSAGES * MOST_RECIPIENTS];
+    struct expected entries[MESSAGES * MOST_REPEATS * MOST_RECIPIENTS];
     int count, posted;
 };
 
@@ -44,18 +45,19 @@ static size_t draw_length(uint64_t *seed)
     return draw(seed, 2) ? edges[draw(seed, COUNT(edges))] : (size_t)draw(seed, 30000);
 }
 
-static void send_one(struct cluster *cluster, uint64_t *seed, int value)
+static void send_one(struct cluster *cluster, uint64_t *seed, int origin, size_t length, int value)
 {
     static const uint64_t tags[] = { 0, UINT64_C(1) << 32, UINT64_MAX };
+    static const char identities[MESSAGES];
     struct engine_recipient recipients[MOST_RECIPIENTS];
-    struct engine_message message = { .recipients = recipients };
-    int origin = draw(seed, cluster->size);
+    struct engine_message message = { .length = length, .recipients = recipients };
 
-    message.length = draw_length(seed);
+    message.identity = draw(seed, 4) > 0 ? &identities[value] : NULL;
     message.channel = (uint64_t)draw(seed, 2);
     message.synchronous = draw(seed, 8) == 0;
-    message.recipient_count = message.synchronous ? 1 : (uint32_t)draw(seed, MOST_RECIPIENTS + 1);
-    message.wish.tree = (ramify_tree)draw(seed, RAMIFY_TREE_BINOMIAL + 1);
+    message.recipient_count =
+        message.synchronous || draw(seed, 3) > 0 ? 1 : (uint32_t)draw(seed, MOST_RECIPIENTS + 1);
+    message.wish.tree = (ramify_tree)draw(seed, RAMIFY_TREE_CIRCULANT + 1);
     message.wish.chunk_size = 1024 * (uint32_t)draw(seed, 5);
     for (uint32_t i = 0; i < message.recipient_count; i++) {
         struct agenda *agenda = &agendas[recipients[i].rank = draw(seed, cluster->size)];
@@ -71,16 +73,29 @@ static void send_one(struct cluster *cluster, uint64_t *seed, int value)
     cluster_send(cluster, origin, message, value);
 }
 
+static void send_value(struct cluster *cluster, uint64_t *seed, int value)
+{
+    int origin = draw(seed, cluster->size);
+    size_t length = draw_length(seed);
+
+    for (int sends = 1 + draw(seed, MOST_REPEATS); sends > 0; sends--)
+        send_one(cluster, seed, origin, length, value);
+}
+
 static void exchange(uint64_t seed, bool peers_listen)
 {
-    struct cluster *cluster = cluster_create(1 + (int)(seed % MOST_RANKS), seed, peers_listen);
+    static const int hosts[MOST_RANKS] = { 0, 1, 0, 3, 3, 5, 0, 7, 1, 9, 3, 0 };
+    struct cluster *cluster =
+        cluster_create(1 + (int)(seed % MOST_RANKS), seed,
+                       (struct engine_setup){ .peers_listen = peers_listen,
+                                              .hosts = seed % 3 == 0 ? NULL : hosts });
 
     for (int rank = 0; rank < cluster->size; rank++)
         agendas[rank].count = agendas[rank].posted = 0;
     for (int value = 0; value < MESSAGES; value++) {
         int somebody = draw(&seed, cluster->size);
 
-        send_one(cluster, &seed, value);
+        send_value(cluster, &seed, value);
         cluster->nodes[somebody].deaf = draw(&seed, 3) == 0;
         if (draw(&seed, 20) == 0)
             cluster_mark(cluster, somebody, draw(&seed, 2) ? engine_flush : engine_fence, NULL);

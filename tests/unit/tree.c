@@ -21,7 +21,7 @@ static void parents_follow_each_shape(void **state)
     (void)state;
     for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_BINOMIAL; tree++)
         for (uint32_t position = 1; position <= 8; position++)
-            assert_int_equal(tree_parent(tree, position), parents[tree][position - 1]);
+            assert_int_equal(tree_parent(tree, 8, position), parents[tree][position - 1]);
 }
 
 static void check_measures(ramify_tree tree, uint32_t recipients)
@@ -29,14 +29,17 @@ static void check_measures(ramify_tree tree, uint32_t recipients)
     uint32_t depths[MOST + 1] = { 0 }, children[MOST + 1] = { 0 }, deepest = 0;
 
     for (uint32_t position = 1; position <= recipients; position++) {
-        uint32_t parent = tree_parent(tree, position);
+        uint32_t parent = tree_parent(tree, recipients, position);
 
         assert_true(parent < position);
         children[parent]++;
         depths[position] = depths[parent] + 1;
         deepest = depths[position] > deepest ? depths[position] : deepest;
     }
-    assert_int_equal(tree_depth(tree, recipients), deepest);
+    if (tree == RAMIFY_TREE_CIRCULANT)
+        assert_true(deepest <= tree_depth(tree, recipients));
+    else
+        assert_int_equal(tree_depth(tree, recipients), deepest);
     assert_int_equal(tree_fan_out(tree, recipients), children[0]);
     for (uint32_t position = 1; position <= recipients; position++)
         assert_true(children[position] <= children[0]);
@@ -45,7 +48,7 @@ static void check_measures(ramify_tree tree, uint32_t recipients)
 static void depth_and_fan_out_are_exact(void **state)
 {
     (void)state;
-    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_BINOMIAL; tree++)
+    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++)
         for (uint32_t recipients = 0; recipients <= MOST; recipients++)
             check_measures(tree, recipients);
 }
@@ -54,9 +57,11 @@ static void depth_and_fan_out_are_exact(void **state)
 static void check_route(ramify_tree tree, uint32_t recipients)
 {
     struct tree_place places[MOST];
-    uint32_t position_at[MOST] = { 0 }, last_child[MOST + 1] = { 0 };
+    uint32_t parents[MOST], position_at[MOST] = { 0 }, last_child[MOST + 1] = { 0 };
 
-    tree_lay_out(tree, recipients, places);
+    for (uint32_t position = 1; position <= recipients; position++)
+        parents[position - 1] = tree_parent(tree, recipients, position);
+    tree_lay_out(parents, recipients, places);
     for (uint32_t position = 1; position <= recipients; position++) {
         struct tree_place place = places[position - 1];
 
@@ -70,7 +75,7 @@ static void check_route(ramify_tree tree, uint32_t recipients)
         for (uint32_t earlier = 0; earlier < index; earlier++)
             if (earlier + places[position_at[earlier] - 1].descendants >= index)
                 parent = position_at[earlier];
-        assert_int_equal(parent, tree_parent(tree, position_at[index]));
+        assert_int_equal(parent, tree_parent(tree, recipients, position_at[index]));
         assert_true(position_at[index] > last_child[parent]);
         last_child[parent] = position_at[index];
     }
@@ -79,7 +84,7 @@ static void check_route(ramify_tree tree, uint32_t recipients)
 static void routes_list_everybody_once_below_their_parents(void **state)
 {
     (void)state;
-    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_BINOMIAL; tree++)
+    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++)
         for (uint32_t recipients = 1; recipients <= MOST; recipients++)
             check_route(tree, recipients);
 }

@@ -8,13 +8,12 @@ enum {
 };
 
 static const struct stop route[] = {
-    { .tag = UINT64_MAX, .order = 9, .rank = 1, .priority = -5, .descendants = 2 },
+    { .tag = UINT64_MAX, .order = UINT64_C(1) << 40, .rank = 1, .priority = -5, .descendants = 2 },
     { .tag = 2, .rank = 2, .descendants = 1 },
     { .tag = 3, .rank = 3 },
 };
 static const struct record header = {
     .kind = RECORD_HEADER,
-    .hop = UINT64_C(1) << 40,
     .envelope = { .channel = 6, .length = 5, .origin = 3 },
     .route = route,
     .payload = "hello",
@@ -38,7 +37,6 @@ static void a_header_comes_back_whole(void **state)
     assert_int_equal(record_size(&header) % 8, 0);
     assert_true(record_decode(packet, sizeof(packet), RANKS, &decoded));
     assert_int_equal(decoded.kind, RECORD_HEADER);
-    assert_int_equal(decoded.hop, header.hop);
     assert_memory_equal(&decoded.envelope, &header.envelope, sizeof(header.envelope));
     assert_memory_equal(decoded.route, route, sizeof(route));
     assert_memory_equal(decoded.payload, "hello", 5);
@@ -84,6 +82,46 @@ static void inconsistent_headers_are_refused(void **state)
     assert_false(survives(&record));
 }
 
+static void a_circle_goes_to_seats_only(void **state)
+{
+    struct seat circle[] = { { 7, 1, 0 }, { 8, 2, 0 } };
+    struct stop stop = { .rank = 2, .seat = 2 };
+    struct record record = { .kind = RECORD_HEADER,
+                             .envelope = { .length = 2, .chunk_size = 1, .seats = 3 },
+                             .route = &stop,
+                             .circle = circle };
+    struct record decoded;
+
+    (void)state;
+    record_encode(&record, packet);
+    assert_true(record_decode(packet, record_size(&record), RANKS, &decoded));
+    assert_memory_equal(decoded.circle, circle, sizeof(circle));
+    stop.seat = 3;
+    assert_false(survives(&record));
+    stop.seat = 1;
+    circle[1].rank = RANKS;
+    assert_false(survives(&record));
+    stop.seat = 0;
+    record_encode(&record, packet);
+    assert_true(record_decode(packet, record_size(&record), RANKS, &decoded));
+    assert_null(decoded.circle);
+}
+
+static void a_notice_carries_a_small_chunk(void **state)
+{
+    struct record notice = { RECORD_NOTICE,
+                             { .order = 5, .origin = 1, .payload_length = 5 },
+                             .payload = "hello" };
+    struct record decoded;
+
+    (void)state;
+    record_encode(&notice, packet);
+    assert_true(record_decode(packet, record_size(&notice), RANKS, &decoded));
+    assert_memory_equal(&decoded.reference, &notice.reference, sizeof(notice.reference));
+    assert_memory_equal(decoded.payload, "hello", 5);
+    assert_false(record_decode(packet, record_size(&notice) - 1, RANKS, &decoded));
+}
+
 static void chunks_cover_lengths_beyond_32_bits(void **state)
 {
     struct envelope envelope = { .length = (UINT64_C(5) << 32) + 3, .chunk_size = 1 << 16 };
@@ -103,6 +141,8 @@ int main(void)
         cmocka_unit_test(a_record_cut_short_is_refused),
         cmocka_unit_test(another_version_is_refused),
         cmocka_unit_test(inconsistent_headers_are_refused),
+        cmocka_unit_test(a_circle_goes_to_seats_only),
+        cmocka_unit_test(a_notice_carries_a_small_chunk),
         cmocka_unit_test(chunks_cover_lengths_beyond_32_bits),
     };
 

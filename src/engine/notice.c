@@ -1,0 +1,64 @@
+#include "engine/notice.h"
+
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "engine/arrival.h"
+#include "util/memory.h"
+
+struct notice {
+    struct reference reference;
+    struct notice *prev, *next;
+};
+
+bool notice_handle(struct peer *peer, const struct record *record)
+{
+    const struct reference *reference = &record->reference;
+    struct arrival *arrival = arrival_find(peer->engine, reference);
+
+    if (reference->payload_length > 0)
+        return arrival != NULL &&
+               arrival_take_payload(arrival, record->payload, reference->payload_length);
+    if (peer->notices == NULL) {
+        if (arrival != NULL)
+            return arrival_expect_chunk(arrival, peer->rank, reference->chunk);
+        LL_PREPEND2(peer->engine->with_notices, peer, next_with_notices);
+    }
+
+    struct notice *notice = allocate(sizeof(*notice));
+
+    notice->reference = *reference;
+    DL_APPEND(peer->notices, notice);
+    return true;
+}
+
+static bool resume(struct peer *peer)
+{
+    struct notice *notice;
+    struct arrival *arrival;
+
+    while ((notice = peer->notices) != NULL &&
+           (arrival = arrival_find(peer->engine, &notice->reference)) != NULL) {
+        if (!arrival_expect_chunk(arrival, peer->rank, notice->reference.chunk))
+            return false;
+        DL_DELETE(peer->notices, notice);
+        free(notice);
+    }
+    return true;
+}
+
+bool notices_resume(struct engine *engine)
+{
+    for (struct peer **place = &engine->with_notices; *place != NULL;) {
+        struct peer *peer = *place;
+
+        if (!resume(peer))
+            return false;
+        if (peer->notices == NULL)
+            *place = peer->next_with_notices;
+        else
+            place = &peer->next_with_notices;
+    }
+    return true;
+}

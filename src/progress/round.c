@@ -1,0 +1,147 @@
+/* One round of the work: start jobs, poll, finish jobs. */
+#include <utlist.h>
+
+#include "progress/state.h"
+
+/* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
+enum {
+    JOBS_PER_ROUND = 64
+};
+
+static _Thread_local const struct progress *current;
+
+bool progress_is_current(const struct progress *progress)
+{
+    return current != NULL && current == progress;
+}
+
+static void complete_job(void *argument)
+{
+    struct job *job = argument;
+
+    DL_DELETE(job->progress->started, job);
+    DL_APPEND(job->progress->completed, job);
+}
+
+struct completion job_completion(struct job *job)
+{
+    return (struct completion){ complete_job, job };
+}
+
+bool progress_has_jobs(const struct progress *progress)
+{
+    return progress->started != NULL || progress->completed != NULL;
+}
+
+bool round_is_listening(const struct progress *progress)
+{
+    return progress->listens_always || progress_has_jobs(progress);
+}
+
+static bool heads_with(const struct job *list, unsigned flags)
+{
+    return list != NULL && (list->flags & flags) != 0;
+}
+
+static bool start_jobs(struct progress *progress, unsigned barred)
+{
+    int count = 0;
+
+    if (progress->has_mail) {
+        pthread_mutex_lock(&progress->lock);
+        DL_CONCAT(progress->waiting, progress->inbox);
+        progress->inbox = NULL;
+        progress->has_mail = false;
+        pthread_mutex_unlock(&progress->lock);
+    }
+    for (; count < JOBS_PER_ROUND && progress->waiting != NULL &&
+           !heads_with(progress->waiting, barred);
+         count++) {
+        struct job *job = progress->waiting;
+
+        DL_DELETE(progress->waiting, job);
+        if (job->type->finish != NULL)
+            DL_APPEND(progress->started, job);
+        job->type->start(job->owner);
+    }
+    return count > 0;
+}
+
+static bool poll_all(struct progress *progress)
+{
+    bool advanced = false;
+
+    if (round_is_listening(progress))
+        for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
+            advanced |= poller->poll(poller->argument);
+    return advanced;
+}
+
+bool round_in_transit(const struct progress *progress)
+{
+    for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
+        if (poller->in_transit != NULL && poller->in_transit(poller->argument))
+            return true;
+    return false;
+}
+
+/* Finishing the last job ends the listening, and would strand a peer whose early message has begun
+ * to arrive. That peer is sending, so the delay is short. */
+static bool must_linger(const struct progress *progress)
+{
+    return !progress->listens_always && progress->started == NULL &&
+           progress->completed->next == NULL && round_in_transit(progress);
+}
+
+static bool finish_jobs(struct progress *progress, unsigned barred)
+{
+    int count = 0;
+
+    for (; count < JOBS_PER_ROUND && progress->completed != NULL &&
+           !heads_with(progress->completed, barred) && !must_linger(progress);
+         count++) {
+        struct job *job = progress->completed;
+
+        DL_DELETE(progress->completed, job);
+        job->type->finish(job->owner);
+    }
+    return count > 0;
+}
+
+enum round_result round_run(struct progress *progress, bool is_helper)
+{
+    unsigned barred_starts = is_helper ? JOB_IS_CALL : 0;
+    unsigned barred_finishes = is_helper ? JOB_CALLS_BACK : 0;
+    const struct progress *outer = current;
+
+    current = progress;
+
+    bool advanced = start_jobs(progress, barred_starts);
+
+    advanced |= poll_all(progress);
+    advanced |= finish_jobs(progress, barred_finishes);
+    current = outer;
+    if (heads_with(progress->waiting, barred_starts) ||
+        heads_with(progress->completed, barred_finishes))
+        return ROUND_NEEDS_THREAD;
+    return advanced ? ROUND_ADVANCED : ROUND_IDLE;
+}
+
+void progress_add_poller(struct progress *progress, struct poller *poller)
+{
+    LL_APPEND(progress->pollers, poller);
+}
+
+void progress_clear_pollers(struct progress *progress)
+{
+    progress->pollers = NULL;
+}
+
+void progress_abandon_jobs(struct progress *progress)
+{
+    struct job *job, *next;
+
+    DL_FOREACH_SAFE (progress->started, job, next)
+        if (job->type->abandon != NULL)
+            job->type->abandon(job->owner);
+}

@@ -1,0 +1,81 @@
+#include "schedule/gauge.h"
+
+/* Until traffic says otherwise: 10 Gbit/s and 2 us, with the weight of a few small chunks. */
+static const double first_bandwidth = 1.25e9, first_trip = 4e-6, first_bytes = 64 << 10;
+
+static const double fading = 31.0 / 32;
+
+/* A chunk counts as at most this many times slower than expected, since its peer may have stalled.
+ */
+static const double greatest_surprise = 8;
+
+/* A hop that costs more bytes than this is a peer without a core. It delays all schedules alike. */
+static const double dearest_hop = 64 << 10;
+
+static double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+struct gauge gauge_start(struct link_model fixed)
+{
+    return (struct gauge){ .fixed = fixed,
+                           .shortest_trip = first_trip,
+                           .bytes = first_bytes,
+                           .seconds = first_bytes / first_bandwidth };
+}
+
+static double bandwidth(const struct gauge *gauge)
+{
+    return gauge->fixed.bandwidth > 0 ? gauge->fixed.bandwidth : gauge->bytes / gauge->seconds;
+}
+
+static double round_trip(const struct gauge *gauge)
+{
+    return gauge->fixed.latency > 0 ? 2 * gauge->fixed.latency : gauge->shortest_trip;
+}
+
+/* Noise only ever adds to a trip, so the shortest of the latest ones is the link's own. */
+void gauge_note_trip(struct gauge *gauge, double seconds)
+{
+    gauge->trips[gauge->trip_count++ % GAUGE_TRIPS] = seconds;
+    gauge->shortest_trip = seconds;
+    for (unsigned i = 0; i < gauge->trip_count && i < GAUGE_TRIPS; i++)
+        gauge->shortest_trip = least(gauge->shortest_trip, gauge->trips[i]);
+}
+
+void gauge_note_start(struct gauge *gauge, double now)
+{
+    gauge->busy_since = now;
+    gauge->just_started = true;
+}
+
+void gauge_note_chunk(struct gauge *gauge, double sent_at, double now, size_t bytes, size_t load)
+{
+    double busy = now - gauge->busy_since;
+
+    if (now - sent_at < gauge->shortest_trip)
+        gauge_note_trip(gauge, now - sent_at);
+    /* The first confirmation takes a round trip, which later ones spend behind other chunks. */
+    if (gauge->just_started)
+        busy -= least(round_trip(gauge), busy * 0.75);
+    busy = least(busy, greatest_surprise * ((double)load / bandwidth(gauge) + round_trip(gauge)));
+    gauge->bytes = gauge->bytes * fading + (double)bytes;
+    gauge->seconds = gauge->seconds * fading + busy + 1e-12;
+    gauge->busy_since = now;
+    gauge->just_started = false;
+}
+
+struct link_model gauge_model(const struct gauge *gauge)
+{
+    struct link_model model = { round_trip(gauge) / 2, bandwidth(gauge) };
+
+    if (gauge->fixed.latency == 0)
+        model.latency = least(model.latency, dearest_hop / model.bandwidth);
+    return model;
+}
+
+double gauge_trip_bytes(const struct gauge *gauge)
+{
+    return round_trip(gauge) * bandwidth(gauge);
+}

@@ -1,0 +1,197 @@
+#include "schedule/route.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "schedule/tree.h"
+#include "util/memory.h"
+
+struct member {
+    struct waypoint waypoint;
+    int host;
+    uint32_t turn; /* among equal priorities */
+};
+
+/* Positions count the members by urgency from 1; the origin's is 0. */
+struct sketch {
+    const struct route_terms *terms;
+    uint32_t count;
+    struct member *members;
+    uint32_t *parents; /* by position - 1 */
+};
+
+static int host_of(const struct route_terms *terms, int rank)
+{
+    return terms->hosts != NULL ? terms->hosts[rank] : rank;
+}
+
+/* Ranks take turns around one ring, which starts after the origin: the chains of different origins
+ * then cross the same links in the same direction. Rotations step around it by the golden ratio. */
+static uint32_t turn_of(const struct route_terms *terms, int rank)
+{
+    uint64_t ranks = (uint64_t)terms->ranks;
+    uint64_t start =
+        (uint64_t)terms->origin + ((terms->rotation * UINT32_C(0x9e3779b9)) * ranks >> 32);
+
+    return (uint32_t)(((uint64_t)rank + 2 * ranks - start) % ranks);
+}
+
+static int by_urgency(const void *first, const void *second)
+{
+    const struct member *a = first, *b = second;
+
+    if (a->waypoint.priority != b->waypoint.priority)
+        return a->waypoint.priority > b->waypoint.priority ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
+    return a->waypoint.index < b->waypoint.index ? -1 : 1;
+}
+
+static int host_at(const struct sketch *sketch, uint32_t position)
+{
+    return sketch->members[position - 1].host;
+}
+
+static int by_position(const void *first, const void *second)
+{
+    return *(const uint32_t *)first < *(const uint32_t *)second ? -1 : 1;
+}
+
+static int by_host(const void *first, const void *second, void *sketch)
+{
+    int a = host_at(sketch, *(const uint32_t *)first),
+        b = host_at(sketch, *(const uint32_t *)second);
+
+    if (a != b)
+        return a < b ? -1 : 1;
+    return by_position(first, second);
+}
+
+static void hang_tree(struct sketch *sketch, ramify_tree tree, uint32_t root,
+                      const uint32_t positions[], uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t parent = tree_parent(tree, count, i + 1);
+
+        sketch->parents[positions[i] - 1] = parent == 0 ? root : positions[parent - 1];
+    }
+}
+
+static struct route_plan plan_outermost(struct sketch *sketch, enum link_class link_class,
+                                        const uint32_t positions[], uint32_t count)
+{
+    const struct route_terms *terms = sketch->terms;
+    struct route_plan route = { .link_class = link_class, .members = count };
+
+    route.plan = plan_choose(
+        terms->wish, &(struct plan_terms){ terms->length, count, terms->links[link_class], 0 });
+    hang_tree(sketch, route.plan.tree, 0, positions, count);
+    if (route.plan.tree == RAMIFY_TREE_CIRCULANT && count > 1 &&
+        terms->length > route.plan.chunk_size) {
+        route.seats = count + 1;
+        for (uint32_t i = 0; i < count; i++)
+            sketch->members[positions[i] - 1].waypoint.seat = i + 1;
+    }
+    return route;
+}
+
+/* The end of the run of one host's members that begins at `first`. */
+static uint32_t end_of_host(const struct sketch *sketch, const uint32_t positions[], uint32_t first)
+{
+    uint32_t end = first + 1;
+
+    while (end < sketch->count &&
+           host_at(sketch, positions[end]) == host_at(sketch, positions[first]))
+        end++;
+    return end;
+}
+
+static void plan_within_hosts(struct sketch *sketch, const uint32_t positions[],
+                              uint32_t chunk_size)
+{
+    const struct route_terms *terms = sketch->terms;
+
+    for (uint32_t first = 0, end; first < sketch->count; first = end) {
+        bool is_home = host_at(sketch, positions[first]) == host_of(terms, terms->origin);
+        uint32_t followers = is_home ? first : first + 1;
+
+        end = end_of_host(sketch, positions, first);
+        if (followers == end)
+            continue;
+
+        struct plan plan = plan_choose(
+            (struct plan){ terms->wish.tree, chunk_size },
+            &(struct plan_terms){ terms->length, end - followers, terms->links[LINK_HOST],
+                                  terms->links[LINK_NETWORK].bandwidth });
+
+        hang_tree(sketch, plan.tree, is_home ? 0 : positions[first], positions + followers,
+                  end - followers);
+    }
+}
+
+static struct route_plan choose_parents(struct sketch *sketch)
+{
+    uint32_t *positions = allocate(sketch->count * sizeof(*positions));
+    uint32_t *leaders = allocate(sketch->count * sizeof(*leaders)), leader_count = 0;
+    struct route_plan route;
+
+    for (uint32_t i = 0; i < sketch->count; i++)
+        positions[i] = i + 1;
+    qsort_r(positions, sketch->count, sizeof(*positions), by_host, sketch);
+    for (uint32_t first = 0; first < sketch->count; first = end_of_host(sketch, positions, first))
+        if (host_at(sketch, positions[first]) != host_of(sketch->terms, sketch->terms->origin))
+            leaders[leader_count++] = positions[first];
+    qsort(leaders, leader_count, sizeof(*leaders), by_position);
+
+    if (leader_count == 0 || sketch->terms->wish.tree == RAMIFY_TREE_FLAT) {
+        route = plan_outermost(sketch, leader_count == 0 ? LINK_HOST : LINK_NETWORK, positions,
+                               sketch->count);
+    } else {
+        route = plan_outermost(sketch, LINK_NETWORK, leaders, leader_count);
+        plan_within_hosts(sketch, positions, route.plan.chunk_size);
+    }
+    free(leaders);
+    free(positions);
+    return route;
+}
+
+static void write_route(const struct sketch *sketch, struct waypoint route[])
+{
+    struct tree_place *places = allocate(sketch->count * sizeof(*places));
+
+    tree_lay_out(sketch->parents, sketch->count, places);
+    for (uint32_t i = 0; i < sketch->count; i++) {
+        route[places[i].index] = sketch->members[i].waypoint;
+        route[places[i].index].descendants = places[i].descendants;
+    }
+    free(places);
+}
+
+/* The origin's own copies stay outside the schedule, where they would make it send twice. */
+struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint waypoints[],
+                                uint32_t count)
+{
+    struct sketch sketch = { .terms = terms,
+                             .members = allocate(count * sizeof(struct member)),
+                             .parents = allocate(count * sizeof(uint32_t)) };
+    uint32_t own_count = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct waypoint waypoint = { waypoints[i].rank, waypoints[i].priority, .index = i };
+
+        if (waypoint.rank == terms->origin)
+            waypoints[own_count++] = waypoint;
+        else
+            sketch.members[sketch.count++] =
+                (struct member){ waypoint, host_of(terms, waypoint.rank),
+                                 turn_of(terms, waypoint.rank) };
+    }
+    qsort(sketch.members, sketch.count, sizeof(struct member), by_urgency);
+
+    struct route_plan route = choose_parents(&sketch);
+
+    write_route(&sketch, waypoints + own_count);
+    free(sketch.parents);
+    free(sketch.members);
+    return route;
+}

@@ -1,0 +1,39 @@
+/*
+ * The route of one message: a list in which each recipient is followed by its descendants.
+ *
+ * Each host's most urgent recipient leads it. The leaders share one schedule over the network, and
+ * each passes the message down a tree within its host, so that the payload enters a host once.
+ */
+#ifndef RAMIFY_SCHEDULE_ROUTE_H
+#define RAMIFY_SCHEDULE_ROUTE_H
+
+#include "schedule/plan.h"
+
+struct waypoint {
+    int rank, priority;
+    uint32_t index; /* in the list as it was given */
+    uint32_t descendants;
+    uint32_t seat; /* in the circulant graph, or 0 if its parent sends it every chunk */
+};
+
+struct route_terms {
+    int origin, ranks;
+    const int *hosts; /* by rank; NULL if no two share one */
+    struct link_model links[LINK_CLASSES];
+    uint64_t length;
+    struct plan wish;
+    uint32_t rotation; /* different values give the relaying to different recipients */
+};
+
+struct route_plan {
+    struct plan plan; /* of the outermost schedule */
+    enum link_class link_class;
+    uint32_t members; /* the recipients in that schedule */
+    uint32_t seats;   /* the origin's included; 0 without a circulant graph */
+};
+
+/* Put the waypoints, of which the caller sets rank and priority, in the order of the route. */
+struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint waypoints[],
+                                uint32_t count);
+
+#endif

@@ -1,0 +1,43 @@
+/* The chunks of a message that cross one edge, in order. */
+#ifndef RAMIFY_SCHEDULE_STRIPE_H
+#define RAMIFY_SCHEDULE_STRIPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `count` chunks, `stride` apart from `first` on. One that would lie beyond `last` is `last`. */
+struct stripe {
+    uint64_t first, count, last;
+    uint32_t stride;
+    uint32_t first_round; /* its rounds are `stride` apart too */
+};
+
+static inline struct stripe stripe_of_all(uint64_t chunks)
+{
+    return (struct stripe){ .count = chunks, .last = chunks - 1, .stride = 1 };
+}
+
+static inline uint64_t stripe_chunk(const struct stripe *stripe, uint64_t step)
+{
+    uint64_t chunk = stripe->first + step * stripe->stride;
+
+    return chunk < stripe->last ? chunk : stripe->last;
+}
+
+static inline uint64_t stripe_round(const struct stripe *stripe, uint64_t step)
+{
+    return stripe->first_round + step * stripe->stride;
+}
+
+static inline bool stripe_carries(const struct stripe *stripe, uint64_t chunk)
+{
+    if (stripe->count == 0)
+        return false;
+
+    uint64_t final = stripe_chunk(stripe, stripe->count - 1);
+
+    return chunk == final || (chunk >= stripe->first && chunk < final &&
+                              (chunk - stripe->first) % stripe->stride == 0);
+}
+
+#endif

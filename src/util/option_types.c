@@ -1,0 +1,247 @@
+#include "util/option_types.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    KIB = 1 << 10,
+    GIB = 1 << 30
+};
+
+/* The index of the word in a null-terminated list, whatever its case, or -1. */
+static int find_word(const char *word, const char *const list[])
+{
+    for (int i = 0; list[i] != NULL; i++)
+        if (strcasecmp(word, list[i]) == 0)
+            return i;
+    return -1;
+}
+
+static const char *const tree_names[] = {
+    [RAMIFY_TREE_AUTO] = "auto",
+    [RAMIFY_TREE_FLAT] = "flat",
+    [RAMIFY_TREE_CHAIN] = "chain",
+    [RAMIFY_TREE_BINARY] = "binary",
+    [RAMIFY_TREE_BINOMIAL] = "binomial",
+    [RAMIFY_TREE_CIRCULANT] = "circulant",
+    NULL,
+};
+
+static bool parse_tree(const char *text, void *value)
+{
+    int index = find_word(text, tree_names);
+
+    if (index >= 0)
+        *(ramify_tree *)value = (ramify_tree)index;
+    return index >= 0;
+}
+
+static void format_tree(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    snprintf(text, OPTION_TEXT_SIZE, "%s", tree_names[*(const ramify_tree *)value]);
+}
+
+static const char *const policy_names[] = {
+    [PROGRESS_BY_THREAD] = "thread",
+    [PROGRESS_BY_WAITERS] = "waiters",
+    [PROGRESS_BY_WORKERS] = "workers",
+    NULL,
+};
+
+static bool parse_policy(const char *text, void *value)
+{
+    int index = find_word(text, policy_names);
+
+    if (index >= 0)
+        *(enum progress_policy *)value = (enum progress_policy)index;
+    return index >= 0;
+}
+
+static void format_policy(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    snprintf(text, OPTION_TEXT_SIZE, "%s", policy_names[*(const enum progress_policy *)value]);
+}
+
+static bool parse_switch(const char *text, void *value)
+{
+    static const char *const off_then_on[] = { "0",  "1",     "no",   "yes", "off",
+                                               "on", "false", "true", NULL };
+    int index = find_word(text, off_then_on);
+
+    if (index >= 0)
+        *(bool *)value = index % 2 == 1;
+    return index >= 0;
+}
+
+static void format_switch(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    snprintf(text, OPTION_TEXT_SIZE, "%d", *(const bool *)value);
+}
+
+/* strtod() would follow the program's locale, and accept signs, "nan" and hexadecimal. */
+static const char *read_decimal(const char *text, double *number)
+{
+    double place = 1;
+
+    for (*number = 0; isdigit((unsigned char)*text); text++)
+        *number = *number * 10 + (*text - '0');
+    if (*text == '.')
+        for (text++; isdigit((unsigned char)*text); text++) {
+            place /= 10;
+            *number += place * (*text - '0');
+        }
+    return text;
+}
+
+static bool parse_chunk_size(const char *text, void *value)
+{
+    /* Three spellings for each power of 1024. */
+    static const char *const units[] = { "",   "b",   "bytes", "k",  "kb",  "kib", "m",
+                                         "mb", "mib", "g",     "gb", "gib", NULL };
+    double bytes = 0;
+
+    if (strcasecmp(text, "auto") != 0) {
+        const char *suffix = read_decimal(text, &bytes);
+        int unit = find_word(suffix + strspn(suffix, " "), units);
+
+        if (unit < 0)
+            return false;
+        bytes *= 1 << (10 * (unit / 3));
+        if (bytes < KIB || bytes > GIB)
+            return false;
+    }
+    *(uint32_t *)value = (uint32_t)(bytes + 0.5);
+    return true;
+}
+
+static void format_chunk_size(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    static const char *const units[] = { "", "KiB", "MiB", "GiB" };
+    uint32_t number = *(const uint32_t *)value;
+    int unit = 0;
+
+    if (number == 0) {
+        snprintf(text, OPTION_TEXT_SIZE, "auto");
+        return;
+    }
+    for (; number % KIB == 0; number /= KIB)
+        unit++;
+    snprintf(text, OPTION_TEXT_SIZE, "%" PRIu32 "%s", number, units[unit]);
+}
+
+static bool parse_latency(const char *text, void *value)
+{
+    static const char *const units[] = { "ns", "us", "µs", "ms", "s", NULL };
+    static const double unit_seconds[] = { 1e-9, 1e-6, 1e-6, 1e-3, 1 };
+    double seconds = 0;
+
+    if (strcasecmp(text, "auto") != 0) {
+        const char *suffix = read_decimal(text, &seconds);
+        int unit = find_word(suffix + strspn(suffix, " "), units);
+
+        if (unit < 0)
+            return false;
+        seconds *= unit_seconds[unit];
+        if (seconds < 1e-9 || seconds > 10)
+            return false;
+    }
+    *(double *)value = seconds;
+    return true;
+}
+
+/* Whole numbers, because a decimal point would follow the program's locale. */
+static void format_in_thousands(double number, const char *const units[],
+                                char text[OPTION_TEXT_SIZE])
+{
+    uint64_t whole = (uint64_t)(number + 0.5);
+    int unit = 0;
+
+    for (; whole > 0 && whole % 1000 == 0 && units[unit + 1] != NULL; whole /= 1000)
+        unit++;
+    if (whole == 0)
+        snprintf(text, OPTION_TEXT_SIZE, "auto");
+    else
+        snprintf(text, OPTION_TEXT_SIZE, "%" PRIu64 "%s", whole, units[unit]);
+}
+
+static void format_latency(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    format_in_thousands(*(const double *)value * 1e9,
+                        (const char *const[]){ "ns", "us", "ms", "s", NULL }, text);
+}
+
+/* The bytes a second in one unit, or 0. Only in "b/s" and "B/s" does case matter. */
+static double read_rate_unit(const char *text)
+{
+    static const char prefixes[] = "kmgt";
+    static const char *const bits[] = { "bit", "bit/s", "bits/s", "bps", "b/s", NULL };
+    const char *prefix = *text != '\0' ? strchr(prefixes, tolower((unsigned char)*text)) : NULL;
+    double unit = 1;
+
+    if (prefix != NULL) {
+        bool binary = tolower((unsigned char)*++text) == 'i';
+
+        for (const char *step = prefixes; step <= prefix; step++)
+            unit *= binary ? KIB : 1000;
+        text += binary;
+    }
+    if (strcmp(text, "B/s") == 0)
+        return unit;
+    return find_word(text, bits) >= 0 ? unit / 8 : 0;
+}
+
+static bool parse_bandwidth(const char *text, void *value)
+{
+    double rate = 0;
+
+    if (strcasecmp(text, "auto") != 0) {
+        const char *suffix = read_decimal(text, &rate);
+
+        rate *= read_rate_unit(suffix + strspn(suffix, " "));
+        if (rate < 1e3 / 8 || rate > 1e15 / 8)
+            return false;
+    }
+    *(double *)value = rate;
+    return true;
+}
+
+static void format_bandwidth(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    format_in_thousands(
+        *(const double *)value * 8,
+        (const char *const[]){ "bit/s", "kbit/s", "Mbit/s", "Gbit/s", "Tbit/s", NULL }, text);
+}
+
+const struct option_type tree_type = {
+    "auto, flat, chain, binary, binomial or circulant",
+    parse_tree,
+    format_tree,
+};
+const struct option_type switch_type = {
+    "0 or 1 (also no/yes, off/on, false/true)",
+    parse_switch,
+    format_switch,
+};
+const struct option_type chunk_size_type = {
+    "auto, or a size from 1KiB to 1GiB, such as 65536, 64K or 1.5MiB",
+    parse_chunk_size,
+    format_chunk_size,
+};
+const struct option_type policy_type = {
+    "thread, waiters or workers",
+    parse_policy,
+    format_policy,
+};
+const struct option_type latency_type = {
+    "auto, or a time from 1ns to 10s, such as 1.5us or 2ms",
+    parse_latency,
+    format_latency,
+};
+const struct option_type bandwidth_type = {
+    "auto, or a rate from 1kbit/s to 1000Tbit/s, such as 100Gbit/s, 200mbit or 12.5GB/s",
+    parse_bandwidth,
+    format_bandwidth,
+};

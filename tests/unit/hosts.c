@@ -1,0 +1,86 @@
+/* Who relays: one rank for each host, and different ranks for concurrent multicasts. */
+#include "support/cluster.h"
+#include "support/unit.h"
+
+enum {
+    RANKS = 24,
+    CHUNK = 16 << 10,
+    LENGTH = 12 * CHUNK
+};
+
+static void multicast(struct cluster *cluster, int origin, ramify_tree tree, uint64_t seed)
+{
+    struct engine_recipient recipients[RANKS];
+    uint32_t count = 0;
+
+    for (int rank = 0; rank < cluster->size; rank++)
+        if (rank != origin) {
+            recipients[count++] =
+                (struct engine_recipient){ rank, seed > 0 ? draw(&seed, 3) : 0, 0 };
+            cluster_receive(cluster, rank, origin, 0, 0, LENGTH, 1);
+        }
+    cluster_send(cluster, origin,
+                 (struct engine_message){ .length = LENGTH,
+                                          .recipients = recipients,
+                                          .recipient_count = count,
+                                          .wish = { tree, CHUNK } },
+                 1);
+}
+
+static void check_entries(ramify_tree tree, uint64_t seed)
+{
+    int hosts[RANKS], origin = draw(&seed, RANKS), host_count = 1 + draw(&seed, RANKS / 2);
+    uint64_t entered[RANKS] = { 0 };
+
+    for (int rank = 0; rank < RANKS; rank++)
+        hosts[rank] = draw(&seed, host_count);
+
+    struct cluster *cluster =
+        cluster_create(RANKS, seed, (struct engine_setup){ .peers_listen = true, .hosts = hosts });
+
+    multicast(cluster, origin, tree, seed);
+    cluster_settle(cluster);
+    for (int from = 0; from < RANKS; from++)
+        for (int to = 0; to < RANKS; to++)
+            if (hosts[from] != hosts[to])
+                entered[hosts[to]] += network_bytes_between(cluster->network, from, to);
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_int_equal(entered[hosts[rank]] / LENGTH, hosts[rank] != hosts[origin]);
+    cluster_destroy(cluster);
+}
+
+static void a_payload_enters_each_host_once(void **state)
+{
+    (void)state;
+    for (ramify_tree tree = RAMIFY_TREE_AUTO; tree <= RAMIFY_TREE_CIRCULANT; tree++)
+        for (uint64_t seed = 0; seed < 12 && tree != RAMIFY_TREE_FLAT; seed++)
+            check_entries(tree, seed);
+}
+
+/* In one binary tree, half of the recipients relay twice and the others not at all. */
+static void concurrent_multicasts_spread_their_relaying(void **state)
+{
+    enum {
+        MULTICASTS = 16
+    };
+    struct cluster *cluster = cluster_create(8, 1, (struct engine_setup){ .peers_listen = true });
+
+    (void)state;
+    for (int i = 0; i < MULTICASTS; i++)
+        multicast(cluster, 0, RAMIFY_TREE_BINARY, 0);
+    cluster_settle(cluster);
+    for (int rank = 1; rank < cluster->size; rank++)
+        assert_in_range(cluster->nodes[rank].counters.relayed_bytes / LENGTH, MULTICASTS / 4,
+                        MULTICASTS);
+    cluster_destroy(cluster);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_payload_enters_each_host_once),
+        cmocka_unit_test(concurrent_multicasts_spread_their_relaying),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
