@@ -17,6 +17,7 @@
 
 #include <mpi.h>
 
+#include <ramify/group.h>
 #include <ramify/status.h>
 #include <ramify/tree.h>
 
@@ -99,6 +100,17 @@ ramify_status ramify_multicast(ramify_context *context, const void *data, size_t
 ramify_status ramify_send(ramify_context *context, const void *data, size_t length, int rank,
                           uint64_t tag, int priority, ramify_callback callback, void *argument,
                           ramify_request **request);
+
+/**
+ * ramify_multicast() to every member of @p group but this rank, which need not be one, in the
+ * group's order. The group may be freed at once.
+ *
+ * @retval RAMIFY_ERR_INVALID  Also if the group is NULL, or of another context.
+ */
+ramify_status ramify_multicast_group(ramify_context *context, const void *data, size_t length,
+                                     const ramify_group *group, uint64_t tag, int priority,
+                                     ramify_callback callback, void *argument,
+                                     ramify_request **request);
 
 /**
  * Start receiving the next message that @p origin sends to this rank under @p tag.

@@ -15,6 +15,12 @@ src_libutil_la_SOURCES = \
 src_libcore_la_SOURCES = \
 	src/schedule/plan.c src/schedule/plan.h \
 	src/schedule/tree.c src/schedule/tree.h \
+	src/group/algebra.c src/group/algebra.h \
+	src/group/group.c src/group/group.h \
+	src/group/hosts.c src/group/hosts.h \
+	src/group/index.c src/group/index.h \
+	src/group/split.c src/group/split.h \
+	src/group/topology.c src/group/topology.h \
 	src/link/link.h \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
@@ -40,6 +46,8 @@ src_libcore_la_LIBADD = src/libutil.la $(HWLOC_LIBS)
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
 	src/api/context.c src/api/context.h \
+	src/api/group.c src/api/group_algebra.c src/api/group_hosts.c \
+	src/api/group_check.c src/api/group_check.h \
 	src/api/receive.c \
 	src/api/request.c src/api/request.h \
 	src/api/send.c

@@ -45,9 +45,10 @@ static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
 static void open_endpoint(void *argument, struct completion done)
 {
     struct opening *opening = argument;
+    struct endpoint *endpoint = &opening->context->endpoint;
 
-    endpoint_open(&opening->context->endpoint, opening->progress, opening->comm, &opening->options,
-                  false);
+    endpoint_open(endpoint, opening->progress, opening->comm, &opening->options, false);
+    opening->context->topology = topology_create(endpoint->rank, endpoint->size, endpoint->hosts);
     completion_run(done);
 }
 
@@ -80,6 +81,7 @@ ramify_status ramify_finalize(ramify_context *context)
         return REFUSE("ramify_finalize: called from a callback");
     endpoint_close(&context->endpoint, NULL);
     progress_destroy(context->endpoint.progress);
+    topology_release(context->topology);
     free(context);
     return RAMIFY_OK;
 }

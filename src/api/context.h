@@ -6,12 +6,14 @@
 
 #include <ramify.h>
 
+#include "group/topology.h"
 #include "progress/endpoint.h"
 #include "util/log.h"
 
 struct ramify_context {
     struct endpoint endpoint;
     _Atomic(ramify_tree) tree;
+    struct topology *topology;
 };
 
 /* Log why a call is refused, and evaluate to RAMIFY_ERR_INVALID. */

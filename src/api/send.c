@@ -1,5 +1,9 @@
-/* ramify_send() and ramify_multicast(). */
+/* ramify_send(), ramify_multicast() and ramify_multicast_group(). */
+#include <stdlib.h>
+
 #include "api/request.h"
+#include "group/group.h"
+#include "util/memory.h"
 
 static void start_send(void *owner)
 {
@@ -69,4 +73,28 @@ ramify_status ramify_send(ramify_context *context, const void *data, size_t leng
     ramify_recipient recipient = { .rank = rank, .priority = priority, .tag = tag };
 
     return post_send(__func__, context, data, length, &recipient, 1, callback, argument, request);
+}
+
+ramify_status ramify_multicast_group(ramify_context *context, const void *data, size_t length,
+                                     const ramify_group *group, uint64_t tag, int priority,
+                                     ramify_callback callback, void *argument,
+                                     ramify_request **request)
+{
+    if (context == NULL || group == NULL)
+        return REFUSE("%s: the %s is NULL", __func__, context == NULL ? "context" : "group");
+    if (group->topology != context->topology)
+        return REFUSE("%s: the group is of another context", __func__);
+
+    ramify_recipient *recipients = allocate((size_t)group->size * sizeof(*recipients));
+    size_t count = 0;
+
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->members[rank] != context->endpoint.rank)
+            recipients[count++] = (ramify_recipient){ group->members[rank], priority, tag };
+
+    ramify_status status =
+        post_send(__func__, context, data, length, recipients, count, callback, argument, request);
+
+    free(recipients);
+    return status;
 }
