@@ -17,6 +17,7 @@ check_PROGRAMS = $(unit_tests)
 unit_tests = tests/unit/backoff tests/unit/engine tests/unit/heap tests/unit/layout \
 	tests/unit/multicast tests/unit/options tests/unit/plan tests/unit/traffic tests/unit/tree \
 	tests/unit/wire
+unit_tests += tests/unit/group
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
@@ -29,6 +30,9 @@ scripts = tests/api.t
 check_PROGRAMS += tests/api/lifetime tests/api/transfers
 tests_api_lifetime_LDADD = src/libramify.la
 tests_api_transfers_LDADD = src/libramify.la
+check_PROGRAMS += tests/api/group_oracle tests/api/groups
+tests_api_group_oracle_LDADD = src/libramify.la
+tests_api_groups_LDADD = src/libramify.la
 
 if WITH_STARPU
 scripts += tests/backend.t tests/cholesky.t tests/command.t tests/errors.t tests/install.t
