@@ -15,6 +15,7 @@ EXTRA_DIST = README.md doc quickstart .ci/run .clang-format .clang-tidy \
 
 include_HEADERS = include/ramify.h
 pkginclude_HEADERS = include/ramify/status.h include/ramify/tree.h
+pkginclude_HEADERS += include/ramify/clock.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ramify.pc
 

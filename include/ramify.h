@@ -17,6 +17,7 @@
 
 #include <mpi.h>
 
+#include <ramify/clock.h>
 #include <ramify/status.h>
 #include <ramify/tree.h>
 

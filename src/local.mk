@@ -47,3 +47,7 @@ src_libramify_la_LIBADD = src/libcore.la
 src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
+
+src_libramify_la_SOURCES += src/clock/barrier.c src/clock/clock.c src/clock/measure.c \
+	src/clock/state.h src/clock/wait.c src/clock/wait.h
+src_libcore_la_SOURCES += src/clock/fit.c src/clock/fit.h

@@ -30,6 +30,11 @@ check_PROGRAMS += tests/api/lifetime tests/api/transfers
 tests_api_lifetime_LDADD = src/libramify.la
 tests_api_transfers_LDADD = src/libramify.la
 
+unit_tests += tests/unit/fit
+scripts += tests/clocks.t
+check_PROGRAMS += tests/api/clocks
+tests_api_clocks_LDADD = src/libramify.la
+
 if WITH_STARPU
 scripts += tests/backend.t tests/cholesky.t tests/command.t tests/errors.t tests/install.t
 
