@@ -23,6 +23,7 @@ include src/local.mk
 if WITH_STARPU
 include src/starpu/local.mk
 include src/tools/local.mk
+include src/tools/bench/local.mk
 endif
 include tests/local.mk
 include examples/local.mk

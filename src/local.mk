@@ -10,6 +10,7 @@ src_libutil_la_SOURCES = \
 	src/util/log.c src/util/log.h \
 	src/util/memory.c src/util/memory.h \
 	src/util/options.c src/util/options.h \
+	src/util/quantity.c src/util/quantity.h \
 	src/util/status.c
 
 src_libcore_la_SOURCES = \

@@ -22,6 +22,9 @@ check 'the command and the libraries need nothing from the build tree' '
 	readelf -d "$installed" "$engine" "$backend" >dynamic && ! grep -F "$BUILD/" dynamic'
 check 'a task graph runs behind the installed command' '
 	RAMIFY_STATS=1 job 4 "$installed" run "$BUILD/examples/task_graph" && was_relayed'
+check 'the benchmarks run behind the installed command, on the backend that is asked for' '
+	RAMIFY_STATS=1 job 2 "$installed" bench pingpong --sizes 8 && ran_on_ramify 2 &&
+	RAMIFY_STATS=1 job 2 "$installed" bench pingpong --sizes 8 --layer stock && ! ran_on_ramify 1'
 check 'the example builds and runs with the installed header and library' '
 	header=$(find "$stage" -name ramify.h) &&
 	run "$MPICC" -std=c11 -pedantic -Werror "$SOURCE/examples/multicast.c" -o multicast \

@@ -30,13 +30,18 @@ check_PROGRAMS += tests/api/lifetime tests/api/transfers
 tests_api_lifetime_LDADD = src/libramify.la
 tests_api_transfers_LDADD = src/libramify.la
 
-unit_tests += tests/unit/fit
+unit_tests += tests/unit/fit tests/unit/quantity
 scripts += tests/clocks.t
 check_PROGRAMS += tests/api/clocks
 tests_api_clocks_LDADD = src/libramify.la
 
 if WITH_STARPU
 scripts += tests/backend.t tests/cholesky.t tests/command.t tests/errors.t tests/install.t
+
+scripts += tests/bench.t
+unit_tests += tests/unit/bench
+tests_unit_bench_LDADD = src/libbench.la $(LDADD)
+EXTRA_DIST += tests/bench/corrupt.c
 
 # These programs are built for the stock backend, as users' are.
 stock_libs = -lstarpumpi-$(STARPU_API) $(STARPU_LIBS)

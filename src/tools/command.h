@@ -14,7 +14,10 @@ int command_run(char *const program[]);
 
 int command_info(void);
 
-/* The absolute path of a library that is installed with the command. Logs why it fails. */
+/* Replaces the process unless it fails. `argv` starts at the word "bench". */
+int command_bench(char *argv[]);
+
+/* The absolute path of a file that is installed beside the backend. Logs why it fails. */
 bool locate_library(const char *name, char path[PATH_MAX]);
 
 #endif

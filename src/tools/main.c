@@ -18,6 +18,7 @@ static void print_help(void)
 {
     puts("Usage: ramify run [--] PROGRAM [ARG...]\n"
          "       ramify info\n"
+         "       ramify bench MODE [VARIANT...] [FLAG...]\n"
          "       ramify --help | --version\n"
          "\n"
          "Run unmodified StarPU-MPI programs with multicast trees:\n"
@@ -25,8 +26,9 @@ static void print_help(void)
          "  mpirun -np 8 ramify run ./app\n"
          "\n"
          "Commands:\n"
-         "  run   Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
-         "  info  Show versions, what Ramify was built against, and every option's value.\n"
+         "  run    Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
+         "  info   Show versions, what Ramify was built against, and every option's value.\n"
+         "  bench  Measure Ramify or the stock backend, under mpirun: see 'ramify bench --help'.\n"
          "\n"
          "Options, read from the environment:");
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
@@ -79,6 +81,8 @@ static int dispatch(int argc, char *argv[])
         return refuse("no command given", NULL);
     argc -= optind;
     argv += optind;
+    if (strcmp(argv[0], "bench") == 0)
+        return command_bench(argv);
 
     bool run = strcmp(argv[0], "run") == 0;
 

@@ -1,0 +1,39 @@
+/* Who sends to whom: pure functions. */
+#ifndef RAMIFY_TOOLS_BENCH_PEERS_H
+#define RAMIFY_TOOLS_BENCH_PEERS_H
+
+#include <stdint.h>
+
+enum pattern {
+    PATTERN_PAIRS,
+    PATTERN_RING,
+    PATTERN_STAR
+};
+
+enum order {
+    ORDER_FORWARD,
+    ORDER_REVERSED,
+    ORDER_SHUFFLED
+};
+
+enum {
+    NOBODY = -1
+};
+
+/* One rank's part in a pattern. Its pointers lead into the line-up. */
+struct peers {
+    int source; /* or NOBODY */
+    const int *targets;
+    int target_count;
+    const int *group; /* the ranks that are connected to this one, itself included */
+    int group_size;
+    int most_targets; /* that any rank has */
+};
+
+/* All ranks in this order. Release with free(). */
+int *line_up(int ranks, enum order order, uint64_t seed);
+
+/* For at least two ranks; for pairs, an even number. */
+struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern);
+
+#endif

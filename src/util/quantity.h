@@ -1,0 +1,25 @@
+/* Numbers as people type them, whatever the locale. Outputs are written only on success. */
+#ifndef RAMIFY_UTIL_QUANTITY_H
+#define RAMIFY_UTIL_QUANTITY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    BYTES_TEXT_SIZE = 24
+};
+
+/* Digits, with a decimal point or without. */
+bool parse_number(const char *text, double *number);
+
+/* Such as 65536, 64K or 1.5 MiB. Suffixes are powers of 1024, in any case. */
+bool parse_bytes(const char *text, uint64_t *bytes);
+
+/* Such as 2s, 1.5ms or 500us. Only 0 needs no unit. */
+bool parse_seconds(const char *text, double *seconds);
+
+/* Exactly, in the largest unit that divides the size. */
+void format_bytes(uint64_t bytes, char text[BYTES_TEXT_SIZE]);
+
+#endif
