@@ -64,12 +64,13 @@ static double run_round(struct trial *trial)
     struct buffer *buffer = trial_buffers(trial, 1, trial->size);
     double *seconds = allocate_zeroed((size_t)laps, sizeof(*seconds));
     uint64_t seed = seed_mix(trial->seed, (uint64_t)leader);
-    unsigned char counter = (unsigned char)seed;
+    unsigned char first_byte, counter = 0;
 
+    payload_fill(&first_byte, 1, seed);
     if (job.rank == leader)
-        payload_fill(buffer->bytes + 1, buffer->size - 1, seed);
+        payload_fill(buffer->bytes, buffer->size, seed);
     else
-        payload_spoil(buffer->bytes + 1, buffer->size - 1, seed);
+        payload_spoil(buffer->bytes, buffer->size, seed);
     job_start_together();
     for (int lap = 0; lap < laps; lap++) {
         double start = job_now();
@@ -81,7 +82,8 @@ static double run_round(struct trial *trial)
     double slowest = job_largest(job.rank == leader ? summarise(seconds, laps).median : 0);
 
     free(seconds);
-    payload_check(buffer->bytes + 1, buffer->size - 1, seed);
+    buffer->bytes[0] = first_byte;
+    payload_check(buffer->bytes, buffer->size, seed);
     return slowest;
 }
 
