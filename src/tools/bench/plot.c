@@ -91,12 +91,11 @@ bool plot_write(FILE *file, const struct settings *settings, const struct result
     const struct mode *mode = settings->mode;
     bool logarithmic = spans_a_decade(results, count);
 
-    fputs("set encoding utf8\nset micro\n", file);
     write_output(file, settings->plot);
     write_data(file, mode, results, count);
-    fputs("set title '", file);
+    fputs("set title \"", file);
     report_title(settings, file);
-    fprintf(file, "'\nset ylabel '%s (median)'\nset format y '%s'\nset grid\n%s\n", mode->measure,
+    fprintf(file, "\\n%s\"\nset ylabel 'median'\nset format y '%s'\nset grid\n%s\n", mode->measure,
             mode->unit == UNIT_PERCENT ? "%g %%" : "%.1s %cs",
             logarithmic ? "set logscale y" : "set yrange [*<0:*]");
     if (settings->sizes.count > 1)
