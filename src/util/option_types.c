@@ -1,10 +1,10 @@
 #include "util/option_types.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <strings.h>
+
+#include "util/quantity.h"
 
 enum {
     KIB = 1 << 10,
@@ -81,73 +81,35 @@ static void format_switch(const void *value, char text[OPTION_TEXT_SIZE])
     snprintf(text, OPTION_TEXT_SIZE, "%d", *(const bool *)value);
 }
 
-/* strtod() would follow the program's locale, and accept signs, "nan" and hexadecimal. */
-static const char *read_decimal(const char *text, double *number)
+static bool is_auto(const char *text)
 {
-    double place = 1;
-
-    for (*number = 0; isdigit((unsigned char)*text); text++)
-        *number = *number * 10 + (*text - '0');
-    if (*text == '.')
-        for (text++; isdigit((unsigned char)*text); text++) {
-            place /= 10;
-            *number += place * (*text - '0');
-        }
-    return text;
+    return strcasecmp(text, "auto") == 0;
 }
 
 static bool parse_chunk_size(const char *text, void *value)
 {
-    /* Three spellings for each power of 1024. */
-    static const char *const units[] = { "",   "b",   "bytes", "k",  "kb",  "kib", "m",
-                                         "mb", "mib", "g",     "gb", "gib", NULL };
-    double bytes = 0;
+    uint64_t bytes = 0;
 
-    if (strcasecmp(text, "auto") != 0) {
-        const char *suffix = read_decimal(text, &bytes);
-        int unit = find_word(suffix + strspn(suffix, " "), units);
-
-        if (unit < 0)
-            return false;
-        bytes *= 1 << (10 * (unit / 3));
-        if (bytes < KIB || bytes > GIB)
-            return false;
-    }
-    *(uint32_t *)value = (uint32_t)(bytes + 0.5);
+    if (!is_auto(text) && !(parse_bytes(text, &bytes) && bytes >= KIB && bytes <= GIB))
+        return false;
+    *(uint32_t *)value = (uint32_t)bytes;
     return true;
 }
 
 static void format_chunk_size(const void *value, char text[OPTION_TEXT_SIZE])
 {
-    static const char *const units[] = { "", "KiB", "MiB", "GiB" };
-    uint32_t number = *(const uint32_t *)value;
-    int unit = 0;
-
-    if (number == 0) {
+    if (*(const uint32_t *)value == 0)
         snprintf(text, OPTION_TEXT_SIZE, "auto");
-        return;
-    }
-    for (; number % KIB == 0; number /= KIB)
-        unit++;
-    snprintf(text, OPTION_TEXT_SIZE, "%" PRIu32 "%s", number, units[unit]);
+    else
+        format_bytes(*(const uint32_t *)value, text);
 }
 
 static bool parse_latency(const char *text, void *value)
 {
-    static const char *const units[] = { "ns", "us", "µs", "ms", "s", NULL };
-    static const double unit_seconds[] = { 1e-9, 1e-6, 1e-6, 1e-3, 1 };
     double seconds = 0;
 
-    if (strcasecmp(text, "auto") != 0) {
-        const char *suffix = read_decimal(text, &seconds);
-        int unit = find_word(suffix + strspn(suffix, " "), units);
-
-        if (unit < 0)
-            return false;
-        seconds *= unit_seconds[unit];
-        if (seconds < 1e-9 || seconds > 10)
-            return false;
-    }
+    if (!is_auto(text) && !(parse_seconds(text, &seconds) && seconds >= 1e-9 && seconds <= 10))
+        return false;
     *(double *)value = seconds;
     return true;
 }
@@ -173,37 +135,12 @@ static void format_latency(const void *value, char text[OPTION_TEXT_SIZE])
                         (const char *const[]){ "ns", "us", "ms", "s", NULL }, text);
 }
 
-/* The bytes a second in one unit, or 0. Only in "b/s" and "B/s" does case matter. */
-static double read_rate_unit(const char *text)
-{
-    static const char prefixes[] = "kmgt";
-    static const char *const bits[] = { "bit", "bit/s", "bits/s", "bps", "b/s", NULL };
-    const char *prefix = *text != '\0' ? strchr(prefixes, tolower((unsigned char)*text)) : NULL;
-    double unit = 1;
-
-    if (prefix != NULL) {
-        bool binary = tolower((unsigned char)*++text) == 'i';
-
-        for (const char *step = prefixes; step <= prefix; step++)
-            unit *= binary ? KIB : 1000;
-        text += binary;
-    }
-    if (strcmp(text, "B/s") == 0)
-        return unit;
-    return find_word(text, bits) >= 0 ? unit / 8 : 0;
-}
-
 static bool parse_bandwidth(const char *text, void *value)
 {
     double rate = 0;
 
-    if (strcasecmp(text, "auto") != 0) {
-        const char *suffix = read_decimal(text, &rate);
-
-        rate *= read_rate_unit(suffix + strspn(suffix, " "));
-        if (rate < 1e3 / 8 || rate > 1e15 / 8)
-            return false;
-    }
+    if (!is_auto(text) && !(parse_rate(text, &rate) && rate >= 1e3 / 8 && rate <= 1e15 / 8))
+        return false;
     *(double *)value = rate;
     return true;
 }
