@@ -162,27 +162,32 @@ struct arrival *arrival_find(struct engine *engine, const struct reference *refe
     return arrival;
 }
 
-bool arrival_expect_chunk(struct arrival *arrival, int sender, uint64_t index)
+static void expect_chunk(struct arrival *arrival, int sender, uint64_t index, size_t length)
 {
-    if (index >= arrival->chunk_count || envelope_rides_in_notice(&arrival->envelope))
-        return false;
-
     struct link *link = arrival->engine->link;
-    size_t length = envelope_chunk_length(&arrival->envelope, index);
     struct landing *landing = allocate(sizeof(*landing));
 
     *landing = (struct landing){ arrival, index };
     link->receive_chunk(link, sender, landing_place(arrival, index, length), length,
                         (struct completion){ chunk_landed, landing });
-    return true;
 }
 
-bool arrival_take_payload(struct arrival *arrival, const void *payload, size_t length)
+bool arrival_take_notice(struct arrival *arrival, int sender, const struct reference *reference,
+                         const void *payload)
 {
-    if (length != arrival->envelope.length || !envelope_rides_in_notice(&arrival->envelope))
+    if (reference->chunk >= arrival->chunk_count)
         return false;
-    memcpy(landing_place(arrival, 0, length), payload, length);
-    land(arrival, 0);
+
+    size_t length = envelope_chunk_length(&arrival->envelope, reference->chunk);
+
+    if (reference->payload_length == 0) {
+        expect_chunk(arrival, sender, reference->chunk, length);
+        return true;
+    }
+    if (reference->payload_length != length)
+        return false;
+    memcpy(landing_place(arrival, reference->chunk, length), payload, length);
+    land(arrival, reference->chunk);
     return true;
 }
 

@@ -42,9 +42,9 @@ void header_deliver(struct engine *engine, const struct record *header,
 /* The arrival that a notice names, if it has a chunk to come. */
 struct arrival *arrival_find(struct engine *engine, const struct reference *reference);
 
-/* Handle a notice, without and with a payload. Both fail if the message has no such chunk. */
-bool arrival_expect_chunk(struct arrival *arrival, int sender, uint64_t index);
-bool arrival_take_payload(struct arrival *arrival, const void *payload, size_t length);
+/* Handle a RECORD_NOTICE. Fails if the message has no such chunk. */
+bool arrival_take_notice(struct arrival *arrival, int sender, const struct reference *reference,
+                         const void *payload);
 
 /* These three take the arrival. */
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive);

@@ -1,6 +1,7 @@
 #include "engine/notice.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include <utlist.h>
 
@@ -10,6 +11,7 @@
 struct notice {
     struct reference reference;
     struct notice *prev, *next;
+    unsigned char payload[];
 };
 
 bool notice_handle(struct peer *peer, const struct record *record)
@@ -17,18 +19,16 @@ bool notice_handle(struct peer *peer, const struct record *record)
     const struct reference *reference = &record->reference;
     struct arrival *arrival = arrival_find(peer->engine, reference);
 
-    if (reference->payload_length > 0)
-        return arrival != NULL &&
-               arrival_take_payload(arrival, record->payload, reference->payload_length);
     if (peer->notices == NULL) {
         if (arrival != NULL)
-            return arrival_expect_chunk(arrival, peer->rank, reference->chunk);
+            return arrival_take_notice(arrival, peer->rank, reference, record->payload);
         LL_PREPEND2(peer->engine->with_notices, peer, next_with_notices);
     }
 
-    struct notice *notice = allocate(sizeof(*notice));
+    struct notice *notice = allocate(sizeof(*notice) + reference->payload_length);
 
     notice->reference = *reference;
+    memcpy(notice->payload, record->payload, reference->payload_length);
     DL_APPEND(peer->notices, notice);
     return true;
 }
@@ -40,7 +40,7 @@ static bool resume(struct peer *peer)
 
     while ((notice = peer->notices) != NULL &&
            (arrival = arrival_find(peer->engine, &notice->reference)) != NULL) {
-        if (!arrival_expect_chunk(arrival, peer->rank, notice->reference.chunk))
+        if (!arrival_take_notice(arrival, peer->rank, &notice->reference, notice->payload))
             return false;
         DL_DELETE(peer->notices, notice);
         free(notice);

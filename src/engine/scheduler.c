@@ -6,15 +6,21 @@
 #include "util/memory.h"
 
 /*
- * What the link has cannot be overtaken, so it gets only what keeps it busy until the peer
- * confirms: for one peer, a window of a few round trips and chunks. The rank may have more in all,
- * so that a slow peer leaves room for the others.
+ * What the link has cannot be overtaken, so it gets little at a time. A small window of unconfirmed
+ * chunks is always open. Confirmations are late where peers are busy or slow, so beyond that window
+ * chunks go at the pace at which they should be leaving, up to a limit for each peer and one in
+ * all.
  */
+struct window {
+    unsigned trips, chunks; /* its size in bytes is the sum of both */
+    unsigned most_chunks;   /* MPI's cost of polling grows with its requests */
+};
+
+static const struct window open_window = { 8, 2, 32 }, peer_window = { 8, 8, 32 },
+                           rank_window = { 32, 32, 128 };
+
 enum {
-    WINDOW_TRIPS = 2,
-    WINDOW_CHUNKS = 3,
-    MOST_CHUNKS = 32, /* MPI's cost of polling grows with its requests */
-    RANK_WINDOWS = 2,
+    LEAD_TRIPS = 8, /* how far the pace may be outrun, since the next poll may be late */
     NOTICE_BYTES = 64,
 };
 
@@ -54,28 +60,44 @@ void scheduler_consider(struct flow *flow)
     heap_push(&flow->peer->pipe->ready_flows, flow);
 }
 
-static bool is_below(struct load load, const struct pipe *pipe, double windows)
+static double chunk_size(const struct pipe *pipe)
 {
-    size_t chunk = pipe->chunk_size > PLAN_SMALLEST_CHUNK ? pipe->chunk_size : PLAN_SMALLEST_CHUNK;
-    double window = WINDOW_TRIPS * gauge_trip_bytes(&pipe->gauge) + WINDOW_CHUNKS * (double)chunk;
+    return (double)(pipe->chunk_size > PLAN_SMALLEST_CHUNK ? pipe->chunk_size
+                                                           : PLAN_SMALLEST_CHUNK);
+}
 
-    return load.chunks < windows * MOST_CHUNKS && (double)load.bytes < windows * window;
+static bool is_below(struct load load, const struct pipe *pipe, struct window window)
+{
+    return load.chunks < window.most_chunks &&
+           (double)load.bytes <
+               window.trips * gauge_trip_bytes(&pipe->gauge) + window.chunks * chunk_size(pipe);
 }
 
 static bool peer_has_room(const struct peer *peer)
 {
-    return is_below(peer->load, peer->pipe, 1);
+    return is_below(peer->load, peer->pipe, peer->engine->peers_listen ? peer_window : open_window);
 }
 
 /* Peers that may not be listening could fill a shared window for good. */
 static bool pipe_has_room(const struct engine *engine, const struct pipe *pipe)
 {
-    return !engine->peers_listen || is_below(pipe->load, pipe, RANK_WINDOWS);
+    if (!engine->peers_listen || is_below(pipe->load, pipe, open_window))
+        return true;
+
+    double backlog = pipe->drained_at - engine->link->now(engine->link);
+
+    return backlog * gauge_pace(&pipe->gauge) <
+               chunk_size(pipe) + LEAD_TRIPS * gauge_trip_bytes(&pipe->gauge) &&
+           is_below(pipe->load, pipe, rank_window);
 }
 
 bool scheduler_would_queue(const struct peer *peer, int priority)
 {
-    return !is_below(peer->pipe->load, peer->pipe, 1) && peer->pipe->priority >= priority;
+    const struct flow *first = heap_peek(&peer->pipe->ready_flows);
+
+    if (first == NULL)
+        first = heap_peek(&peer->parked_flows);
+    return first != NULL && first->priority >= priority;
 }
 
 /* One at a time: the next is due when this one has sent a chunk, or another chunk has left. */
@@ -125,7 +147,7 @@ static void hand_over(struct departure *departure, size_t length)
                                             .chunk = departure->index,
                                             .origin = flow->spread->envelope.origin } };
 
-    if (envelope_rides_in_notice(&flow->spread->envelope)) {
+    if (length <= WIRE_INLINE_LIMIT) {
         notice.reference.payload_length = (uint32_t)length;
         notice.payload = bytes;
         outbox_post(flow->peer, &notice, &departure->notice);
@@ -139,6 +161,20 @@ static void hand_over(struct departure *departure, size_t length)
                        engine->peers_listen, departure->notice.sent);
     departure->unsent_parts++;
     departure->load.chunks = 1;
+}
+
+/* Confirmations prove what has left, which corrects a pace that is too slow. */
+static void load_pipe(struct pipe *pipe, const struct departure *departure)
+{
+    double pace = gauge_pace(&pipe->gauge), backlog = pipe->drained_at - departure->time;
+    double unconfirmed = (double)pipe->load.bytes / pace;
+
+    if (pipe->load.bytes == 0)
+        gauge_note_start(&pipe->gauge, departure->time);
+    backlog = backlog < 0 ? 0 : backlog < unconfirmed ? backlog : unconfirmed;
+    pipe->drained_at = departure->time + backlog + (double)departure->load.bytes / pace;
+    pipe->chunk_size = envelope_chunk_length(&departure->flow->spread->envelope, 0);
+    add_load(&pipe->load, departure->load);
 }
 
 static void send_chunk(struct engine *engine, struct flow *flow)
@@ -155,12 +191,8 @@ static void send_chunk(struct engine *engine, struct flow *flow)
                                      .notice.sent = { part_sent, departure },
                                      .unsent_parts = 1 };
     hand_over(departure, length);
-    if (peer->pipe->load.bytes == 0)
-        gauge_note_start(&peer->pipe->gauge, departure->time);
-    peer->pipe->priority = flow->priority;
-    peer->pipe->chunk_size = envelope_chunk_length(&flow->spread->envelope, 0);
+    load_pipe(peer->pipe, departure);
     add_load(&peer->load, departure->load);
-    add_load(&peer->pipe->load, departure->load);
 
     flow->scheduled = false;
     scheduler_consider(flow);

@@ -25,8 +25,8 @@ struct pipe {
     /* scheduler.c */
     struct heap ready_flows;
     struct load load;
+    double drained_at; /* when all that was sent should have left */
     size_t chunk_size; /* of the latest chunk */
-    int priority;      /* likewise */
 
     /* outbox.c */
     unsigned packets_until_probe;

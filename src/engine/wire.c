@@ -29,11 +29,6 @@ size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index)
     return rest < envelope->chunk_size ? rest : envelope->chunk_size;
 }
 
-bool envelope_rides_in_notice(const struct envelope *envelope)
-{
-    return envelope->length <= WIRE_INLINE_LIMIT && envelope->length <= envelope->chunk_size;
-}
-
 static size_t route_size(const struct record *header)
 {
     return ((size_t)header->route->descendants + 1) * sizeof(struct stop);

@@ -2,8 +2,8 @@
  * The records that fill a packet, in the machine's byte order, each a multiple of 8 bytes long.
  *
  * Each recipient knows a message by its origin and order number, whoever passes it on. A header
- * announces it. Each chunk on the chunk lane has a notice, in the same order, which says what it
- * is.
+ * announces it. Each chunk has a notice that says what it is. It rides in that notice, or follows
+ * on the chunk lane, in the same order.
  */
 #ifndef RAMIFY_ENGINE_WIRE_H
 #define RAMIFY_ENGINE_WIRE_H
@@ -16,8 +16,7 @@
 
 enum {
     WIRE_VERSION = 2,
-    WIRE_INLINE_LIMIT =
-        PLAN_LARGEST_RIDER, /* payloads up to this size ride in their header or notice */
+    WIRE_INLINE_LIMIT = PLAN_LARGEST_RIDER, /* payloads up to this size may ride in a record */
 };
 
 enum record_kind {
@@ -77,9 +76,6 @@ struct record {
 /* A payload that rides in the header has no chunks. */
 uint64_t envelope_chunk_count(const struct envelope *envelope);
 size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index);
-
-/* Whether the message's only chunk rides in its notice. */
-bool envelope_rides_in_notice(const struct envelope *envelope);
 
 size_t record_size(const struct record *record);
 void record_encode(const struct record *record, void *bytes);

@@ -9,7 +9,7 @@
 
 /* A flood of packets must not keep completions waiting. */
 enum {
-    PACKETS_PER_POLL = 32
+    PACKETS_IN_A_ROW = 32
 };
 
 struct mpi_link {
@@ -17,6 +17,7 @@ struct mpi_link {
     MPI_Comm comm;
     int first_tag;
     struct mpi_requests transfers;
+    int packet_credit; /* packets that may be taken before the transfers are looked at */
 
     /* Packets are taken one at a time, which keeps them in order. */
     struct {
@@ -44,6 +45,7 @@ static void receive_chunk(struct link *link, int peer, void *bytes, size_t lengt
 {
     struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
 
+    self->packet_credit = 0; /* the chunk is likely to be here already */
     CHECK_MPI(MPI_Irecv(bytes, (int)length, MPI_BYTE, peer, self->first_tag + LANE_CHUNK,
                         self->comm, mpi_requests_add(&self->transfers, done)));
 }
@@ -83,14 +85,30 @@ static bool take_packet(struct mpi_link *self)
     return whole;
 }
 
+static bool poll_once(struct mpi_link *self, packet_handler *handler, void *argument)
+{
+    if (self->packet_credit == 0) {
+        self->packet_credit = PACKETS_IN_A_ROW;
+        return mpi_requests_poll(&self->transfers);
+    }
+    if (!take_packet(self)) {
+        self->packet_credit = 0;
+        return false;
+    }
+    self->packet_credit--;
+    handler(argument, self->packet.peer, self->packet.bytes, (size_t)self->packet.length);
+    return true;
+}
+
+/* A query that finds nothing may yield the core, so return at the first that finds something. */
 static bool poll_link(struct link *link, packet_handler *handler, void *argument)
 {
     struct mpi_link *self = CONTAINER_OF(link, struct mpi_link, link);
-    int packets = 0;
 
-    for (; packets < PACKETS_PER_POLL && take_packet(self); packets++)
-        handler(argument, self->packet.peer, self->packet.bytes, (size_t)self->packet.length);
-    return mpi_requests_poll(&self->transfers) || packets > 0;
+    for (int query = 0; query < 2; query++)
+        if (poll_once(self, handler, argument))
+            return true;
+    return false;
 }
 
 static double now(const struct link *link)

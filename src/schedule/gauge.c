@@ -1,7 +1,8 @@
 #include "schedule/gauge.h"
 
-/* Until traffic says otherwise: 10 Gbit/s and 2 us, with the weight of a few small chunks. */
-static const double first_bandwidth = 1.25e9, first_trip = 4e-6, first_bytes = 64 << 10;
+/* Until traffic says otherwise: 1 Gbit/s and 10 us. Plans for a slow link lose little on a fast
+ * one, whereas the reverse is ruinous. */
+static const double first_bandwidth = 125e6, first_trip = 2e-5, first_bytes = 1 << 10;
 
 static const double fading = 31.0 / 32;
 
@@ -11,6 +12,14 @@ static const double greatest_surprise = 8;
 
 /* A hop that costs more bytes than this is a peer without a core. It delays all schedules alike. */
 static const double dearest_hop = 64 << 10;
+
+/* A span's time includes one round trip, so its rate is a little below the link's. */
+static const double peak_fading = 0.99, span_shortfall = 1.1;
+
+enum {
+    FEWEST_TRIPS = 3, /* the first include making connections */
+    SPAN_CHUNKS = 16,
+};
 
 static double least(double a, double b)
 {
@@ -39,7 +48,7 @@ static double round_trip(const struct gauge *gauge)
 void gauge_note_trip(struct gauge *gauge, double seconds)
 {
     gauge->trips[gauge->trip_count++ % GAUGE_TRIPS] = seconds;
-    gauge->shortest_trip = seconds;
+    gauge->shortest_trip = gauge->trip_count < FEWEST_TRIPS ? first_trip : seconds;
     for (unsigned i = 0; i < gauge->trip_count && i < GAUGE_TRIPS; i++)
         gauge->shortest_trip = least(gauge->shortest_trip, gauge->trips[i]);
 }
@@ -50,10 +59,26 @@ void gauge_note_start(struct gauge *gauge, double now)
     gauge->just_started = true;
 }
 
+static void extend_span(struct gauge *gauge, double sent_at, double now, size_t bytes)
+{
+    if (gauge->span_chunks++ == 0 || sent_at < gauge->span_start)
+        gauge->span_start = sent_at;
+    gauge->span_bytes += (double)bytes;
+    if (gauge->span_chunks < SPAN_CHUNKS || now <= gauge->span_start)
+        return;
+
+    double rate = gauge->span_bytes / (now - gauge->span_start);
+
+    gauge->peak = rate > gauge->peak * peak_fading ? rate : gauge->peak * peak_fading;
+    gauge->span_bytes = 0;
+    gauge->span_chunks = 0;
+}
+
 void gauge_note_chunk(struct gauge *gauge, double sent_at, double now, size_t bytes, size_t load)
 {
     double busy = now - gauge->busy_since;
 
+    extend_span(gauge, sent_at, now, bytes);
     if (now - sent_at < gauge->shortest_trip)
         gauge_note_trip(gauge, now - sent_at);
     /* The first confirmation takes a round trip, which later ones spend behind other chunks. */
@@ -73,6 +98,12 @@ struct link_model gauge_model(const struct gauge *gauge)
     if (gauge->fixed.latency == 0)
         model.latency = least(model.latency, dearest_hop / model.bandwidth);
     return model;
+}
+
+double gauge_pace(const struct gauge *gauge)
+{
+    return gauge->fixed.bandwidth > 0 || gauge->peak == 0 ? bandwidth(gauge)
+                                                          : gauge->peak * span_shortfall;
 }
 
 double gauge_trip_bytes(const struct gauge *gauge)

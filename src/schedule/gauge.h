@@ -20,6 +20,10 @@ struct gauge {
     double bytes, seconds; /* fading sums */
     double busy_since;
     bool just_started;
+
+    double peak; /* the best recent rate over a span of chunks; 0 before the first */
+    double span_start, span_bytes;
+    unsigned span_chunks;
 };
 
 /* What `fixed` leaves at zero is learnt. */
@@ -36,6 +40,9 @@ void gauge_note_chunk(struct gauge *gauge, double sent_at, double now, size_t by
 
 /* The model to plan with. */
 struct link_model gauge_model(const struct gauge *gauge);
+
+/* The rate at which chunks leave when no peer holds them up. */
+double gauge_pace(const struct gauge *gauge);
 
 /* The bytes that the link carries during a round trip. */
 double gauge_trip_bytes(const struct gauge *gauge);

@@ -10,8 +10,9 @@ enum {
     ENVELOPE_BYTES = 128, /* what Ramify, MPI and the network add to each chunk */
 };
 
-/* The part of the latency during which the sender of a message can send nothing else. */
-static const double issue_share = 0.25;
+/* Issuing a message keeps its sender for a part of the latency, but for no more seconds than a call
+ * into the kernel's network stack: the rest is distance, or a sleeping peer. */
+static const double issue_share = 0.25, longest_issue = 10e-6;
 
 /* Urgent data waits behind whole chunks: none takes longer than this many seconds, and a smaller
  * size wins if it is nearly as fast. */
@@ -23,6 +24,11 @@ static const double origin_weight = 0.125;
 /* In a circulant graph all recipients end together, so urgent ones lose their head start. */
 static const double circulant_handicap = 1.05;
 
+static double issue_seconds(struct link_model link)
+{
+    return issue_share * link.latency < longest_issue ? issue_share * link.latency : longest_issue;
+}
+
 static double chunk_count(struct plan plan, const struct plan_terms *terms)
 {
     return terms->length > plan.chunk_size ? (double)terms->length / plan.chunk_size : 1;
@@ -33,7 +39,7 @@ static double chunk_seconds(struct plan plan, const struct plan_terms *terms)
     double bytes = (double)terms->length / chunk_count(plan, terms) + ENVELOPE_BYTES;
     int messages = terms->length <= PLAN_LARGEST_RIDER ? 1 : 2;
 
-    return bytes / terms->link.bandwidth + messages * issue_share * terms->link.latency;
+    return bytes / terms->link.bandwidth + messages * issue_seconds(terms->link);
 }
 
 /* The chunk times that the origin spends on all chunks but the last. */
@@ -52,6 +58,9 @@ double plan_seconds(struct plan plan, const struct plan_terms *terms)
     double last_rounds = plan.tree >= RAMIFY_TREE_BINOMIAL ? fan_out : fan_out * hops;
     double leading = leading_rounds(plan, terms) * chunk;
 
+    /* A chunk may wait for the next phase. Its links have no slack, so lost time stays lost. */
+    if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.chunk_size)
+        hops *= 2;
     if (terms->feed > 0) {
         double fed = (chunk_count(plan, terms) - 1) * plan.chunk_size / terms->feed;
 

@@ -60,7 +60,8 @@ static double later(double a, double b)
 static void leave_sender(struct port *from, struct operation *send)
 {
     const struct network *network = from->network;
-    double start = later(from->sending_until, network->time) + network->pace.latency / 4;
+    double start = later(from->sending_until, network->time) +
+                   (network->pace.latency < 4e-5 ? network->pace.latency / 4 : 1e-5);
 
     send->wire_time = (double)send->length / network->pace.bandwidth;
     from->sending_until = start + send->wire_time;

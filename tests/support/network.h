@@ -15,7 +15,8 @@ struct network;
 
 struct network *network_create(int size, uint64_t seed);
 
-/* Each rank then has a full-duplex link, on which a message costs a quarter of the latency more. */
+/* Each rank then has a full-duplex link, on which a message costs a quarter of the latency more,
+ * up to 10 us. */
 void network_pace(struct network *network, struct link_model model);
 
 /* Let some time pass, when no rank has anything to do. Returns whether an event was ahead. */

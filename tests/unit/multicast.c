@@ -5,7 +5,7 @@
 
 enum {
     MOST = 300,
-    CHUNK = 1024,
+    CHUNK = PLAN_LARGEST_RIDER + 8, /* so that the link sees each chunk */
     CHUNKS = 3,
     LENGTH = CHUNKS * CHUNK - 5
 };
