@@ -6,9 +6,12 @@
 #include "schedule/route.h"
 #include "util/memory.h"
 
-/* A payload this small adds so little to its header that queueing it would gain nothing. */
 enum {
-    NEGLIGIBLE_PAYLOAD = 128
+    /* A payload this small adds so little to its header that queueing it would gain nothing. */
+    NEGLIGIBLE_PAYLOAD = 128,
+
+    /* Up to this backlog for a peer, a send is complete once a packet has its copy. */
+    MOST_COPIED = 4 << 20,
 };
 
 static uint64_t take_order(struct peer *peer)
@@ -58,8 +61,7 @@ static void send_to_one(struct engine *engine, const struct engine_message *mess
         struct plan_terms terms = { message->length, 1, gauge_model(&peer->pipe->gauge), 0 };
 
         header.envelope.chunk_size = plan_choose(message->wish, &terms).chunk_size;
-    } else if (engine->peers_listen && !outbox_is_congested(peer)) {
-        /* The packet has a copy, and is sure to leave. */
+    } else if (engine->peers_listen && peer->queued_bytes < MOST_COPIED) {
         outbox_post(peer, &header, NULL);
         if (peer->rank != engine->link->rank)
             engine->counters->sent_bytes += message->length;

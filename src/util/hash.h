@@ -30,4 +30,8 @@ static inline unsigned hash_words(const void *key, size_t size)
 
 #include <uthash.h>
 
+/* In a large table each step along a chain misses the cache, so grow before chains are long. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 6U
+
 #endif
