@@ -26,11 +26,22 @@ for name in callback_tasks duplicate_recipient early_finalize early_leak early_s
 	check "$name" "passes $name"
 done
 
-for tree in chain binary binomial; do
+for tree in chain binary binomial circulant; do
 	for name in duplicate_recipient empty interfaces late_relay overtake packed_interface \
 		serialized_relay twin_communicators; do
 		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed"
 	done
+done
+
+# On a link that is said to be slow, a first send lingers for long.
+check 'ready sends become multicasts' '
+	RAMIFY_HOST_BANDWIDTH=100mbit passes ready_sends && was_relayed'
+
+for policy in thread workers; do
+	for name in callback_tasks ready_sends requests restart threads; do
+		check "$name, progress by $policy" "RAMIFY_PROGRESS=$policy passes $name"
+	done
+	check "a random graph, progress by $policy" "RAMIFY_PROGRESS=$policy passes random_graph 0"
 done
 
 for name in callback_tasks restart serialized_relay subset_wait two_groups; do

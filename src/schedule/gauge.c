@@ -13,8 +13,7 @@ static const double greatest_surprise = 8;
 /* A hop that costs more bytes than this is a peer without a core. It delays all schedules alike. */
 static const double dearest_hop = 64 << 10;
 
-/* A span's time includes one round trip, so its rate is a little below the link's. */
-static const double peak_fading = 0.99, span_shortfall = 1.1;
+static const double peak_fading = 0.99;
 
 enum {
     FEWEST_TRIPS = 3, /* the first include making connections */
@@ -67,7 +66,8 @@ static void extend_span(struct gauge *gauge, double sent_at, double now, size_t 
     if (gauge->span_chunks < SPAN_CHUNKS || now <= gauge->span_start)
         return;
 
-    double rate = gauge->span_bytes / (now - gauge->span_start);
+    double span = now - gauge->span_start;
+    double rate = gauge->span_bytes / (span - least(round_trip(gauge), span / 4));
 
     gauge->peak = rate > gauge->peak * peak_fading ? rate : gauge->peak * peak_fading;
     gauge->span_bytes = 0;
@@ -102,8 +102,7 @@ struct link_model gauge_model(const struct gauge *gauge)
 
 double gauge_pace(const struct gauge *gauge)
 {
-    return gauge->fixed.bandwidth > 0 || gauge->peak == 0 ? bandwidth(gauge)
-                                                          : gauge->peak * span_shortfall;
+    return gauge->fixed.bandwidth > 0 || gauge->peak == 0 ? bandwidth(gauge) : gauge->peak;
 }
 
 double gauge_trip_bytes(const struct gauge *gauge)

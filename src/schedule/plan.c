@@ -14,9 +14,9 @@ enum {
  * into the kernel's network stack: the rest is distance, or a sleeping peer. */
 static const double issue_share = 0.25, longest_issue = 10e-6;
 
-/* Urgent data waits behind whole chunks: none takes longer than this many seconds, and a smaller
- * size wins if it is nearly as fast. */
-static const double longest_chunk = 2e-3, nearly_as_fast = 1.03;
+/* Urgent data waits behind whole chunks. None takes more seconds than the longest, and down to a
+ * brief one, a smaller size wins if it is nearly as fast. */
+static const double longest_chunk = 500e-6, brief_chunk = 100e-6, nearly_as_fast = 1.03;
 
 /* The origin has other messages, which its link could have carried meanwhile. */
 static const double origin_weight = 0.125;
@@ -82,15 +82,16 @@ static double cost(struct plan plan, const struct plan_terms *terms)
 static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)
 {
     double times[CHUNK_SIZES];
-    int count = 0, best = 0, choice = 0;
+    int count = 0, best = 0, choice;
 
     do {
         times[count] = plan_seconds((struct plan){ tree, chunk_sizes[count] << 10 }, terms);
         best = times[count] < times[best] ? count : best;
     } while (++count < CHUNK_SIZES &&
              (chunk_sizes[count] << 10) <= longest_chunk * terms->link.bandwidth);
-    while (choice < best && times[choice] > times[best] * nearly_as_fast)
-        choice++;
+    for (choice = best; choice > 0 && times[choice - 1] <= times[best] * nearly_as_fast &&
+                        (chunk_sizes[choice] << 10) > brief_chunk * terms->link.bandwidth;)
+        choice--;
     return chunk_sizes[choice] << 10;
 }
 

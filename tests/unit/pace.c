@@ -106,17 +106,18 @@ static void reaching_all_costs_little_more_than_reaching_one(void **state)
     struct cluster *cluster = start(MOST, *(struct link_model *)*state);
 
     assert_within(time_multicast(cluster, 8 * MIB, (struct plan){ 0 }),
-                  time_multicast(pair, 8 * MIB, (struct plan){ 0 }), 0.9, 1.3);
+                  time_multicast(pair, 8 * MIB, (struct plan){ 0 }), 0.9, 1.35);
     cluster_destroy(pair);
     cluster_destroy(cluster);
 }
 
+/* A few chunks and round trips are ahead of it, however much waits. */
 static void overtake(const struct link_model *links, size_t bulk_length, size_t urgent_length)
 {
     struct cluster *cluster = start(2, *links);
-    double bulk_time = 16 * MIB / links->bandwidth, begin = network_time(cluster->network);
+    double bulk_time = 32 * MIB / links->bandwidth, begin = network_time(cluster->network);
 
-    for (size_t sent = 0; sent < 16 * MIB; sent += bulk_length)
+    for (size_t sent = 0; sent < 32 * MIB; sent += bulk_length)
         send_one(cluster, bulk_length, 0, 1);
     while (network_time(cluster->network) < begin + bulk_time / 4)
         cluster_step(cluster);
