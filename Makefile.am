@@ -14,8 +14,8 @@ EXTRA_DIST = README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
 
 include_HEADERS = include/ramify.h
-pkginclude_HEADERS = include/ramify/clock.h include/ramify/group.h include/ramify/status.h \
-	include/ramify/tree.h
+pkginclude_HEADERS = include/ramify/clock.h include/ramify/exchange.h include/ramify/group.h \
+	include/ramify/records.h include/ramify/request.h include/ramify/status.h include/ramify/tree.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ramify.pc
 

@@ -19,7 +19,10 @@
 #include <mpi.h>
 
 #include <ramify/clock.h>
+#include <ramify/exchange.h>
 #include <ramify/group.h>
+#include <ramify/records.h>
+#include <ramify/request.h>
 #include <ramify/status.h>
 #include <ramify/tree.h>
 
@@ -28,7 +31,6 @@ extern "C" {
 #endif
 
 typedef struct ramify_context ramify_context;
-typedef struct ramify_request ramify_request;
 
 /** One destination of a multicast. A rank may appear more than once, and may be the sender. */
 typedef struct ramify_recipient {
@@ -36,17 +38,6 @@ typedef struct ramify_recipient {
     int priority; /**< Higher goes first. */
     uint64_t tag; /**< What this recipient's receive names. */
 } ramify_recipient;
-
-/**
- * Reports a request's completion, on the progress thread, before any wait for it returns.
- *
- * It may start, test, cancel and free requests. It must not block: this rank relays nothing for
- * the others while it runs.
- *
- * @param status  What ramify_wait() returns for the request.
- * @param length  The message's length in bytes; 0 if the receive was cancelled.
- */
-typedef void (*ramify_callback)(ramify_status status, size_t length, void *argument);
 
 /**
  * Create a context over the ranks of @p comm, reading the RAMIFY_* variables. Collective.
@@ -128,30 +119,6 @@ ramify_status ramify_multicast_group(ramify_context *context, const void *data, 
 ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
                              uint64_t tag, ramify_callback callback, void *argument,
                              ramify_request **request);
-
-/**
- * Block until @p request has completed, and return its result. May be repeated.
- *
- * @param[out] length  The message's length in bytes, written for a truncated one too. May be NULL.
- * @retval RAMIFY_CANCELLED      The receive was cancelled.
- * @retval RAMIFY_ERR_TRUNCATED  The message did not fit.
- * @retval RAMIFY_ERR_INVALID    A callback would wait for an incomplete request of its context.
- */
-ramify_status ramify_wait(ramify_request *request, size_t *length);
-
-/** Like ramify_wait(), but returns RAMIFY_PENDING instead of blocking. */
-ramify_status ramify_test(ramify_request *request, size_t *length);
-
-/**
- * Ask for a receive to be withdrawn. It completes with RAMIFY_CANCELLED if no message has matched
- * it, and as usual otherwise: wait for it to learn which.
- *
- * @retval RAMIFY_ERR_INVALID  The request is a send.
- */
-ramify_status ramify_cancel(ramify_request *request);
-
-/** Give up @p request, which may be NULL. An incomplete transfer goes on, callback included. */
-void ramify_request_free(ramify_request *request);
 
 #ifdef __cplusplus
 }

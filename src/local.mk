@@ -4,7 +4,8 @@
 noinst_LTLIBRARIES += src/libutil.la src/libcore.la
 
 src_libutil_la_SOURCES = \
-	src/util/completion.h src/util/hash.h src/util/link_model.h src/util/monotonic.h \
+	src/util/array.h src/util/completion.h src/util/hash.h \
+	src/util/link_model.h src/util/monotonic.h \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/log.c src/util/log.h \
@@ -45,6 +46,11 @@ src_libcore_la_SOURCES = \
 	src/engine/store.c src/engine/store.h \
 	src/engine/transit.c src/engine/transit.h \
 	src/engine/wire.c src/engine/wire.h \
+	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
+	src/exchange/exchange.c src/exchange/exchange.h \
+	src/exchange/exchanger.c src/exchange/exchanger.h \
+	src/exchange/letter.c src/exchange/letter.h \
+	src/exchange/round.c src/exchange/round.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/endpoint.c src/progress/endpoint.h \
 	src/progress/help.c \
@@ -57,11 +63,13 @@ src_libcore_la_LIBADD = src/libutil.la $(HWLOC_LIBS)
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
 	src/api/context.c src/api/context.h \
+	src/api/exchange.c src/api/exchange.h src/api/records.c \
 	src/api/group.c src/api/group_algebra.c src/api/group_hosts.c \
 	src/api/group_check.c src/api/group_check.h \
 	src/api/receive.c \
 	src/api/request.c src/api/request.h \
-	src/api/send.c
+	src/api/send.c \
+	src/exchange/merge.c src/exchange/records.c src/exchange/records.h
 src_libramify_la_LIBADD = src/libcore.la
 src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
 # Libtool refuses to install a library that was linked for another prefix.

@@ -12,6 +12,10 @@ exports() {
 	nm -D --defined-only "$1" | awk '{ print $3 }'
 }
 
+declared_in() {
+	sed -En 's/^[a-z].*[ *](ramify_[a-z0-9_]+)\(.*/\1/p' "$@"
+}
+
 check 'install, away from the configured prefix' '
 	run make -C "$BUILD" install DESTDIR="$stage" &&
 	installed=$(find "$stage" -type f -name ramify) &&
@@ -31,12 +35,14 @@ check 'the example builds and runs with the installed header and library' '
 		-I"${header%/*}" "$engine" -Wl,-rpath,"${engine%/*}" &&
 	job 2 ./multicast && says "rank 1 received"'
 check 'the engine exports what its headers declare, and no more' '
-	cat "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h |
-		sed -En "s/^[a-z].*[ *](ramify_[a-z_]+)\(.*/\1/p" | sort >declared &&
+	declared_in "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h | sort >declared &&
 	exports "$engine" | sort | test_cmp declared -'
-check 'the backend exports the public names of the stock library, and no more' '
+check 'the backend exports the public names of the stock library and of its header, and no more' '
 	stock=$(pkg-config --variable=libdir "starpumpi-$STARPU_API")/libstarpumpi-$STARPU_API.so &&
-	exports "$stock" | grep -E "^f?starpu_" | sort >public &&
+	{
+		exports "$stock" | grep -E "^f?starpu_" &&
+		declared_in "$SOURCE"/include/ramify_starpu.h "$SOURCE"/include/ramify/status.h
+	} | sort >public &&
 	exports "$backend" | sort | test_cmp public -'
 
 check 'the demo shows the busiest sender relieved' '

@@ -48,6 +48,8 @@ unit_tests += tests/unit/bench
 tests_unit_bench_LDADD = src/libbench.la $(LDADD)
 EXTRA_DIST += tests/bench/corrupt.c
 
+ramify_starpu_libs = src/libstarpumpi-$(STARPU_API).la $(STARPU_LIBS)
+
 # These programs are built for the stock backend, as users' are.
 stock_libs = -lstarpumpi-$(STARPU_API) $(STARPU_LIBS)
 AM_CPPFLAGS += $(STARPU_CFLAGS)
@@ -63,7 +65,8 @@ $(case_programs): %: %.c tests/backend/case.h tests/support/expect.h tests/suppo
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(LDFLAGS) $< -o $@ $(stock_libs)
 
 soak:
-	SEEDS=200 $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/backend.t
+	SEEDS=200 EXCHANGE_RANKS="$$(seq 16)" EXCHANGE_ROUNDS=3000 $(MAKE) $(AM_MAKEFLAGS) check \
+		TESTS='tests/backend.t tests/exchange.t'
 
 # Always in our own configured tree, so that a user's is left as it is.
 check-starpu: all
@@ -72,6 +75,8 @@ check-starpu: all
 	$(srcdir)/build-aux/build-starpu-suite starpu-build $(STARPU_API)
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/upstream.t TEST_SUITE_LOG=starpu-suite.log
 endif
+
+include tests/exchange/local.mk
 
 check-starpu-1.4:
 	$(srcdir)/build-aux/check-starpu-1.4 starpu-1.4 $(STARPU_1_4_OPTIONS)

@@ -65,7 +65,7 @@ ramify_status ramify_init(MPI_Comm comm, ramify_context **context)
         status = agree_to_open(comm, &opening.options);
     if (status != RAMIFY_OK)
         return status;
-    opening.context = allocate(sizeof(*opening.context));
+    opening.context = allocate_zeroed(1, sizeof(*opening.context));
     opening.progress = progress_create();
     atomic_init(&opening.context->tree, opening.options.tree);
     progress_call(opening.progress, open_endpoint, &opening);

@@ -14,9 +14,7 @@ struct ramify_context {
     struct endpoint endpoint;
     _Atomic(ramify_tree) tree;
     struct topology *topology;
+    struct space space; /* the progress thread's */
 };
-
-/* Log why a call is refused, and evaluate to RAMIFY_ERR_INVALID. */
-#define REFUSE(...) (log_error(__VA_ARGS__), RAMIFY_ERR_INVALID)
 
 #endif

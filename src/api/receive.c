@@ -81,7 +81,7 @@ ramify_status ramify_cancel(ramify_request *request)
     if (request == NULL)
         return REFUSE("ramify_cancel: the request is NULL");
     if (!request->is_receive)
-        return REFUSE("ramify_cancel: the request is a send, and only receives can be cancelled");
+        return REFUSE("ramify_cancel: only receives can be cancelled");
     if (latch_is_open(&request->finished))
         return RAMIFY_OK;
 

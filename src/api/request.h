@@ -16,6 +16,8 @@ struct ramify_request {
     ramify_status status;
     size_t length;
 
+    ramify_exchange *exchange;
+
     bool is_receive;
     struct engine_receive receive;
     void *buffer;

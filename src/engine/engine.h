@@ -20,6 +20,10 @@ enum {
     ENGINE_MAX_RECIPIENTS = 1 << 24
 };
 
+/* Channels from here up are the exchanger's. On the open one, messages need no posted receive. */
+#define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(1) << 63)
+#define ENGINE_OPEN_CHANNEL UINT64_MAX
+
 /* Bytes are payload only, and leave out what a rank sends to itself. */
 struct engine_counters {
     uint64_t sends;      /* one for each recipient */
@@ -84,6 +88,12 @@ void engine_destroy(struct engine *engine);
 
 void engine_send(struct engine *engine, const struct engine_message *message);
 void engine_receive(struct engine *engine, struct engine_receive *receive);
+
+/* Supplies the receive for a message on the open channel, under the rules of a completion. */
+typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t length);
+
+/* Before the engine first advances. */
+void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument);
 
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
 bool engine_cancel(struct engine *engine, struct engine_receive *receive);

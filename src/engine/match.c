@@ -79,35 +79,53 @@ static struct arrival *take_arrival(struct engine *engine, struct queue *queue)
     return arrival;
 }
 
-void match_arrival(struct arrival *arrival)
+void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument)
 {
-    struct match_key key = { arrival->envelope.origin, arrival->envelope.channel, arrival->tag };
-    struct queue *queue = queue_of(arrival->engine, key);
-    struct engine_receive *receive = queue->receives;
-
-    if (receive == NULL) {
-        DL_APPEND(queue->arrivals, arrival);
-        return;
-    }
-    remove_receive(arrival->engine, queue, receive);
-    arrival_deliver(arrival, receive);
+    engine->acceptor = acceptor;
+    engine->acceptor_argument = argument;
 }
 
-bool match_header(struct engine *engine, const struct record *header)
+static struct engine_receive *take_receive(struct engine *engine, const struct envelope *envelope,
+                                           uint64_t tag)
 {
-    struct match_key key = { header->envelope.origin, header->envelope.channel,
-                             header->route->tag };
+    struct match_key key = { envelope->origin, envelope->channel, tag };
     struct queue *queue;
 
+    if (envelope->channel == ENGINE_OPEN_CHANNEL && engine->acceptor != NULL)
+        return engine->acceptor(engine->acceptor_argument, envelope->origin, envelope->length);
     HASH_FIND(hh, engine->queues, &key, sizeof(key), queue);
     if (queue == NULL || queue->receives == NULL)
-        return false;
+        return NULL;
 
     struct engine_receive *receive = queue->receives;
 
     remove_receive(engine, queue, receive);
-    header_deliver(engine, header, receive);
-    return true;
+    return receive;
+}
+
+void match_arrival(struct arrival *arrival)
+{
+    struct match_key key = { arrival->envelope.origin, arrival->envelope.channel, arrival->tag };
+    struct engine_receive *receive =
+        take_receive(arrival->engine, &arrival->envelope, arrival->tag);
+
+    if (receive != NULL) {
+        arrival_deliver(arrival, receive);
+        return;
+    }
+
+    struct queue *queue = queue_of(arrival->engine, key);
+
+    DL_APPEND(queue->arrivals, arrival);
+}
+
+bool match_header(struct engine *engine, const struct record *header)
+{
+    struct engine_receive *receive = take_receive(engine, &header->envelope, header->route->tag);
+
+    if (receive != NULL)
+        header_deliver(engine, header, receive);
+    return receive != NULL;
 }
 
 void engine_receive(struct engine *engine, struct engine_receive *receive)

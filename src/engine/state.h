@@ -78,6 +78,8 @@ struct engine {
 
     /* match.c */
     struct queue *queues, *last_emptied;
+    engine_acceptor *acceptor;
+    void *acceptor_argument;
 
     /* origin.c */
     uint32_t rotation;

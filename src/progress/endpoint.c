@@ -14,6 +14,7 @@ static bool poll_endpoint(void *argument)
     struct endpoint *endpoint = argument;
     bool advanced = engine_advance(endpoint->engine);
 
+    advanced |= exchanger_advance(endpoint->exchanger);
     return mpi_requests_poll(&endpoint->requests) || advanced;
 }
 
@@ -73,6 +74,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                           .hosts = endpoint->hosts,
                           .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
                           .counters = &endpoint->counters });
+    endpoint->exchanger = exchanger_create(endpoint->engine);
     progress_set_habits(
         progress,
         (struct progress_habits){
@@ -150,23 +152,28 @@ static bool on_any_rank(struct endpoint *endpoint, bool condition)
     return vote.any;
 }
 
+static uint64_t activity(struct endpoint *endpoint)
+{
+    return progress_submissions(endpoint->progress) + exchanger_activity(endpoint->exchanger);
+}
+
 /*
  * After the flushes and the barrier, every rank has the header of every earlier message, so a fence
- * sees all that is left. Callbacks may start more, so repeat until a round passes with no
- * submission.
+ * sees all that is left. Callbacks and exchanges may start more, so repeat until a round passes in
+ * which none has.
  */
 static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
 {
-    uint64_t submissions;
+    uint64_t before;
 
     do {
-        submissions = progress_submissions(endpoint->progress);
+        before = activity(endpoint);
         endpoint_flush(endpoint, endpoint->engine, NULL);
         endpoint_barrier(endpoint, endpoint->comm);
         endpoint_fence(endpoint, endpoint->engine, NULL);
         if (await_submitters != NULL)
             await_submitters();
-    } while (on_any_rank(endpoint, progress_submissions(endpoint->progress) != submissions));
+    } while (on_any_rank(endpoint, activity(endpoint) != before));
 }
 
 static void print_statistics(const struct endpoint *endpoint)
@@ -193,6 +200,7 @@ static void release(void *argument, struct completion done)
     progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });
     if (endpoint->options.stats)
         print_statistics(endpoint);
+    exchanger_destroy(endpoint->exchanger);
     engine_destroy(endpoint->engine);
     mpi_requests_destroy(&endpoint->requests);
     free(endpoint->hosts);

@@ -7,6 +7,7 @@
 #include <mpi.h>
 
 #include "engine/engine.h"
+#include "exchange/exchanger.h"
 #include "link/mpi_requests.h"
 #include "progress/progress.h"
 #include "util/options.h"
@@ -22,6 +23,7 @@ struct endpoint {
 
     /* For the progress thread only. */
     struct engine *engine;
+    struct exchanger *exchanger;
     struct engine_counters counters;
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;

@@ -35,6 +35,7 @@ nodist_src_libfrontend_la_SOURCES = $(front_end)
 src_libfrontend_la_CPPFLAGS = -D_GNU_SOURCE $(starpu_cppflags)
 src_libfrontend_la_CFLAGS = -pthread -w
 
+include_HEADERS += include/ramify_starpu.h
 pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
@@ -42,7 +43,9 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/barrier.c src/starpu/barrier.h \
 	src/starpu/census.c src/starpu/census.h \
 	src/starpu/channel.c src/starpu/channel.h \
+	src/starpu/courier.c src/starpu/courier.h \
 	src/starpu/datatype.c src/starpu/datatype.h \
+	src/starpu/fetch.c src/starpu/handle_exchange.c \
 	src/starpu/foreign.c src/starpu/foreign.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/layout.c src/starpu/layout.h \
@@ -50,8 +53,10 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/payload.c src/starpu/payload.h \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/seam.h \
+	src/starpu/shape.c src/starpu/shape.h \
 	src/starpu/tags.c src/starpu/tags.h \
-	src/starpu/transfer.c
+	src/starpu/transfer.c \
+	src/starpu/turn.c src/starpu/turn.h
 if STARPU_1_3
 src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/version_1_3.c
 else
@@ -62,4 +67,5 @@ src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
 	$(FXT_LIBS)
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) \
-	-export-symbols-regex '^f?starpu_' -Wl,--wrap=_starpu_mpi_coop_send -Wl,--no-undefined
+	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_)' \
+	-Wl,--wrap=_starpu_mpi_coop_send -Wl,--no-undefined

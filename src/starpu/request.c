@@ -5,6 +5,7 @@
 #include "starpu/bag.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
+#include "starpu/courier.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -12,6 +13,7 @@ void request_init(struct _starpu_mpi_req *request)
 {
     request->backend = allocate_zeroed(1, sizeof(*request->backend));
     request->backend->request = request;
+    request->backend->audience = courier_audience();
     latch_init(&request->backend->completed);
 }
 

@@ -5,6 +5,7 @@
 #include "starpu/backend.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
+#include "starpu/courier.h"
 #include "starpu/request.h"
 #include "util/log.h"
 #include "util/memory.h"
@@ -53,13 +54,17 @@ static void start_send(void *owner)
 {
     transfer_t *transfer = owner;
     struct channel *channel = enter_channel(transfer);
-    struct engine_recipient *recipients = allocate(transfer->member_count * sizeof(*recipients));
+    unsigned members = transfer->member_count;
+    unsigned count = members + (transfer->audience != NULL ? transfer->audience->count : 0);
+    struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     payload_pack(&transfer->payload, transfer->request);
-    for (unsigned i = 0; i < transfer->member_count; i++) {
-        const struct _starpu_mpi_req *request = transfer->members[i];
+    for (unsigned i = 0; i < count; i++) {
+        const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
+        int rank =
+            i < members ? request->node_tag.node.rank : transfer->audience->ranks[i - members];
 
-        recipients[i] = (struct engine_recipient){ .rank = request->node_tag.node.rank,
+        recipients[i] = (struct engine_recipient){ .rank = rank,
                                                    .priority = request->prio,
                                                    .tag = (uint64_t)request->node_tag.data_tag };
         count_for_starpu(request, channel_initial_rank(channel, recipients[i].rank),
@@ -69,7 +74,7 @@ static void start_send(void *owner)
                  &(struct engine_message){
                      .data = transfer->payload.bytes,
                      .length = transfer->payload.length,
-                     .recipient_count = transfer->member_count,
+                     .recipient_count = count,
                      .wish = { backend.options.tree, backend.options.chunk_size },
                      .identity = starpu_data_get_interface_on_node(transfer->request->data_handle,
                                                                    seam_node(transfer->request)),

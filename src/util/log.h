@@ -11,4 +11,7 @@ PRINTF_LIKE void log_warning(const char *format, ...);
 PRINTF_LIKE void log_error(const char *format, ...);
 PRINTF_LIKE _Noreturn void log_fatal(const char *format, ...);
 
+/* Log why a call is refused, and evaluate to RAMIFY_ERR_INVALID. */
+#define REFUSE(...) (log_error(__VA_ARGS__), RAMIFY_ERR_INVALID)
+
 #endif

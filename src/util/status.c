@@ -17,6 +17,14 @@ const char *ramify_status_string(ramify_status status)
         return "bad value in a RAMIFY_* variable";
     case RAMIFY_ERR_THREAD_LEVEL:
         return "MPI's thread level is too low";
+    case RAMIFY_ERR_MISMATCH:
+        return "not what was expected";
+    case RAMIFY_ERR_NO_MEMORY:
+        return "no memory for a message";
+    case RAMIFY_ERR_PEER:
+        return "error on the sending rank";
+    case RAMIFY_ERR_NOT_FOUND:
+        return "no such handle at its owner";
     }
     return "unknown status";
 }

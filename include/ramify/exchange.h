@@ -1,0 +1,139 @@
+/*
+ * Sparse exchanges: each rank knows whom it sends to, and need not know who sends to it.
+ *
+ * Create an exchange, add messages, start it, and read what arrived once it has completed. Starting
+ * is collective: every rank of the context starts its exchanges in the same order. Any number may
+ * be in flight, and be awaited in any order.
+ *
+ * Threads. One thread at a time may use an exchange, its callback included.
+ *
+ * Errors. An exchange remembers its first error, and completes with it. Start it all the same: the
+ * other ranks are waiting for this one, and the sound messages still travel.
+ */
+#ifndef RAMIFY_EXCHANGE_H
+#define RAMIFY_EXCHANGE_H
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <ramify/request.h>
+#include <ramify/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct ramify_context;
+typedef struct ramify_exchange ramify_exchange;
+
+/** In place of a rank: each rank of the context, this one included. */
+#define RAMIFY_EVERY_RANK INT_MIN
+
+/** In place of a count that only the sender knows. */
+#define RAMIFY_ANY_COUNT SIZE_MAX
+
+/** All ranks must make the same choice for an exchange, or the job ends with an error. */
+typedef enum ramify_senders {
+    RAMIFY_SENDERS_UNKNOWN, /**< Found by a nonblocking consensus (NBX). */
+    RAMIFY_SENDERS_KNOWN,   /**< Named with ramify_exchange_expect(); no consensus is needed. */
+} ramify_senders;
+
+/** A message that arrived. Later releases may add members at the end. */
+typedef struct ramify_message {
+    int source;
+    size_t index;  /**< Among that source's messages to this rank, from 0. */
+    size_t length; /**< In bytes. */
+    size_t count;  /**< In records; for a plain buffer, in bytes. */
+    void *data;    /**< Aligned for any type, unless an allocator placed it. NULL if empty. */
+} ramify_message;
+
+/**
+ * Supplies the memory for a message that is not empty, or NULL, which drops it with
+ * RAMIFY_ERR_NO_MEMORY. The memory stays yours. Runs on whichever thread advances the transfers, in
+ * order of arrival, and must neither block nor call Ramify.
+ */
+typedef void *(*ramify_allocator)(const ramify_message *message, void *argument);
+
+/**
+ * Create an exchange over the ranks of @p context. Local.
+ *
+ * @param[out] exchange  Yours; release with ramify_exchange_free(). It may outlive the context.
+ */
+ramify_status ramify_exchange_create(struct ramify_context *context, ramify_senders senders,
+                                     ramify_exchange **exchange);
+
+/* The next four fail with RAMIFY_ERR_INVALID, and change nothing, once the exchange has started. */
+
+/**
+ * Add a message of @p length bytes, which may be 0, for @p rank, which may be this one.
+ *
+ * Leave @p data unchanged until completion. A buffer over 1 KiB that is added for several ranks
+ * goes as one multicast.
+ *
+ * @retval RAMIFY_ERR_INVALID  The rank is out of range, or the buffer is NULL. A rank that thereby
+ *                             misses a message completes with RAMIFY_ERR_PEER, if it can be told.
+ */
+ramify_status ramify_exchange_add(ramify_exchange *exchange, int rank, const void *data,
+                                  size_t length);
+
+/**
+ * Under RAMIFY_SENDERS_KNOWN, expect a message from @p rank: one call for each, in sending order.
+ *
+ * @param count  Its size in records or, for a plain buffer, bytes. A message of another size is
+ *               dropped with RAMIFY_ERR_MISMATCH. RAMIFY_ANY_COUNT takes any size, and in a rank's
+ *               last call any further messages from it too.
+ * @retval RAMIFY_ERR_INVALID  The rank is out of range, or the senders are unknown.
+ */
+ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t count);
+
+/** Receive into memory from @p allocator. By default, or with NULL, the exchange owns it. */
+ramify_status ramify_exchange_set_allocator(ramify_exchange *exchange, ramify_allocator allocator,
+                                            void *argument);
+
+/** The priority of this rank's payloads over 1 KiB; 0 by default. Higher goes first. */
+ramify_status ramify_exchange_set_priority(ramify_exchange *exchange, int priority);
+
+/**
+ * Start the exchange, once. Collective and nonblocking.
+ *
+ * It completes when this rank's messages have left and all that it is sent has arrived. The
+ * request's result is the exchange's first error, or RAMIFY_CANCELLED if the context was finalized
+ * before the other ranks had started theirs.
+ *
+ * @param callback      May be NULL. It may read and free the exchange, and start others.
+ * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.
+ * @retval RAMIFY_ERR_INVALID  It has been started before, or MPI has been finalized.
+ */
+ramify_status ramify_exchange_start(ramify_exchange *exchange, ramify_callback callback,
+                                    void *argument, ramify_request **request);
+
+/** Start the exchange, wait for it, and return its result. Not from a callback. */
+ramify_status ramify_exchange_run(ramify_exchange *exchange);
+
+/** How many messages arrived; 0 before completion. */
+size_t ramify_exchange_count(const ramify_exchange *exchange);
+
+/**
+ * The messages that arrived, ordered by source and then as they were added; NULL past the last.
+ * Valid until the exchange is freed.
+ */
+const ramify_message *ramify_exchange_message(const ramify_exchange *exchange, size_t position);
+
+/**
+ * Sum the counts and the lengths of the messages from @p source, which may be RAMIFY_EVERY_RANK.
+ * Either output may be NULL.
+ *
+ * @retval RAMIFY_ERR_INVALID  The exchange has not completed, or the rank is out of range.
+ */
+ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source, size_t *count,
+                                     size_t *length);
+
+/** Give up @p exchange, which may be NULL. If it has started, it goes on, callback included. */
+void ramify_exchange_free(ramify_exchange *exchange);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,133 @@
+/* The sending side of a round: a manifest for each recipient, and a multicast for each buffer. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "exchange/round.h"
+#include "util/array.h"
+
+struct slot {
+    const struct parcel *parcel;
+    uint32_t index; /* in its manifest */
+};
+
+static int by_rank(const void *first, const void *second)
+{
+    const struct parcel *a = ((const struct slot *)first)->parcel,
+                        *b = ((const struct slot *)second)->parcel;
+
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a, b);
+}
+
+static int by_buffer(const void *first, const void *second)
+{
+    const struct parcel *a = ((const struct slot *)first)->parcel,
+                        *b = ((const struct slot *)second)->parcel;
+
+    if (a->data != b->data)
+        return COMPARE((uintptr_t)a->data, (uintptr_t)b->data);
+    return a->length != b->length ? COMPARE(a->length, b->length) : COMPARE(a, b);
+}
+
+static struct entry entry_of(const struct parcel *parcel)
+{
+    enum entry_state state =
+        parcel->length > LETTER_LARGEST_ENCLOSURE ? ENTRY_APART : ENTRY_ENCLOSED;
+
+    return (struct entry){ parcel->length, parcel->count, parcel->signature,
+                           parcel->lost ? ENTRY_LOST : state };
+}
+
+static void send_manifest(struct round *round, int rank, struct slot slots[], uint32_t count)
+{
+    size_t offset = letter_enclosures_offset(count), length = offset;
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct entry entry = entry_of(slots[i].parcel);
+
+        length += entry_enclosure_size(&entry);
+    }
+
+    struct letter *letter = letter_create(length, round);
+    char *bytes = memset(&letter->head, 0, length);
+
+    letter->head.kind = LETTER_MANIFEST;
+    letter->head.entry_count = count;
+    if (round->exchange->misaddressed && round->exchange->knows_senders)
+        letter->head.flags = LETTER_MISADDRESSED;
+    for (uint32_t i = 0; i < count; i++) {
+        struct entry *entry = &letter->entries[i];
+
+        slots[i].index = i;
+        *entry = entry_of(slots[i].parcel);
+        if (entry_enclosure_size(entry) > 0)
+            memcpy(bytes + offset, slots[i].parcel->data, entry->length);
+        offset += entry_enclosure_size(entry);
+    }
+    round_post(round, rank, letter);
+}
+
+/* Any rank may be expecting a misaddressed message, so then all get a manifest. */
+static uint64_t send_manifests(struct round *round, struct slot slots[], size_t count)
+{
+    const struct exchange *exchange = round->exchange;
+    bool to_all = exchange->misaddressed && exchange->knows_senders;
+    uint64_t manifests = 0;
+
+    SORT(slots, count, by_rank);
+    for (size_t first = 0, end = 0; to_all ? manifests < (uint64_t)exchange->size : first < count;
+         first = end) {
+        int rank = to_all ? (int)manifests : slots[first].parcel->rank;
+
+        while (end < count && slots[end].parcel->rank == rank)
+            end++;
+        send_manifest(round, rank, slots + first, (uint32_t)(end - first));
+        manifests++;
+    }
+    return manifests;
+}
+
+static void send_payloads(struct round *round, struct slot slots[], size_t count)
+{
+    struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
+
+    SORT(slots, count, by_buffer);
+    for (size_t next = 0; next < count;) {
+        const struct parcel *first = slots[next].parcel;
+        struct engine_message message = { .data = first->data,
+                                          .length = first->length,
+                                          .channel = payload_channel(round->key),
+                                          .recipients = recipients,
+                                          .wish = round->space.wish,
+                                          .done = round_borrow(round) };
+
+        for (; next < count && slots[next].parcel->data == first->data &&
+               slots[next].parcel->length == first->length &&
+               message.recipient_count < ENGINE_MAX_RECIPIENTS;
+             next++)
+            recipients[message.recipient_count++] =
+                (struct engine_recipient){ round_engine_rank(round, slots[next].parcel->rank),
+                                           round->exchange->priority,
+                                           payload_tag(round->key, slots[next].index) };
+        engine_send(round->exchanger->engine, &message);
+    }
+    free(recipients);
+}
+
+uint64_t dispatch_parcels(struct round *round)
+{
+    const struct exchange *exchange = round->exchange;
+    struct slot *slots = allocate(exchange->parcel_count * sizeof(*slots));
+    size_t apart = 0;
+
+    for (size_t i = 0; i < exchange->parcel_count; i++)
+        slots[i].parcel = &exchange->parcels[i];
+
+    uint64_t manifests = send_manifests(round, slots, exchange->parcel_count);
+
+    for (size_t i = 0; i < exchange->parcel_count; i++)
+        if (entry_of(slots[i].parcel).state == ENTRY_APART)
+            slots[apart++] = slots[i];
+    send_payloads(round, slots, apart);
+    free(slots);
+    return manifests;
+}

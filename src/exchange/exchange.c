@@ -1,0 +1,83 @@
+#include "exchange/exchange.h"
+
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "exchange/letter.h"
+#include "util/array.h"
+#include "util/log.h"
+
+struct span {
+    int first, end;
+};
+
+ramify_status exchange_note_error(struct exchange *exchange, ramify_status status)
+{
+    if (exchange->status == RAMIFY_OK)
+        exchange->status = status;
+    return status;
+}
+
+/* Empty after an error. */
+static struct span span_of(struct exchange *exchange, const char *function, int rank)
+{
+    if (rank == RAMIFY_EVERY_RANK)
+        return (struct span){ 0, exchange->size };
+    if (rank >= 0 && rank < exchange->size)
+        return (struct span){ rank, rank + 1 };
+    EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID,
+                  "%s: rank %d is out of range: the ranks are 0 to %d", function, rank,
+                  exchange->size - 1);
+    return (struct span){ 0, 0 };
+}
+
+ramify_status exchange_add(struct exchange *exchange, const char *function, struct parcel parcel)
+{
+    struct span span = span_of(exchange, function, parcel.rank);
+
+    if (exchange->parcel_count + (size_t)(span.end - span.first) > EXCHANGE_MAX_PARCELS) {
+        EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID, "%s: over the limit of %d messages", function,
+                      EXCHANGE_MAX_PARCELS);
+        span.end = span.first;
+    }
+    if (span.first == span.end) {
+        exchange->misaddressed = true;
+        free(parcel.owned);
+        return RAMIFY_ERR_INVALID;
+    }
+    for (parcel.rank = span.first; parcel.rank < span.end; parcel.rank++) {
+        APPEND(exchange->parcels, exchange->parcel_count, parcel);
+        parcel.owned = NULL;
+    }
+    return RAMIFY_OK;
+}
+
+ramify_status exchange_expect(struct exchange *exchange, const char *function, int rank,
+                              size_t count)
+{
+    struct span span = span_of(exchange, function, rank);
+    struct expectation expectation = { .count = count };
+
+    for (expectation.rank = span.first; expectation.rank < span.end; expectation.rank++) {
+        expectation.sequence = exchange->expectation_count;
+        APPEND(exchange->expectations, exchange->expectation_count, expectation);
+    }
+    return span.first < span.end ? RAMIFY_OK : RAMIFY_ERR_INVALID;
+}
+
+void exchange_clear(struct exchange *exchange)
+{
+    struct letter *letter, *next;
+
+    for (size_t i = 0; i < exchange->parcel_count; i++)
+        free(exchange->parcels[i].owned);
+    for (size_t i = 0; i < exchange->delivery_count; i++)
+        if (exchange->deliveries[i].owns_data)
+            free(exchange->deliveries[i].message.data);
+    DL_FOREACH_SAFE (exchange->letters, letter, next)
+        free(letter);
+    free(exchange->parcels);
+    free(exchange->expectations);
+    free(exchange->deliveries);
+}

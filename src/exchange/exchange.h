@@ -1,0 +1,70 @@
+/* One rank's part in one sparse exchange: what it sends, what it expects, and what has arrived. One
+ * thread builds it, an exchanger runs it, and then it may be read. */
+#ifndef RAMIFY_EXCHANGE_EXCHANGE_H
+#define RAMIFY_EXCHANGE_EXCHANGE_H
+
+#include <stdbool.h>
+
+#include <ramify/exchange.h>
+
+#include "util/completion.h"
+
+/* Its index must fit in a tag, beside the round. */
+enum {
+    EXCHANGE_MAX_PARCELS = INT32_MAX
+};
+
+/* A message on its way out. */
+struct parcel {
+    int rank;
+    bool lost;          /* to an error, of which its recipient is told instead */
+    uint32_t signature; /* of the fields of its records; 0 for a plain buffer */
+    const void *data;
+    uint64_t length, count;
+    void *owned; /* freed with the exchange */
+};
+
+struct expectation {
+    int rank;
+    size_t sequence, count;
+};
+
+struct delivery {
+    ramify_message message;
+    uint32_t signature;
+    bool owns_data;
+};
+
+struct exchange {
+    int rank, size;
+    bool knows_senders;
+    int priority;
+    ramify_allocator allocator;
+    void *allocator_argument;
+
+    ramify_status status;
+    bool misaddressed; /* a message was dropped, and nobody knows whom it was for */
+
+    struct parcel *parcels;
+    struct expectation *expectations;
+    struct delivery *deliveries;
+    size_t parcel_count, expectation_count, delivery_count;
+    struct letter *letters; /* small payloads stay in them */
+    struct round *round;    /* while it runs */
+};
+
+/* Log the cause, and evaluate to the status, which the exchange keeps if it is its first error. */
+#define EXCHANGE_FAIL(exchange, status, ...) \
+    (log_error(__VA_ARGS__), exchange_note_error(exchange, status))
+
+ramify_status exchange_note_error(struct exchange *exchange, ramify_status status);
+
+/* Both check the rank, which may be RAMIFY_EVERY_RANK. `function` is for the log. */
+ramify_status exchange_add(struct exchange *exchange, const char *function, struct parcel parcel);
+ramify_status exchange_expect(struct exchange *exchange, const char *function, int rank,
+                              size_t count);
+
+/* Frees what it holds. */
+void exchange_clear(struct exchange *exchange);
+
+#endif

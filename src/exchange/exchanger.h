@@ -1,0 +1,41 @@
+/*
+ * Runs sparse exchanges over an engine, under the engine's rules for threads and completions.
+ *
+ * Where senders are unknown this is NBX: each manifest is answered by a receipt, and a rank that
+ * has all its receipts enters a barrier. Once that ends, every manifest has arrived.
+ */
+#ifndef RAMIFY_EXCHANGE_EXCHANGER_H
+#define RAMIFY_EXCHANGE_EXCHANGER_H
+
+#include "engine/engine.h"
+#include "exchange/exchange.h"
+
+/* Ranks that start their exchanges in the same order. */
+struct space {
+    uint64_t id;        /* below 2^62, and equal on those ranks */
+    const int *members; /* their ranks in the engine; NULL if they are the same */
+    struct plan wish;   /* for payloads */
+    uint64_t rounds;    /* started so far */
+};
+
+struct exchanger;
+
+struct exchanger *exchanger_create(struct engine *engine);
+
+/* No exchange may be running. Warns of messages that none took. */
+void exchanger_destroy(struct exchanger *exchanger);
+
+/* The exchange and the members are borrowed until `done`. */
+void exchanger_start(struct exchanger *exchanger, struct space *space, struct exchange *exchange,
+                     struct completion done);
+
+/* When nothing more will arrive: complete an exchange that is still running, as cancelled. */
+void exchanger_abandon(struct exchange *exchange);
+
+/* Answer the letters that the engine has delivered, and return whether there were any. */
+bool exchanger_advance(struct exchanger *exchanger);
+
+/* How many letters it has handled. From any thread. */
+uint64_t exchanger_activity(const struct exchanger *exchanger);
+
+#endif

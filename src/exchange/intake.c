@@ -1,0 +1,195 @@
+/* The receiving side of a round: checking manifests, and finding room for what they list. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <utlist.h>
+
+#include "exchange/round.h"
+#include "util/array.h"
+
+/* One sender's expectations. */
+struct terms {
+    struct expectation *first;
+    size_t count;
+};
+
+struct landing {
+    struct engine_receive receive;
+    struct round *round;
+    void *target;
+    uint64_t length;
+};
+
+static int compare_expectations(const void *first, const void *second)
+{
+    const struct expectation *a = first, *b = second;
+
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->sequence, b->sequence);
+}
+
+void intake_start(struct round *round)
+{
+    struct exchange *exchange = round->exchange;
+    const struct expectation *all = exchange->expectations;
+
+    SORT(exchange->expectations, exchange->expectation_count, compare_expectations);
+    for (size_t i = 0; i < exchange->expectation_count; i++)
+        round->debts += i == 0 || all[i].rank != all[i - 1].rank;
+}
+
+static int compare_with_rank(const void *rank, const void *expectation)
+{
+    return COMPARE(*(const int *)rank, ((const struct expectation *)expectation)->rank);
+}
+
+static struct terms terms_of(const struct exchange *exchange, int rank)
+{
+    struct expectation *all = exchange->expectations, *first = NULL;
+    size_t count = 0;
+
+    if (exchange->expectation_count > 0)
+        first = bsearch(&rank, all, exchange->expectation_count, sizeof(*all), compare_with_rank);
+    if (first == NULL)
+        return (struct terms){ NULL, 0 };
+    while (first > all && first[-1].rank == rank)
+        first--;
+    while (first + count < all + exchange->expectation_count && first[count].rank == rank)
+        count++;
+    return (struct terms){ first, count };
+}
+
+static bool is_as_expected(struct exchange *exchange, struct terms terms,
+                           const struct delivery *delivery)
+{
+    const ramify_message *message = &delivery->message;
+
+    if (message->index >= terms.count) {
+        if (terms.count > 0 && terms.first[terms.count - 1].count == RAMIFY_ANY_COUNT)
+            return true;
+        EXCHANGE_FAIL(exchange, RAMIFY_ERR_MISMATCH,
+                      "exchange: message %zu from rank %d, of %zu bytes, was not expected",
+                      message->index, message->source, message->length);
+        return false;
+    }
+
+    size_t expected = terms.first[message->index].count;
+
+    if (expected == RAMIFY_ANY_COUNT || expected == message->count)
+        return true;
+    EXCHANGE_FAIL(exchange, RAMIFY_ERR_MISMATCH,
+                  "exchange: message %zu from rank %d has %zu %s, but %zu were expected",
+                  message->index, message->source, message->count,
+                  delivery->signature != 0 ? "records" : "bytes", expected);
+    return false;
+}
+
+/* `enclosure` is NULL if the payload travels apart. */
+static bool find_room(struct exchange *exchange, struct delivery *delivery, void *enclosure)
+{
+    ramify_message *message = &delivery->message;
+
+    if (message->length == 0)
+        return true;
+    if (exchange->allocator != NULL) {
+        message->data = exchange->allocator(message, exchange->allocator_argument);
+        if (message->data != NULL && enclosure != NULL)
+            memcpy(message->data, enclosure, message->length);
+    } else {
+        delivery->owns_data = enclosure == NULL;
+        message->data = enclosure != NULL ? enclosure : malloc(message->length);
+    }
+    if (message->data == NULL)
+        EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY,
+                      "exchange: %s for message %zu from rank %d, of %zu bytes",
+                      exchange->allocator != NULL ? "the allocator gave no memory"
+                                                  : "out of memory",
+                      message->index, message->source, message->length);
+    return message->data != NULL;
+}
+
+static void *place(struct engine_receive *receive, uint64_t length)
+{
+    const struct landing *landing = CONTAINER_OF(receive, struct landing, receive);
+
+    if (length != landing->length)
+        log_fatal("rank %d announced %" PRIu64 " bytes in an exchange, but sent %" PRIu64,
+                  receive->origin, landing->length, length);
+    return landing->target;
+}
+
+static void landed(void *argument)
+{
+    struct landing *landing = argument;
+
+    round_pay(landing->round);
+    free(landing);
+}
+
+/* A message without data is consumed, so that nothing of it stays behind. */
+static void receive_payload(struct round *round, const ramify_message *message)
+{
+    struct landing *landing = allocate(sizeof(*landing));
+
+    *landing = (struct landing){
+        .receive = { .origin = round_engine_rank(round, message->source),
+                     .channel = payload_channel(round->key),
+                     .tag = payload_tag(round->key, (uint32_t)message->index),
+                     .place = place,
+                     .done = { landed, landing } },
+        .round = round,
+        .target = message->data,
+        .length = message->length,
+    };
+    round->debts++;
+    engine_receive(round->exchanger->engine, &landing->receive);
+}
+
+static void take_entry(struct round *round, struct terms terms, struct letter *manifest,
+                       uint32_t index, void *enclosure)
+{
+    struct exchange *exchange = round->exchange;
+    const struct entry *entry = &manifest->entries[index];
+    struct delivery delivery = { { manifest->head.source, index, entry->length, entry->count,
+                                   NULL },
+                                 .signature = entry->signature };
+
+    if (entry->state == ENTRY_LOST)
+        EXCHANGE_FAIL(exchange, RAMIFY_ERR_PEER,
+                      "exchange: message %" PRIu32 " from rank %d was lost to an error there",
+                      index, manifest->head.source);
+    else if ((!exchange->knows_senders || is_as_expected(exchange, terms, &delivery)) &&
+             find_room(exchange, &delivery, entry->state == ENTRY_ENCLOSED ? enclosure : NULL))
+        APPEND(exchange->deliveries, exchange->delivery_count, delivery);
+    if (entry->state == ENTRY_APART)
+        receive_payload(round, &delivery.message);
+}
+
+static void check_none_is_missing(struct exchange *exchange, struct terms terms,
+                                  const struct letter_head *head)
+{
+    bool misaddressed = (head->flags & LETTER_MISADDRESSED) != 0;
+
+    if (head->entry_count < terms.count)
+        EXCHANGE_FAIL(exchange, misaddressed ? RAMIFY_ERR_PEER : RAMIFY_ERR_MISMATCH,
+                      "exchange: rank %d sent %" PRIu32 " messages, but %zu were expected%s",
+                      head->source, head->entry_count, terms.count,
+                      misaddressed ? ": it addressed one to a rank that is out of range" : "");
+}
+
+void intake_read(struct round *round, struct letter *manifest)
+{
+    struct exchange *exchange = round->exchange;
+    struct terms terms = terms_of(exchange, manifest->head.source);
+    char *enclosure =
+        (char *)&manifest->head + letter_enclosures_offset(manifest->head.entry_count);
+
+    DL_APPEND(exchange->letters, manifest);
+    check_none_is_missing(exchange, terms, &manifest->head);
+    for (uint32_t index = 0; index < manifest->head.entry_count; index++) {
+        take_entry(round, terms, manifest, index, enclosure);
+        enclosure += entry_enclosure_size(&manifest->entries[index]);
+    }
+    if (terms.count > 0)
+        round_pay(round);
+}

@@ -1,0 +1,47 @@
+/* Moves the handles of exchanges and fetches, as StarPU's requests under tags of our own. */
+#ifndef RAMIFY_STARPU_COURIER_H
+#define RAMIFY_STARPU_COURIER_H
+
+#include <starpu_mpi.h>
+
+#include <ramify/status.h>
+
+#include "starpu/shape.h"
+
+/* What a recipient is told of a handle. */
+struct waybill {
+    starpu_mpi_tag_t tag;
+    uint64_t label;
+    struct shape shape;
+    int64_t status; /* unless it is RAMIFY_OK, nothing is sent */
+};
+
+struct shipment {
+    starpu_data_handle_t handle;
+    int rank, priority;
+    struct waybill waybill;
+};
+
+/* Further recipients of a send, under the same tag. */
+struct audience {
+    unsigned count;
+    int ranks[];
+};
+
+/* Whether the handle has a value, or a task has been submitted to give it one. */
+bool courier_can_send(starpu_data_handle_t handle);
+
+/* Whether it is registered as another rank's. */
+bool courier_is_remote(starpu_data_handle_t handle);
+
+/* Post one send for each handle among the shipments that are in order, and fill in their tags. */
+void courier_send(MPI_Comm comm, struct shipment shipments[], size_t count);
+
+/* For the request that this thread is creating: its audience, or NULL. */
+const struct audience *courier_audience(void);
+
+/* With a NULL handle, the message is consumed. */
+void courier_receive(MPI_Comm comm, int source, const struct waybill *waybill,
+                     starpu_data_handle_t handle);
+
+#endif

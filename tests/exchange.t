@@ -1,0 +1,38 @@
+#!/bin/bash
+test_description="Buffers and records are exchanged through ramify.h, without StarPU"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+
+export RAMIFY_STATS=1
+programs=$BUILD/tests/exchange
+
+leaves_nothing_behind() {
+	! says 'warning|error'
+}
+
+# `make soak` asks for every number of ranks, and more rounds.
+for ranks in ${EXCHANGE_RANKS:-1 2 5 16}; do
+	rounds=${EXCHANGE_ROUNDS:-$((ranks < 16 ? 2000 : 500))}
+	check "$rounds random patterns on $ranks ranks give what MPI_Alltoallv gives" '
+		job "$ranks" "$programs/patterns" "$rounds" && leaves_nothing_behind'
+done
+check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/patterns" 500 serialized'
+check 'gathering, scattering, callbacks and several communicators' '
+	RAMIFY_TREE=binary job 4 "$programs/buffers" && was_relayed && leaves_nothing_behind'
+check 'a payload over 2 GiB' 'job 2 "$programs/buffers" huge'
+check 'records are appended and merged' '
+	job 3 "$programs/records" && says "field 0 is unusable: its base is NULL" &&
+	says "was made of other fields" && says "out of memory for a copy"'
+check 'mistakes are named, and no peer hangs' '
+	job 4 "$programs/errors" &&
+	says "rank 1: .*rank 4 is out of range" &&
+	says "rank 2: .*addressed one to a rank that is out of range" &&
+	says "the buffer of 77 bytes for rank 2 is NULL" &&
+	says "the allocator gave no memory for message 0 from rank 1, of 524301 bytes" &&
+	says "message 0 from rank 1 has 100 bytes, but 99 were expected" &&
+	says "message 2 from rank 1, of 5000 bytes, was not expected" &&
+	says "rank 3: .*nobody received the 1 messages that rank 2 sent in exchange"'
+check 'ranks that disagree on the senders are told so' '
+	fails_with "must start the same exchanges in the same order" job 4 "$programs/errors" disagree'
+
+test_done

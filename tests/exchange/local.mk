@@ -1,0 +1,15 @@
+scripts += tests/exchange.t
+EXTRA_DIST += tests/exchange/buffers.h tests/exchange/tasks.h
+check_PROGRAMS += tests/exchange/buffers tests/exchange/errors tests/exchange/patterns \
+	tests/exchange/records
+tests_exchange_buffers_LDADD = src/libramify.la
+tests_exchange_errors_LDADD = src/libramify.la
+tests_exchange_patterns_LDADD = src/libramify.la
+tests_exchange_records_LDADD = src/libramify.la
+
+if WITH_STARPU
+scripts += tests/handles.t
+check_PROGRAMS += tests/exchange/fetch tests/exchange/handles
+tests_exchange_fetch_LDADD = $(ramify_starpu_libs)
+tests_exchange_handles_LDADD = $(ramify_starpu_libs)
+endif

@@ -1,0 +1,21 @@
+#!/bin/bash
+test_description="Handles are exchanged and fetched through ramify_starpu.h"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+calibrate_starpu
+
+export RAMIFY_STATS=1
+programs=$BUILD/tests/exchange
+
+check 'exchanges are ordered with tasks' '
+	RAMIFY_TREE=chain job 4 "$programs/handles" && was_relayed && ! says warning &&
+	says "has 524301 bytes, but the maker.s has 99" && says "for rank 2 has no value"'
+check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/handles" serialized'
+check 'a fetch gets the version of its place in submission order, or says why not' '
+	job 6 "$programs/fetch" && ! says warning &&
+	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&
+	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given"'
+check 'an owner serves a handle that is ready with one multicast' '
+	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
+
+test_done
