@@ -88,7 +88,8 @@ static bool pipe_has_room(const struct engine *engine, const struct pipe *pipe)
 
     return backlog * gauge_pace(&pipe->gauge) <
                chunk_size(pipe) + LEAD_TRIPS * gauge_trip_bytes(&pipe->gauge) &&
-           is_below(pipe->load, pipe, rank_window);
+           (pipe->load.chunks < rank_window.chunks || /* they may be larger than the latest */
+            is_below(pipe->load, pipe, rank_window));
 }
 
 bool scheduler_would_queue(const struct peer *peer, int priority)

@@ -17,6 +17,7 @@ static enum round_result try_round(struct progress *progress)
         return ROUND_IDLE;
     if (progress->welcomes_helpers)
         result = round_run(progress, true);
+    progress->helped_rounds++;
     pthread_mutex_unlock(&progress->baton);
     return result;
 }

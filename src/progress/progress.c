@@ -34,22 +34,37 @@ static bool doze(struct progress *progress, const struct timespec *deadline)
     return goes_on;
 }
 
-static void stand_by(struct progress *progress)
+/* Returns false if it was summoned. */
+static bool stand_by(struct progress *progress)
 {
+    int64_t end = monotonic_nanoseconds() + STAND_BY_TIME;
+    struct timespec deadline = monotonic_deadline(end);
+
     if (progress->owns_core) {
-        while (progress->helpers > 0)
+        while (progress->helpers > 0 && monotonic_nanoseconds() < end)
             sched_yield();
-        return;
+        return true;
     }
     pthread_mutex_lock(&progress->lock);
     progress->standing_by = true;
-    while (progress->helpers > 0 && !progress->summoned) {
-        struct timespec deadline = monotonic_deadline(monotonic_nanoseconds() + STAND_BY_TIME);
-
+    if (progress->helpers > 0 && !progress->summoned)
         pthread_cond_timedwait(&progress->wake, &progress->lock, &deadline);
-    }
+
+    bool summoned = progress->summoned;
+
     progress->standing_by = progress->summoned = false;
     pthread_mutex_unlock(&progress->lock);
+    return !summoned;
+}
+
+/* A helper that has lost its core does no rounds, and nothing may wait for it. */
+static void stand_by_while_helped(struct progress *progress)
+{
+    unsigned rounds;
+
+    do {
+        rounds = progress->helped_rounds;
+    } while (stand_by(progress) && progress->helpers > 0 && progress->helped_rounds != rounds);
 }
 
 static bool rest(struct progress *progress, bool in_transit)
@@ -81,7 +96,7 @@ static void *run(void *argument)
 
         pthread_mutex_unlock(&progress->baton);
         if (progress->helpers > 0) {
-            stand_by(progress);
+            stand_by_while_helped(progress);
             idle = false;
         }
         if (!idle)

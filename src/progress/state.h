@@ -20,7 +20,8 @@ struct progress {
     uint64_t submissions;
 
     atomic_bool has_mail, welcomes_helpers, owns_core;
-    atomic_uint helpers;  /* waiters that keep doing rounds */
+    atomic_uint helpers; /* waiters that keep doing rounds */
+    atomic_uint helped_rounds;
     atomic_uint visitors; /* threads that keep this structure alive */
 
     /* Under the baton. A job is in one list at a time. */
