@@ -13,6 +13,7 @@ src_libutil_la_SOURCES = \
 	src/util/option_types.c src/util/option_types.h \
 	src/util/options.c src/util/options.h \
 	src/util/quantity.c src/util/quantity.h \
+	src/util/report.c src/util/report.h \
 	src/util/status.c
 
 src_libcore_la_SOURCES = \
@@ -32,7 +33,10 @@ src_libcore_la_SOURCES = \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
+	src/engine/answer.c src/engine/answer.h \
 	src/engine/arrival.c src/engine/arrival.h \
+	src/engine/brake.c src/engine/brake.h \
+	src/engine/budget.c src/engine/budget.h \
 	src/engine/draft.c src/engine/draft.h \
 	src/engine/engine.c src/engine/engine.h \
 	src/engine/match.c src/engine/match.h \
@@ -40,6 +44,7 @@ src_libcore_la_SOURCES = \
 	src/engine/order.c src/engine/order.h \
 	src/engine/origin.c src/engine/origin.h \
 	src/engine/outbox.c src/engine/outbox.h \
+	src/engine/pending.c \
 	src/engine/scheduler.c src/engine/scheduler.h \
 	src/engine/spread.c src/engine/spread.h \
 	src/engine/state.h \
@@ -51,9 +56,10 @@ src_libcore_la_SOURCES = \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/letter.c src/exchange/letter.h \
 	src/exchange/round.c src/exchange/round.h \
+	src/progress/agreement.c src/progress/agreement.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/endpoint.c src/progress/endpoint.h \
-	src/progress/help.c \
+	src/progress/hang.c src/progress/help.c \
 	src/progress/placement.c src/progress/placement.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/round.c \

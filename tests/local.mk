@@ -77,6 +77,7 @@ check-starpu: all
 endif
 
 include tests/exchange/local.mk
+include tests/simulation/local.mk
 
 check-starpu-1.4:
 	$(srcdir)/build-aux/check-starpu-1.4 starpu-1.4 $(STARPU_1_4_OPTIONS)

@@ -120,7 +120,7 @@ static void abandon(void *owner)
 static ramify_status submit(const char *function, ramify_exchange *exchange,
                             ramify_callback callback, void *argument, ramify_request **caller)
 {
-    static const struct job_type type = { start, finish, abandon };
+    static const struct job_type type = { start, finish, abandon, exchanger_report };
     ramify_status status = exchange_check_unstarted(function, exchange);
 
     if (status == RAMIFY_OK)

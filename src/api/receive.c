@@ -38,17 +38,26 @@ static void withdraw(void *owner)
     }
 }
 
+static void report_receive(const void *owner, double age, struct report *report)
+{
+    const ramify_request *request = owner;
+
+    report_add(report, &(struct report_line){ REPORT_RECEIVE, request->receive.origin,
+                                              request->receive.tag, request->capacity, age, NULL });
+}
+
 ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
                              uint64_t tag, ramify_callback callback, void *argument,
                              ramify_request **request)
 {
-    static const struct job_type type = { start_receive, request_finish, withdraw };
+    static const struct job_type type = { start_receive, request_finish, withdraw, report_receive };
     ramify_status status = request_check(__func__, context, buffer, capacity);
 
     if (status == RAMIFY_OK)
         status = request_check_rank(__func__, context, origin, tag);
     if (status != RAMIFY_OK)
         return status;
+    log_set_subject(origin, tag);
 
     ramify_request *created = request_create(context, 0, callback, argument);
 

@@ -48,6 +48,7 @@ void request_submit(ramify_request *request, const struct job_type *type, ramify
         request->references++;
         *caller = request;
     }
+    log_clear_subject();
     progress_submit(request->context->endpoint.progress, &request->job, type, request, flags);
 }
 

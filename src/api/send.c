@@ -13,6 +13,16 @@ static void start_send(void *owner)
     engine_send(request->context->endpoint.engine, &request->message);
 }
 
+static void report_send(const void *owner, double age, struct report *report)
+{
+    const ramify_request *request = owner;
+
+    for (uint32_t i = 0; i < request->message.recipient_count; i++)
+        report_add(report,
+                   &(struct report_line){ REPORT_SEND, request->recipients[i].rank,
+                                          request->recipients[i].tag, request->length, age, NULL });
+}
+
 static ramify_status check_recipients(const char *function, const ramify_context *context,
                                       const ramify_recipient *recipients, size_t count)
 {
@@ -32,13 +42,19 @@ static ramify_status post_send(const char *function, ramify_context *context, co
                                size_t length, const ramify_recipient *recipients, size_t count,
                                ramify_callback callback, void *argument, ramify_request **caller)
 {
-    static const struct job_type type = { .start = start_send, .finish = request_finish };
+    static const struct job_type type = { .start = start_send,
+                                          .finish = request_finish,
+                                          .report = report_send };
     ramify_status status = request_check(function, context, data, length);
 
     if (status == RAMIFY_OK)
         status = check_recipients(function, context, recipients, count);
     if (status != RAMIFY_OK)
         return status;
+    if (length > ENGINE_MAX_LENGTH)
+        return REFUSE("%s: %zu bytes are over the limit of 256 TiB", function, length);
+    if (count > 0)
+        log_set_subject(recipients->rank, recipients->tag);
 
     ramify_request *request = request_create(context, count, callback, argument);
 

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/spread.h"
+#include "engine/answer.h"
+#include "engine/brake.h"
+#include "engine/budget.h"
 #include "util/memory.h"
 
 /* A chunk that the link has been asked for. Chunks may land in any order. */
@@ -21,7 +23,7 @@ static bool always(const struct transit *transit, const bool listeners[])
 
 static bool is_whole(const struct arrival *arrival)
 {
-    return arrival->landed == arrival->chunk_count && !arrival->answering;
+    return arrival->landed == arrival->chunk_count && !arrival->answering && !arrival->discarding;
 }
 
 static void begin_transit(struct arrival *arrival)
@@ -66,6 +68,7 @@ struct arrival *arrival_create(struct engine *engine, const struct record *heade
     *arrival = (struct arrival){ .engine = engine,
                                  .envelope = *envelope,
                                  .tag = header->route->tag,
+                                 .priority = header->route->priority,
                                  .key = { envelope->origin, header->route->order },
                                  .chunk_count = envelope_chunk_count(envelope) };
     memcpy(arrival->payload, header->payload, payload_size);
@@ -118,16 +121,46 @@ static void copy_out(struct arrival *arrival, uint64_t index)
     store_release(arrival->store, index);
 }
 
+static struct peer *origin_of(const struct arrival *arrival)
+{
+    return engine_peer(arrival->engine, arrival->envelope.origin);
+}
+
+/* Only then can no notice be mistaken for one of the first attempt. */
+void arrival_fetch_if_due(struct arrival *arrival)
+{
+    if (!arrival->discarding || arrival->standing == STANDING_DECLINED ||
+        arrival->landed < (arrival->is_cut ? arrival->announced : arrival->chunk_count))
+        return;
+    if (arrival->store != NULL)
+        store_unref(arrival->store);
+    arrival->store = NULL;
+    arrival->spread = NULL;
+    arrival->announced = arrival->landed = 0;
+    arrival->discarding = arrival->is_cut = false;
+    log_set_subject(arrival->envelope.origin, arrival->tag);
+    HASH_ADD(as_expected, arrival->engine->expected, key, sizeof(arrival->key), arrival);
+    outbox_post(origin_of(arrival),
+                &(struct record){ .kind = RECORD_FETCH,
+                                  .reference = { .order = arrival->key.order,
+                                                 .serial = arrival->envelope.serial,
+                                                 .priority = arrival->priority } },
+                NULL);
+}
+
 static void land(struct arrival *arrival, uint64_t index)
 {
     arrival->landed++;
     if (arrival->store != NULL) {
         store_mark_landed(arrival->store, index);
-        if (arrival->receive != NULL)
+        if (arrival->discarding)
+            store_release(arrival->store, index);
+        else if (arrival->receive != NULL)
             copy_out(arrival, index);
     }
     if (arrival->spread != NULL)
         spread_offer(arrival->spread, arrival->landed == arrival->chunk_count);
+    arrival_fetch_if_due(arrival);
     end_transit_if_whole(arrival);
 }
 
@@ -146,11 +179,13 @@ static void *landing_place(struct arrival *arrival, uint64_t index, size_t lengt
 
     if (++arrival->announced == arrival->chunk_count)
         HASH_DELETE(as_expected, arrival->engine->expected, arrival);
-    if (forwards == 0 && arrival->target != NULL)
+    if (forwards > 0)
+        backlog_add(arrival->engine, arrival->envelope.origin, length);
+    else if (arrival->target != NULL && !arrival->discarding)
         return arrival->target + index * arrival->envelope.chunk_size;
     if (arrival->store == NULL)
         arrival->store = store_create(arrival->chunk_count);
-    return store_reserve(arrival->store, index, length, forwards + 1);
+    return store_reserve(arrival->store, index, length, forwards);
 }
 
 struct arrival *arrival_find(struct engine *engine, const struct reference *reference)
@@ -177,6 +212,7 @@ bool arrival_take_notice(struct arrival *arrival, int sender, const struct refer
 {
     if (reference->chunk >= arrival->chunk_count)
         return false;
+    log_set_subject(sender, arrival->tag);
 
     size_t length = envelope_chunk_length(&arrival->envelope, reference->chunk);
 
@@ -191,17 +227,22 @@ bool arrival_take_notice(struct arrival *arrival, int sender, const struct refer
     return true;
 }
 
-/* Held messages come straight from their origin. */
-static struct peer *origin_of(const struct arrival *arrival)
+bool arrival_take_cut(struct arrival *arrival)
 {
-    return engine_peer(arrival->engine, arrival->envelope.origin);
+    if (!arrival->discarding || arrival->spread != NULL)
+        return false;
+    HASH_DELETE(as_expected, arrival->engine->expected, arrival);
+    arrival->is_cut = true;
+    arrival_fetch_if_due(arrival);
+    return true;
 }
 
-static void tell_origin_to_proceed(const struct arrival *arrival, struct receipt *receipt)
+void arrival_answer(struct arrival *arrival, struct peer *sender)
 {
-    outbox_post(origin_of(arrival),
-                &(struct record){ .kind = RECORD_PROCEED, .reference.order = arrival->key.order },
-                receipt);
+    if (arrival->spread != NULL)
+        answer_for_subtree(arrival->spread, sender, arrival->discarding);
+    else
+        answer_post(sender, arrival->key, arrival->discarding, NULL);
 }
 
 static void answer_sent(void *argument)
@@ -218,21 +259,25 @@ static void answer_synchronous_send(struct arrival *arrival)
     arrival->answering = true;
     arrival->answer.sent = (struct completion){ answer_sent, arrival };
     origin_of(arrival)->unflushed = true;
-    tell_origin_to_proceed(arrival, &arrival->answer);
+    answer_post(origin_of(arrival), arrival->key, 0, &arrival->answer);
     begin_transit(arrival);
 }
 
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
 {
     arrival->engine->counters->receives++;
+    budget_claim(arrival);
+    log_set_subject(arrival->envelope.origin, arrival->tag);
+    arrival_fetch_if_due(arrival);
     arrival->receive = receive;
     arrival->target = receive->place(receive, arrival->envelope.length);
     if (arrival->envelope.mode == MODE_SYNCHRONOUS)
         answer_synchronous_send(arrival);
     if (arrival->envelope.chunk_size == 0 && arrival->target != NULL)
         memcpy(arrival->target, arrival->payload, arrival->envelope.length);
-    for (uint64_t index = 0; arrival->landed > 0 && index < arrival->chunk_count; index++)
-        copy_out(arrival, index);
+    if (arrival->landed > 0 && !arrival->discarding)
+        for (uint64_t index = 0; index < arrival->chunk_count; index++)
+            copy_out(arrival, index);
     if (is_whole(arrival)) {
         completion_run(receive->done);
         arrival_destroy(arrival);
@@ -241,6 +286,6 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
 
 void arrival_answer_flush(struct arrival *arrival)
 {
-    tell_origin_to_proceed(arrival, NULL);
+    answer_post(origin_of(arrival), arrival->key, 0, NULL);
     arrival_destroy(arrival);
 }

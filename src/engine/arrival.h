@@ -6,12 +6,24 @@
 #include "engine/transit.h"
 #include "util/hash.h"
 
+/* With the budget. */
+enum standing {
+    STANDING_NONE,
+    STANDING_CHARGED,
+    STANDING_DECLINED,
+};
+
 /* It lives until it is both matched and whole. */
 struct arrival {
     struct engine *engine;
     struct transit transit;
     struct envelope envelope;
     uint64_t tag;
+    int priority;
+
+    enum standing standing;
+    struct arrival *prev_declined, *next_declined;
+    double waits_since;
 
     struct message_key key;      /* with the origin's rank */
     UT_hash_handle as_expected;  /* while notices are due */
@@ -19,6 +31,7 @@ struct arrival {
     struct arrival *prev, *next; /* while it waits for a receive */
 
     uint64_t chunk_count, announced, landed;
+    bool discarding, is_cut; /* the chunks now coming were declined, and must be fetched again */
     struct store *store;
     struct spread *spread; /* if it has chunks to pass on */
 
@@ -45,6 +58,15 @@ struct arrival *arrival_find(struct engine *engine, const struct reference *refe
 /* Handle a RECORD_NOTICE. Fails if the message has no such chunk. */
 bool arrival_take_notice(struct arrival *arrival, int sender, const struct reference *reference,
                          const void *payload);
+
+/* Handle a RECORD_CUT. Fails unless the message was declined, and ends here. */
+bool arrival_take_cut(struct arrival *arrival);
+
+/* Tell the header's sender whether the message is declined. */
+void arrival_answer(struct arrival *arrival, struct peer *sender);
+
+/* Ask for a message that is declined no longer, if its first chunks have all passed. */
+void arrival_fetch_if_due(struct arrival *arrival);
 
 /* These three take the arrival. */
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive);

@@ -66,6 +66,8 @@ static void complete_claims(void *claims)
 /* The draft itself stays in the heap until its deadline. */
 static void release(struct engine *engine, struct draft *draft)
 {
+    log_set_subject((int)draft->claims->key.rank, draft->claims->key.tag);
+
     struct engine_recipient *recipients = allocate(draft->count * sizeof(*recipients));
     struct engine_message message = draft->message;
     struct claim *claim;
@@ -147,6 +149,8 @@ void engine_send(struct engine *engine, const struct engine_message *message)
     struct draft_key key = { message->identity, message->channel };
     struct draft *draft;
 
+    if (message->recipient_count > 0)
+        log_set_subject(message->recipients->rank, message->recipients->tag);
     release_predecessors(engine, message);
     if (!is_worth_gathering(engine, message)) {
         origin_send(engine, message);

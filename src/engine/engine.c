@@ -1,13 +1,21 @@
 /* The engine's life, its peers, and the step that advances it. */
+#include <math.h>
 #include <stdlib.h>
 
+#include "engine/answer.h"
+#include "engine/brake.h"
+#include "engine/budget.h"
 #include "engine/draft.h"
 #include "engine/match.h"
 #include "engine/notice.h"
 #include "engine/order.h"
 #include "engine/scheduler.h"
-#include "engine/spread.h"
 #include "util/memory.h"
+
+static uint64_t limit_of(const struct engine_setup *setup, uint64_t limit)
+{
+    return setup->peers_listen && limit > 0 ? limit : UINT64_MAX;
+}
 
 struct engine *engine_create(struct link *link, const struct engine_setup *setup)
 {
@@ -18,6 +26,10 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                                .hosts = setup->hosts,
                                .counters = setup->counters,
                                .peers = allocate_zeroed((size_t)link->size, sizeof(struct peer *)),
+                               .budget = { .limit = limit_of(setup, setup->early_limit),
+                                           .claimed_at = -INFINITY },
+                               .relay_limit = limit_of(setup, setup->relay_limit),
+                               .braked_flows.precedes = flow_precedes,
                                .deadlines.precedes = draft_is_due_before };
     for (int i = 0; i < LINK_CLASSES; i++)
         engine->pipes[i] = (struct pipe){ .gauge = gauge_start(setup->links[i]),
@@ -38,6 +50,7 @@ void engine_destroy(struct engine *engine)
     }
     for (int i = 0; i < LINK_CLASSES; i++)
         heap_destroy(&engine->pipes[i].ready_flows);
+    heap_destroy(&engine->braked_flows);
     engine->link->destroy(engine->link);
     free(engine->peers);
     free(engine);
@@ -69,37 +82,63 @@ struct link_model engine_link_model(const struct engine *engine, enum link_class
     return gauge_model(&engine->pipes[link_class].gauge);
 }
 
-static bool handle_record(struct engine *engine, int peer, const struct record *record)
+bool engine_is_settled(const struct engine *engine)
 {
-    if (record->kind == RECORD_NOTICE)
-        return notice_handle(engine_peer(engine, peer), record);
-    if (record->kind == RECORD_PROCEED)
-        return spread_proceed(engine, peer, record->reference.order);
-    order_admit(engine, record);
-    return record->route->seat == 0 || notices_resume(engine);
+    for (int rank = 0; rank < engine->link->size; rank++)
+        if (engine->peers[rank] != NULL && engine->peers[rank]->unflushed)
+            return false;
+    return !engine_in_transit(engine);
 }
 
-static void handle_packet(void *argument, int peer, const void *bytes, size_t length)
+static bool handle_record(struct peer *peer, const struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_HEADER:
+        order_admit(peer, record);
+        return record->route->seat == 0 || notices_resume(peer->engine);
+    case RECORD_NOTICE:
+    case RECORD_CUT:
+        return notice_handle(peer, record);
+    case RECORD_ANSWER:
+        return answer_handle(peer, &record->reference);
+    case RECORD_FETCH:
+        return fetch_handle(peer, &record->reference);
+    case RECORD_FULL:
+        peer->is_full = record->reference.is_on != 0;
+        return true;
+    case RECORD_BRAKE:
+        return brake_handle(peer, record->reference.is_on != 0);
+    }
+    return false;
+}
+
+static void handle_packet(void *argument, int rank, const void *bytes, size_t length)
 {
     struct engine *engine = argument;
     struct record record;
 
+    log_set_peer(rank);
+
+    struct peer *peer = engine_peer(engine, rank);
+
     for (size_t offset = 0; offset < length; offset += record_size(&record))
         if (!record_decode((const char *)bytes + offset, length - offset, engine->link->size,
                            &record) ||
-            !handle_record(engine, peer, &record))
-            log_fatal("rank %d sent a packet that is not valid in wire protocol %d: do all ranks "
-                      "run the same Ramify?",
-                      peer, WIRE_VERSION);
+            !handle_record(peer, &record))
+            log_fatal("rank %d sent a packet that is not valid in wire protocol %d", rank,
+                      WIRE_VERSION);
 }
 
 static bool send_what_is_due(struct engine *engine)
 {
+    budget_advance(engine);
     drafts_release_due(engine);
 
-    bool chunks = scheduler_send(engine);
+    bool sent = scheduler_send(engine);
 
-    return outbox_send(engine) || chunks;
+    sent |= outbox_send(engine);
+    log_clear_subject();
+    return sent;
 }
 
 bool engine_advance(struct engine *engine)

@@ -14,11 +14,14 @@
 #include "link/link.h"
 #include "schedule/plan.h"
 #include "util/completion.h"
+#include "util/report.h"
 
 /* Keeps a route within the 2 GiB that one MPI message can hold. */
 enum {
     ENGINE_MAX_RECIPIENTS = 1 << 24
 };
+
+#define ENGINE_MAX_LENGTH (UINT64_C(1) << 48)
 
 /* Channels from here up are the exchanger's. On the open one, messages need no posted receive. */
 #define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(1) << 63)
@@ -32,6 +35,8 @@ struct engine_counters {
     uint64_t sent_bytes; /* relayed ones included */
     uint64_t relayed_bytes;
     uint64_t received_bytes;
+    uint64_t peak_early_bytes;
+    uint64_t declined; /* early messages that had to be fetched later */
 };
 
 struct engine_recipient {
@@ -75,6 +80,10 @@ struct engine_setup {
      * confirmed, and no peer's silence delays the traffic to another. */
     bool peers_listen;
 
+    /* In bytes, for what has come before its receive and for what waits to be relayed. 0 means no
+     * limit, as does a job whose peers do not listen. */
+    uint64_t early_limit, relay_limit;
+
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
     struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
     struct engine_counters *counters;      /* borrowed, and added to */
@@ -111,6 +120,16 @@ void engine_flush(struct engine *engine, const bool listeners[], struct completi
 void engine_fence(struct engine *engine, const bool listeners[], struct completion done);
 
 bool engine_in_transit(const struct engine *engine);
+
+/* Whether nothing is in transit, and a flush has covered all that was sent. Once that holds on
+ * every rank, with nothing started since the flushes, the engines may be destroyed. */
+bool engine_is_settled(const struct engine *engine);
+
+/* Take all early data while this rank waits for its senders to finish. Calls nest. */
+void engine_waive_limit(struct engine *engine, bool waive);
+
+/* List what is being relayed, and the arrivals that wait for a receive. */
+void engine_report(const struct engine *engine, struct report *report);
 
 struct link_model engine_link_model(const struct engine *engine, enum link_class link_class);
 

@@ -103,7 +103,7 @@ static struct engine_receive *take_receive(struct engine *engine, const struct e
     return receive;
 }
 
-void match_arrival(struct arrival *arrival)
+bool match_arrival(struct arrival *arrival)
 {
     struct match_key key = { arrival->envelope.origin, arrival->envelope.channel, arrival->tag };
     struct engine_receive *receive =
@@ -111,12 +111,13 @@ void match_arrival(struct arrival *arrival)
 
     if (receive != NULL) {
         arrival_deliver(arrival, receive);
-        return;
+        return true;
     }
 
     struct queue *queue = queue_of(arrival->engine, key);
 
     DL_APPEND(queue->arrivals, arrival);
+    return false;
 }
 
 bool match_header(struct engine *engine, const struct record *header)
@@ -130,6 +131,8 @@ bool match_header(struct engine *engine, const struct record *header)
 
 void engine_receive(struct engine *engine, struct engine_receive *receive)
 {
+    log_set_subject(receive->origin, receive->tag);
+
     struct queue *queue = queue_of_receive(engine, receive);
 
     if (queue->arrivals == NULL) {
@@ -146,6 +149,24 @@ bool engine_cancel(struct engine *engine, struct engine_receive *receive)
         return false;
     remove_receive(engine, queue_of_receive(engine, receive), receive);
     return true;
+}
+
+void match_report(const struct engine *engine, struct report *report)
+{
+    double now = engine->link->now(engine->link);
+
+    for (const struct queue *queue = engine->queues; queue != NULL; queue = queue->hh.next)
+        for (const struct arrival *arrival = queue->arrivals; arrival != NULL;
+             arrival = arrival->next)
+            report_add(report,
+                       &(struct report_line){ .kind = REPORT_ARRIVAL,
+                                              .peer = arrival->envelope.origin,
+                                              .tag = arrival->tag,
+                                              .size = arrival->envelope.length,
+                                              .age = now - arrival->waits_since,
+                                              .remark = arrival->standing == STANDING_DECLINED
+                                                            ? "declined: over RAMIFY_EARLY_LIMIT"
+                                                            : NULL });
 }
 
 void match_drop_unreceived(struct engine *engine)

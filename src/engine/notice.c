@@ -9,10 +9,19 @@
 #include "util/memory.h"
 
 struct notice {
+    enum record_kind kind;
     struct reference reference;
     struct notice *prev, *next;
     unsigned char payload[];
 };
+
+static bool take(struct arrival *arrival, const struct peer *peer, enum record_kind kind,
+                 const struct reference *reference, const void *payload)
+{
+    if (kind == RECORD_CUT)
+        return arrival_take_cut(arrival);
+    return arrival_take_notice(arrival, peer->rank, reference, payload);
+}
 
 bool notice_handle(struct peer *peer, const struct record *record)
 {
@@ -21,12 +30,13 @@ bool notice_handle(struct peer *peer, const struct record *record)
 
     if (peer->notices == NULL) {
         if (arrival != NULL)
-            return arrival_take_notice(arrival, peer->rank, reference, record->payload);
+            return take(arrival, peer, record->kind, reference, record->payload);
         LL_PREPEND2(peer->engine->with_notices, peer, next_with_notices);
     }
 
     struct notice *notice = allocate(sizeof(*notice) + reference->payload_length);
 
+    notice->kind = record->kind;
     notice->reference = *reference;
     memcpy(notice->payload, record->payload, reference->payload_length);
     DL_APPEND(peer->notices, notice);
@@ -40,7 +50,7 @@ static bool resume(struct peer *peer)
 
     while ((notice = peer->notices) != NULL &&
            (arrival = arrival_find(peer->engine, &notice->reference)) != NULL) {
-        if (!arrival_take_notice(arrival, peer->rank, &notice->reference, notice->payload))
+        if (!take(arrival, peer, notice->kind, &notice->reference, notice->payload))
             return false;
         DL_DELETE(peer->notices, notice);
         free(notice);

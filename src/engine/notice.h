@@ -1,5 +1,5 @@
 /*
- * Notices, in the order of their peer's chunk lane.
+ * Notices and cuts, in the order of their peer's chunk lane.
  *
  * In a circulant graph the header comes from one peer and chunks from several, so a notice can be
  * ahead of its header. It then waits, and so do that peer's later ones.

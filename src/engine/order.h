@@ -6,6 +6,6 @@
 #include "engine/arrival.h"
 
 /* Handle a RECORD_HEADER: its message goes to the matching when its turn comes. */
-void order_admit(struct engine *engine, const struct record *header);
+void order_admit(struct peer *sender, const struct record *header);
 
 #endif

@@ -20,19 +20,23 @@ static uint64_t take_order(struct peer *peer)
     return peer->next_order_out++;
 }
 
-static bool is_congested(struct engine *engine, const struct engine_message *message)
-{
-    for (uint32_t i = 0; i < message->recipient_count; i++)
-        if (outbox_is_congested(engine_peer(engine, message->recipients[i].rank)))
-            return true;
-    return false;
-}
-
-/* Headers bypass the priority queue, so they take no payload where they already wait. */
+/* Headers bypass the priority queue and both limits, so they take no payload that should wait. */
 static bool rides_in_header(struct engine *engine, const struct engine_message *message)
 {
-    return message->length <= WIRE_INLINE_LIMIT && !message->synchronous &&
-           (message->length <= NEGLIGIBLE_PAYLOAD || !is_congested(engine, message));
+    if (message->length > WIRE_INLINE_LIMIT || message->synchronous)
+        return false;
+    if (message->length == 0)
+        return true;
+    if (message->recipient_count > 1 && engine->brakes > 0)
+        return false;
+    for (uint32_t i = 0; i < message->recipient_count; i++) {
+        const struct peer *peer = engine_peer(engine, message->recipients[i].rank);
+
+        if ((peer->is_full && message->channel != ENGINE_OPEN_CHANNEL) ||
+            (message->length > NEGLIGIBLE_PAYLOAD && outbox_is_congested(peer)))
+            return false;
+    }
+    return true;
 }
 
 static struct record header_of(const struct engine *engine, const struct engine_message *message)
@@ -170,7 +174,8 @@ void origin_flush(struct engine *engine, const bool listeners[], struct completi
     for (int rank = 0; rank < engine->link->size; rank++) {
         struct peer *peer = engine->peers[rank];
 
-        if (peer != NULL && peer->unflushed && (listeners == NULL || listeners[rank])) {
+        if (peer != NULL && (peer->unflushed || peer->unanswered_flushes > 0) &&
+            (listeners == NULL || listeners[rank])) {
             peer->unflushed = false;
             route[count++] = (struct stop){ .order = peer->next_order_out++, .rank = rank };
         }

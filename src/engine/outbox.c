@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "engine/transit.h"
+#include "util/log.h"
 #include "util/memory.h"
 
 enum {
@@ -23,6 +24,7 @@ enum {
 struct packet {
     struct transit transit;
     struct peer *peer;
+    struct log_subject subject; /* of its first record */
     struct packet *prev, *next;
     struct receipt *receipts, **receipts_end;
     size_t length, covered;
@@ -51,7 +53,9 @@ static struct packet *packet_with_room(struct peer *peer, size_t size)
 
     struct packet *packet = allocate(sizeof(*packet) + (size > PACKET_SIZE ? size : PACKET_SIZE));
 
-    *packet = (struct packet){ .peer = peer, .receipts_end = &packet->receipts };
+    *packet =
+        (struct packet){ .peer = peer, .subject = log_subject, .receipts_end = &packet->receipts };
+    packet->subject.peer = peer->rank;
     transit_begin(peer->engine, &packet->transit, peer_listens);
     DL_APPEND(peer->packets, packet);
     return packet;
@@ -135,6 +139,7 @@ static void send_packet(struct peer *peer)
     struct link *link = peer->engine->link;
     struct packet *packet = peer->packets;
 
+    log_subject = packet->subject;
     DL_DELETE(peer->packets, packet);
     if (peer->engine->peers_listen)
         decide_on_confirmation(peer, packet);

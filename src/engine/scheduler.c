@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "engine/spread.h"
+#include "engine/brake.h"
 #include "util/memory.h"
 
 /*
@@ -53,7 +53,7 @@ bool flow_precedes(const void *first, const void *second)
 
 void scheduler_consider(struct flow *flow)
 {
-    if (flow->scheduled || flow->step == flow->stripe.count ||
+    if (flow->scheduled || flow->gated || flow->step == flow->stripe.count ||
         spread_chunk(flow->spread, stripe_chunk(&flow->stripe, flow->step)) == NULL)
         return;
     flow->scheduled = true;
@@ -158,6 +158,7 @@ static void hand_over(struct departure *departure, size_t length)
     /* With the notice ahead of it, the chunk can land in place instead of in MPI's buffers. */
     outbox_post(flow->peer, &notice, &departure->notice);
     outbox_send(engine);
+    log_set_subject(flow->peer->rank, flow->tag);
     engine->link->send(engine->link, flow->peer->rank, LANE_CHUNK, bytes, length,
                        engine->peers_listen, departure->notice.sent);
     departure->unsent_parts++;
@@ -200,6 +201,29 @@ static void send_chunk(struct engine *engine, struct flow *flow)
     unpark_flow(peer);
 }
 
+/* Returns whether anything came of it. */
+static bool serve(struct engine *engine, struct flow *flow)
+{
+    struct peer *peer = flow->peer;
+
+    log_set_subject(peer->rank, flow->tag);
+    if (flow->step == flow->stripe.count) { /* it was cut while it waited */
+        unpark_flow(peer);
+        spread_pay(flow->spread);
+        return true;
+    }
+    if (!peer_has_room(peer)) {
+        heap_push(&peer->parked_flows, flow);
+        return false;
+    }
+    if (!brake_lets_pass(flow)) {
+        unpark_flow(peer);
+        return false;
+    }
+    send_chunk(engine, flow);
+    return true;
+}
+
 bool scheduler_send(struct engine *engine)
 {
     bool sent = false;
@@ -207,16 +231,8 @@ bool scheduler_send(struct engine *engine)
     for (int link_class = LINK_CLASSES - 1; link_class >= 0; link_class--) {
         struct pipe *pipe = &engine->pipes[link_class];
 
-        while (pipe->ready_flows.count > 0 && pipe_has_room(engine, pipe)) {
-            struct flow *flow = heap_pop(&pipe->ready_flows);
-
-            if (!peer_has_room(flow->peer)) {
-                heap_push(&flow->peer->parked_flows, flow);
-                continue;
-            }
-            send_chunk(engine, flow);
-            sent = true;
-        }
+        while (pipe->ready_flows.count > 0 && pipe_has_room(engine, pipe))
+            sent |= serve(engine, heap_pop(&pipe->ready_flows));
     }
     return sent;
 }

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include <utlist.h>
+
+#include "engine/answer.h"
+#include "engine/brake.h"
 #include "engine/scheduler.h"
 #include "schedule/circulant.h"
 #include "util/memory.h"
@@ -12,15 +16,18 @@ struct part {
     const struct stop *stops; /* whole subtrees */
     uint32_t stop_count;
     uint32_t seat; /* if the header has a circle */
+    bool is_relay;
 };
 
-static void pay_debt(struct spread *spread)
+void spread_pay(struct spread *spread)
 {
     if (--spread->debts > 0)
         return;
     spread->engine->own_multicasts -= spread->is_own_multicast;
     completion_run(spread->done);
     transit_end(spread->engine, &spread->transit);
+    if (spread->is_relay)
+        DL_DELETE(spread->engine->relays, spread);
     if (spread->store != NULL)
         store_unref(spread->store);
     free(spread);
@@ -40,20 +47,27 @@ static void count_sent(const struct flow *flow, uint64_t bytes)
 static void header_sent(void *argument)
 {
     struct flow *flow = argument;
+    struct spread *spread = flow->spread;
 
-    if (flow->spread->envelope.chunk_size == 0)
-        count_sent(flow, flow->spread->envelope.length);
-    pay_debt(flow->spread);
+    if (spread->envelope.chunk_size == 0) {
+        count_sent(flow, spread->envelope.length);
+        if (spread->is_relay)
+            backlog_remove(spread->engine, spread->envelope.length);
+    }
+    spread_pay(spread);
 }
 
-static struct flow *add_flow(struct spread *spread, struct seat to, struct stripe stripe)
+static struct flow *add_flow(struct spread *spread, enum flow_kind kind, struct seat to,
+                             struct stripe stripe)
 {
     struct flow *flow = &spread->flows[spread->flow_count++];
 
     *flow = (struct flow){ .spread = spread,
                            .peer = engine_peer(spread->engine, to.rank),
-                           .key = { to.rank, to.order },
+                           .key = { to.rank, spread->envelope.origin, to.order },
+                           .tag = spread->tag,
                            .priority = to.priority,
+                           .kind = kind,
                            .stripe = stripe };
     spread->debts += stripe.count;
     return flow;
@@ -63,16 +77,19 @@ static struct flow *add_flow(struct spread *spread, struct seat to, struct strip
 static void open_child(struct spread *spread, struct record header, const struct stop *child)
 {
     uint64_t chunks = child->seat > 0 ? 0 : envelope_chunk_count(&spread->envelope);
-    struct flow *flow = add_flow(
-        spread, (struct seat){ child->order, child->rank, child->priority }, stripe_of_all(chunks));
+    bool is_leaf = child->seat == 0 && child->descendants == 0;
+    struct flow *flow = add_flow(spread, is_leaf ? FLOW_TO_LEAF : FLOW_TO_SUBTREE,
+                                 (struct seat){ child->order, child->rank, child->priority },
+                                 stripe_of_all(chunks));
 
-    if (spread->envelope.mode != MODE_EAGER) {
-        spread->debts++;
-        spread->held++;
-        HASH_ADD(hh, spread->engine->held_flows, key, sizeof(flow->key), flow);
-    }
+    flow->tag = child->tag;
+    log_set_subject(child->rank, child->tag);
+    answer_expect(flow);
+    if (spread->is_relay && spread->envelope.chunk_size == 0)
+        backlog_add(spread->engine, spread->envelope.origin, spread->envelope.length);
     spread->debts++;
     flow->header.sent = (struct completion){ header_sent, flow };
+    header.envelope = spread->envelope;
     header.route = child;
     outbox_post(flow->peer, &header, &flow->header);
 }
@@ -86,7 +103,7 @@ static void open_circle(struct spread *spread, const struct part *part,
         uint32_t next = circulant_next(graph, part->seat, round);
 
         if (next > 0)
-            add_flow(spread, part->header->circle[next - 1],
+            add_flow(spread, FLOW_IN_CIRCLE, part->header->circle[next - 1],
                      circulant_stripe(graph, next, round, chunks));
     }
 }
@@ -113,14 +130,17 @@ static struct spread *open_spread(struct engine *engine, const struct part *part
 
     struct spread *spread = allocate(sizeof(*spread) + flows * sizeof(struct flow));
 
-    *spread = (struct spread){
-        .engine = engine, .envelope = header->envelope, .serial = engine->next_serial++, .debts = 1
-    };
+    *spread = (struct spread){ .engine = engine,
+                               .envelope = header->envelope,
+                               .serial = engine->next_serial++,
+                               .is_relay = part->is_relay,
+                               .tag = part->is_relay || flows > 0 ? header->route->tag : 0,
+                               .debts = 1 };
+    if (!part->is_relay)
+        spread->envelope.serial = spread->serial;
     for (uint32_t child = 0; child < part->stop_count; child += 1 + part->stops[child].descendants)
         open_child(spread, *header, &part->stops[child]);
     open_circle(spread, part, &graph);
-    if (spread->held == 0)
-        transit_begin(engine, &spread->transit, peers_listen);
     return spread;
 }
 
@@ -129,36 +149,83 @@ void spread_offer(struct spread *spread, bool is_last)
     for (uint32_t i = 0; i < spread->flow_count; i++)
         scheduler_consider(&spread->flows[i]);
     if (is_last)
-        pay_debt(spread);
+        spread_pay(spread);
+}
+
+void spread_begin(struct spread *spread)
+{
+    transit_begin(spread->engine, &spread->transit, peers_listen);
+    spread_offer(spread, true);
 }
 
 void spread_from_origin(struct engine *engine, const struct record *header, uint32_t stops,
                         struct completion done)
 {
-    struct spread *spread = open_spread(engine, &(struct part){ header, header->route, stops, 0 });
+    struct spread *spread = open_spread(
+        engine, &(struct part){ .header = header, .stops = header->route, .stop_count = stops });
 
     spread->data = header->payload;
     spread->done = done;
     spread->is_own_multicast = stops > 1 && header->envelope.mode == MODE_EAGER;
     engine->own_multicasts += spread->is_own_multicast;
-    if (spread->held == 0)
-        spread_offer(spread, true);
+    answer_keep(spread);
+    if (spread->envelope.mode == MODE_EAGER || spread->unanswered == 0)
+        spread_begin(spread);
 }
 
 struct spread *spread_from_relay(struct engine *engine, const struct record *header,
                                  struct store *store)
 {
     const struct stop *self = header->route;
-    struct spread *spread =
-        open_spread(engine, &(struct part){ header, self + 1, self->descendants, self->seat });
+    struct spread *spread = open_spread(
+        engine, &(struct part){ header, self + 1, self->descendants, self->seat, true });
 
-    spread->is_relay = true;
+    spread->order = self->order;
+    spread->began_at = engine->link->now(engine->link);
+    DL_APPEND(engine->relays, spread);
+    transit_begin(engine, &spread->transit, peers_listen);
     if (store == NULL) {
-        pay_debt(spread);
+        spread_pay(spread);
         return NULL;
     }
     spread->store = store_ref(store);
     return spread;
+}
+
+static void pay_first(void *first)
+{
+    spread_pay(first);
+}
+
+void spread_again(struct spread *spread, struct seat recipient)
+{
+    struct spread *again = allocate(sizeof(*again) + sizeof(struct flow));
+
+    *again = (struct spread){ .engine = spread->engine,
+                              .envelope = spread->envelope,
+                              .serial = spread->serial,
+                              .data = spread->data,
+                              .done = { pay_first, spread },
+                              .tag = spread->tag,
+                              .debts = 1 };
+    spread->debts++;
+    add_flow(again, FLOW_TO_LEAF, recipient,
+             stripe_of_all(envelope_chunk_count(&spread->envelope)));
+    spread_begin(again);
+}
+
+void spread_cut(struct flow *flow)
+{
+    if (flow->step == flow->stripe.count)
+        return;
+    flow->spread->debts -= flow->stripe.count - flow->step;
+    flow->spread->debts += flow->scheduled; /* until the scheduler comes across it */
+    flow->stripe.count = flow->step;
+    outbox_post(
+        flow->peer,
+        &(struct record){ .kind = RECORD_CUT,
+                          .reference = { .order = flow->key.order, .origin = flow->key.origin } },
+        NULL);
 }
 
 uint32_t spread_readers(const struct spread *spread, uint64_t index)
@@ -168,26 +235,6 @@ uint32_t spread_readers(const struct spread *spread, uint64_t index)
     for (uint32_t i = 0; i < spread->flow_count; i++)
         readers += stripe_carries(&spread->flows[i].stripe, index);
     return readers;
-}
-
-bool spread_proceed(struct engine *engine, int peer, uint64_t order)
-{
-    struct message_key key = { peer, order };
-    struct flow *flow;
-
-    HASH_FIND(hh, engine->held_flows, &key, sizeof(key), flow);
-    if (flow == NULL)
-        return false;
-    HASH_DEL(engine->held_flows, flow);
-
-    struct spread *spread = flow->spread;
-
-    if (--spread->held == 0) {
-        transit_begin(engine, &spread->transit, peers_listen);
-        spread_offer(spread, true);
-    }
-    pay_debt(spread); /* NOLINT(clang-analyzer-unix.Malloc): this answer was still owed */
-    return true;
 }
 
 const void *spread_chunk(const struct spread *spread, uint64_t index)
@@ -200,9 +247,10 @@ const void *spread_chunk(const struct spread *spread, uint64_t index)
 void spread_chunk_sent(struct flow *flow, uint64_t index)
 {
     struct spread *spread = flow->spread;
+    size_t length = envelope_chunk_length(&spread->envelope, index);
 
-    count_sent(flow, envelope_chunk_length(&spread->envelope, index));
-    if (spread->is_relay)
-        store_release(spread->store, index);
-    pay_debt(spread);
+    count_sent(flow, length);
+    if (spread->is_relay && store_release_forward(spread->store, index))
+        backlog_remove(spread->engine, length);
+    spread_pay(spread);
 }

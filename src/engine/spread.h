@@ -8,16 +8,31 @@
 #include "schedule/stripe.h"
 #include "util/hash.h"
 
+/* Hash keys must have no padding. */
+struct flow_key {
+    int32_t rank, origin;
+    uint64_t order;
+};
+
+enum flow_kind {
+    FLOW_TO_LEAF,
+    FLOW_TO_SUBTREE,
+    FLOW_IN_CIRCLE,
+};
+
 struct flow {
     struct spread *spread;
     struct peer *peer;
-    struct message_key key; /* with the peer's rank */
+    struct flow_key key;
+    uint64_t tag; /* for messages to the user */
     int priority;
+    enum flow_kind kind;
     struct stripe stripe;
-    uint64_t step; /* the stripe's next */
-    bool scheduled;
+    uint64_t step;  /* the stripe's next */
+    bool scheduled; /* it is in one of the heaps */
+    bool gated;     /* no chunk leaves before the answer */
     struct receipt header;
-    UT_hash_handle hh; /* while held */
+    UT_hash_handle hh; /* until it is answered */
 };
 
 struct spread {
@@ -27,12 +42,22 @@ struct spread {
     uint64_t serial;
     bool is_own_multicast, is_relay;
 
-    const unsigned char *data; /* at the origin */
-    struct store *store;       /* at a relay, with a reader for each flow that carries the chunk */
+    /* At the origin. */
+    const unsigned char *data;
+    struct completion done;
+    uint64_t frontier; /* no chunk from here on has entered the circle */
+    UT_hash_handle hh; /* while recipients may fetch it */
+
+    /* At a relay. */
+    struct store *store;
+    struct peer *parent; /* if it is owed an answer */
+    uint64_t order, tag;
+    double began_at;
+    struct spread *prev, *next;
 
     uint64_t debts; /* headers and chunks not yet sent, and answers and landings not yet heard of */
-    uint32_t held;
-    struct completion done;
+    uint32_t unanswered;
+    int64_t declined; /* less those that have fetched it, of which the origin may hear first */
 
     uint32_t flow_count;
     struct flow flows[];
@@ -54,8 +79,17 @@ uint32_t spread_readers(const struct spread *spread, uint64_t index);
 /* Another chunk has landed. */
 void spread_offer(struct spread *spread, bool is_last);
 
-/* Handle a RECORD_PROCEED. Fails if no such flow is held. */
-bool spread_proceed(struct engine *engine, int peer, uint64_t order);
+/* Send the chunks again to a recipient that declined them. */
+void spread_again(struct spread *spread, struct seat recipient);
+
+/* Drop the chunks of a flow from the origin that have not left yet. */
+void spread_cut(struct flow *flow);
+
+/* A message that waited for its answers may now leave. */
+void spread_begin(struct spread *spread);
+
+/* Paying the last debt ends the spread. */
+void spread_pay(struct spread *spread);
 
 /* For the scheduler: a chunk's bytes or, before they have landed, NULL; and the news that the link
  * is done with them. */

@@ -33,6 +33,16 @@ struct pipe {
     bool probing;
 };
 
+/* The limit on early data, and the pressure that lifts it. */
+struct budget {
+    uint64_t limit, held;
+    struct arrival *declined; /* oldest first */
+    double pressure;          /* seconds of stall */
+    double updated_at, claimed_at;
+    unsigned waivers;
+    bool has_warned;
+};
+
 /* Made at first contact. */
 struct peer {
     struct engine *engine;
@@ -41,7 +51,15 @@ struct peer {
 
     /* origin.c */
     uint64_t next_order_out;
-    bool unflushed; /* it was sent a header, or leave to proceed, since the last flush */
+    bool unflushed; /* since the last flush, it was sent something that it may not be waiting for */
+    unsigned unanswered_flushes;
+
+    /* budget.c */
+    bool is_full, thinks_us_full;
+
+    /* brake.c */
+    bool brakes_us, is_braked;
+    struct peer *next_braked;
 
     /* order.c */
     uint64_t next_order_in;
@@ -87,7 +105,19 @@ struct engine {
     /* spread.c */
     uint64_t next_serial;
     uint64_t own_multicasts; /* those that are still leaving */
-    struct flow *held_flows;
+    struct spread *relays;
+
+    /* answer.c */
+    struct flow *unanswered_flows;
+    struct spread *kept_spreads;
+
+    struct budget budget;
+
+    /* brake.c */
+    uint64_t relay_limit, backlog;
+    struct peer *braked_origins;
+    unsigned brakes;
+    struct heap braked_flows;
 
     /* draft.c */
     struct draft *drafts;

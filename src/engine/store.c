@@ -1,13 +1,14 @@
 #include "engine/store.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 #include "util/memory.h"
 
 struct copy {
-    uint32_t readers;
-    uint32_t landed;
-    unsigned char bytes[];
+    uint32_t forwards;
+    bool landed, released;
+    alignas(uint64_t) unsigned char bytes[];
 };
 
 struct store {
@@ -42,11 +43,11 @@ void store_unref(struct store *store)
     free(store);
 }
 
-void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t readers)
+void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t forwards)
 {
     struct copy *copy = allocate(sizeof(*copy) + length);
 
-    *copy = (struct copy){ .readers = readers };
+    *copy = (struct copy){ .forwards = forwards };
     store->copies[index] = copy;
     return copy->bytes;
 }
@@ -54,7 +55,7 @@ void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t
 void store_mark_landed(struct store *store, uint64_t index)
 {
     if (store->copies[index] != NULL)
-        store->copies[index]->landed = 1;
+        store->copies[index]->landed = true;
 }
 
 const void *store_chunk(const struct store *store, uint64_t index)
@@ -64,10 +65,24 @@ const void *store_chunk(const struct store *store, uint64_t index)
     return copy != NULL && copy->landed ? copy->bytes : NULL;
 }
 
-void store_release(struct store *store, uint64_t index)
+static void free_if_unused(struct store *store, uint64_t index)
 {
-    if (--store->copies[index]->readers > 0)
+    if (!store->copies[index]->released || store->copies[index]->forwards > 0)
         return;
     free(store->copies[index]);
     store->copies[index] = NULL;
+}
+
+void store_release(struct store *store, uint64_t index)
+{
+    store->copies[index]->released = true;
+    free_if_unused(store, index);
+}
+
+bool store_release_forward(struct store *store, uint64_t index)
+{
+    bool was_last = --store->copies[index]->forwards == 0;
+
+    free_if_unused(store, index);
+    return was_last;
 }

@@ -3,6 +3,7 @@
 #ifndef RAMIFY_ENGINE_STORE_H
 #define RAMIFY_ENGINE_STORE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,8 +14,8 @@ struct store *store_create(uint64_t chunk_count);
 struct store *store_ref(struct store *store);
 void store_unref(struct store *store);
 
-/* Make room for a chunk that store_release() will be called on `readers` times. */
-void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t readers);
+/* Make room for a chunk, to be released once by this rank and once for each of its forwards. */
+void *store_reserve(struct store *store, uint64_t index, size_t length, uint32_t forwards);
 
 /* Does nothing to a chunk that was never reserved. */
 void store_mark_landed(struct store *store, uint64_t index);
@@ -23,5 +24,8 @@ void store_mark_landed(struct store *store, uint64_t index);
 const void *store_chunk(const struct store *store, uint64_t index);
 
 void store_release(struct store *store, uint64_t index);
+
+/* Returns whether that forward was the last. */
+bool store_release_forward(struct store *store, uint64_t index);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "engine/engine.h"
+
 struct prefix {
     uint32_t version, kind;
 };
@@ -11,7 +13,7 @@ enum {
     REFERENCE_END = sizeof(struct prefix) + sizeof(struct reference),
 };
 
-_Static_assert(ROUTE_OFFSET == 40 && REFERENCE_END == 32 && sizeof(struct stop) == 32 &&
+_Static_assert(ROUTE_OFFSET == 48 && REFERENCE_END == 32 && sizeof(struct stop) == 32 &&
                    sizeof(struct seat) == 16,
                "records must have no padding");
 
@@ -85,7 +87,8 @@ static bool is_rank(int32_t rank, int ranks)
 
 static bool envelope_is_valid(const struct envelope *envelope, int ranks)
 {
-    if (!is_rank(envelope->origin, ranks) || envelope->chunk_size > INT32_MAX)
+    if (!is_rank(envelope->origin, ranks) || envelope->chunk_size > INT32_MAX ||
+        envelope->length > ENGINE_MAX_LENGTH)
         return false;
     if (envelope->seats > 0)
         return envelope->mode == MODE_EAGER && envelope->seats <= INT32_MAX &&
@@ -142,7 +145,7 @@ static bool decode_reference(const char *bytes, size_t length, int ranks, struct
     if (length < REFERENCE_END)
         return false;
     memcpy(reference, bytes + sizeof(struct prefix), sizeof(*reference));
-    return is_rank(reference->origin, ranks) &&
+    return (record->kind == RECORD_FETCH || is_rank(reference->origin, ranks)) &&
            reference->payload_length <= (record->kind == RECORD_NOTICE ? WIRE_INLINE_LIMIT : 0) &&
            record_size(record) <= length;
 }
@@ -154,8 +157,7 @@ bool record_decode(const void *bytes, size_t length, int ranks, struct record *r
     if (length < sizeof(prefix))
         return false;
     memcpy(&prefix, bytes, sizeof(prefix));
-    if (prefix.version != WIRE_VERSION || prefix.kind < RECORD_HEADER ||
-        prefix.kind > RECORD_PROCEED)
+    if (prefix.version != WIRE_VERSION || prefix.kind < RECORD_HEADER || prefix.kind > RECORD_BRAKE)
         return false;
     *record = (struct record){ .kind = (enum record_kind)prefix.kind };
     if (!(record->kind == RECORD_HEADER ? decode_header : decode_reference)(bytes, length, ranks,

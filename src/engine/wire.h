@@ -4,6 +4,10 @@
  * Each recipient knows a message by its origin and order number, whoever passes it on. A header
  * announces it. Each chunk has a notice that says what it is. It rides in that notice, or follows
  * on the chunk lane, in the same order.
+ *
+ * A recipient without room for an early message declines it: the chunks pass through, and it
+ * fetches them from the origin later. So where peers listen, a header with chunks is answered, and
+ * the origin keeps its data until it knows that nobody else will come for it.
  */
 #ifndef RAMIFY_ENGINE_WIRE_H
 #define RAMIFY_ENGINE_WIRE_H
@@ -15,14 +19,18 @@
 #include "schedule/plan.h"
 
 enum {
-    WIRE_VERSION = 2,
+    WIRE_VERSION = 3,
     WIRE_INLINE_LIMIT = PLAN_LARGEST_RIDER, /* payloads up to this size may ride in a record */
 };
 
 enum record_kind {
     RECORD_HEADER = 1,
     RECORD_NOTICE,
-    RECORD_PROCEED, /* answers the header of a held message */
+    RECORD_CUT,    /* in the order of the notices: no more follow for this declined message */
+    RECORD_ANSWER, /* to the sender of a header, for the whole subtree that it addressed */
+    RECORD_FETCH,  /* to the origin of a declined message, once all that was coming has passed */
+    RECORD_FULL,   /* to an origin: whether early data is over its limit here */
+    RECORD_BRAKE,  /* to an origin: whether the chunks to be relayed are over theirs */
 };
 
 enum message_mode {
@@ -34,6 +42,7 @@ enum message_mode {
 /* What is the same on every hop of a message. */
 struct envelope {
     uint64_t channel, length;
+    uint64_t serial; /* the origin's name for it */
     int32_t origin;
     uint32_t chunk_size; /* 0: the payload rides in the header */
     uint32_t mode;
@@ -55,11 +64,20 @@ struct seat {
     int32_t rank, priority;
 };
 
-/* What a notice or an answer is about. */
+/* The body of any record but a header. */
 struct reference {
-    uint64_t order, chunk;
-    int32_t origin;
-    uint32_t payload_length; /* if the chunk rides in its notice */
+    uint64_t order;
+    union {
+        uint64_t chunk;    /* of a notice */
+        uint64_t declined; /* of an answer: by how many recipients */
+        uint64_t serial;   /* of a fetch */
+        uint64_t is_on;    /* of RECORD_FULL and RECORD_BRAKE */
+    };
+    union {
+        int32_t origin;
+        int32_t priority; /* of a fetch */
+    };
+    uint32_t payload_length; /* if a chunk rides in its notice */
 };
 
 struct record {

@@ -114,6 +114,12 @@ void exchanger_abandon(struct exchange *exchange)
     round_pay(round);
 }
 
+void exchanger_report(const void *owner, double age, struct report *report)
+{
+    (void)owner;
+    report_collective(report, "an exchange", age);
+}
+
 static void route_letter(struct exchanger *exchanger, struct letter *letter)
 {
     if (!letter_is_valid(letter))

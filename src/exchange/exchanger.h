@@ -32,6 +32,9 @@ void exchanger_start(struct exchanger *exchanger, struct space *space, struct ex
 /* When nothing more will arrive: complete an exchange that is still running, as cancelled. */
 void exchanger_abandon(struct exchange *exchange);
 
+/* The line of a hang report for whatever owns a running exchange. */
+void exchanger_report(const void *owner, double age, struct report *report);
+
 /* Answer the letters that the engine has delivered, and return whether there were any. */
 bool exchanger_advance(struct exchanger *exchanger);
 

@@ -14,7 +14,7 @@ void mpi_check(int code, const char *call)
     int length;
 
     MPI_Error_string(code, cause, &length);
-    log_fatal("%.*s failed: %s", (int)strcspn(call, "("), call, cause);
+    log_fault("%.*s failed: %s", (int)strcspn(call, "("), call, cause);
 }
 
 static void abort_job(void)

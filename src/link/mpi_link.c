@@ -66,6 +66,7 @@ static bool start_packet(struct mpi_link *self)
     if (!found)
         return false;
     self->packet.peer = status.MPI_SOURCE;
+    log_set_peer(self->packet.peer);
     CHECK_MPI(MPI_Get_count(&status, MPI_BYTE, &self->packet.length));
     if (self->packet.length > self->packet.capacity) {
         self->packet.capacity = self->packet.length;
@@ -80,8 +81,10 @@ static bool take_packet(struct mpi_link *self)
 {
     int whole = 0;
 
-    if (is_receiving_packet(&self->link) || start_packet(self))
-        CHECK_MPI(MPI_Test(&self->packet.request, &whole, MPI_STATUS_IGNORE));
+    if (!is_receiving_packet(&self->link) && !start_packet(self))
+        return false;
+    log_set_peer(self->packet.peer);
+    CHECK_MPI(MPI_Test(&self->packet.request, &whole, MPI_STATUS_IGNORE));
     return whole;
 }
 

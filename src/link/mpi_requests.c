@@ -10,11 +10,11 @@ MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done)
     if (set->count == set->capacity) {
         set->capacity = 2 * set->capacity + 16;
         set->requests = reallocate(set->requests, set->capacity, sizeof(MPI_Request));
-        set->completions = reallocate(set->completions, set->capacity, sizeof(struct completion));
+        set->purposes = reallocate(set->purposes, set->capacity, sizeof(struct mpi_purpose));
         set->indices = reallocate(set->indices, set->capacity, sizeof(int));
         set->statuses = reallocate(set->statuses, set->capacity, sizeof(MPI_Status));
     }
-    set->completions[set->count] = done;
+    set->purposes[set->count] = (struct mpi_purpose){ done, log_subject };
     return &set->requests[set->count++];
 }
 
@@ -26,7 +26,7 @@ static void drop_completed(struct mpi_requests *set)
         if (set->requests[i] == MPI_REQUEST_NULL)
             continue;
         set->requests[kept] = set->requests[i];
-        set->completions[kept++] = set->completions[i];
+        set->purposes[kept++] = set->purposes[i];
     }
     set->count = kept;
 }
@@ -41,13 +41,18 @@ bool mpi_requests_poll(struct mpi_requests *set)
     int code =
         MPI_Testsome((int)set->count, set->requests, &completed, set->indices, set->statuses);
 
-    for (int i = 0; code == MPI_ERR_IN_STATUS && i < completed; i++)
+    for (int i = 0; code == MPI_ERR_IN_STATUS && i < completed; i++) {
+        log_subject = set->purposes[set->indices[i]].subject;
         mpi_check(set->statuses[i].MPI_ERROR, "a transfer");
+    }
     mpi_check(code, "MPI_Testsome");
     if (completed <= 0)
         return false;
-    for (int i = 0; i < completed; i++)
-        completion_run(set->completions[set->indices[i]]);
+    for (int i = 0; i < completed; i++) {
+        log_subject = set->purposes[set->indices[i]].subject;
+        completion_run(set->purposes[set->indices[i]].done);
+    }
+    log_clear_subject();
     drop_completed(set);
     return true;
 }
@@ -55,7 +60,7 @@ bool mpi_requests_poll(struct mpi_requests *set)
 void mpi_requests_destroy(struct mpi_requests *set)
 {
     free(set->requests);
-    free(set->completions);
+    free(set->purposes);
     free(set->indices);
     free(set->statuses);
 }

@@ -8,11 +8,17 @@
 #include <mpi.h>
 
 #include "util/completion.h"
+#include "util/log.h"
+
+struct mpi_purpose {
+    struct completion done;
+    struct log_subject subject;
+};
 
 /* Empty when zeroed. */
 struct mpi_requests {
     MPI_Request *requests;
-    struct completion *completions;
+    struct mpi_purpose *purposes;
     int *indices;
     MPI_Status *statuses;
     size_t count, capacity;

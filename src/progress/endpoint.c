@@ -6,6 +6,7 @@
 
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
+#include "progress/agreement.h"
 #include "progress/placement.h"
 #include "util/log.h"
 
@@ -21,6 +22,11 @@ static bool poll_endpoint(void *argument)
 static bool endpoint_in_transit(void *argument)
 {
     return engine_in_transit(((struct endpoint *)argument)->engine);
+}
+
+static void report_endpoint(void *argument, struct report *report)
+{
+    engine_report(((struct endpoint *)argument)->engine, report);
 }
 
 static bool all_have_thread_multiple(MPI_Comm comm)
@@ -52,10 +58,12 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
         .options = *options,
         .poller = { .poll = poll_endpoint,
                     .in_transit = endpoint_in_transit,
+                    .report = report_endpoint,
                     .argument = endpoint },
     };
     CHECK_MPI(MPI_Comm_dup(comm, &endpoint->comm));
     CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
+    require_one_wire_version(endpoint->comm);
     CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
     CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
     endpoint->hosts = placement_hosts(endpoint->comm);
@@ -71,6 +79,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
         engine_create(mpi_link_create(endpoint->comm, 0),
                       &(struct engine_setup){
                           .peers_listen = endpoint->relays,
+                          .early_limit = options->early_limit,
+                          .relay_limit = options->relay_limit,
                           .hosts = endpoint->hosts,
                           .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
                           .counters = &endpoint->counters });
@@ -81,6 +91,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
             .listens_always = endpoint->relays,
             .welcomes_helpers = endpoint->relays && options->progress != PROGRESS_BY_THREAD,
             .owns_core = placement_has_own_core(endpoint->comm, reserved_core),
+            .watchdog = options->watchdog,
+            .report_signal = options->report_signal,
         });
     progress_add_poller(progress, &endpoint->poller);
     CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize,
@@ -117,6 +129,23 @@ void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool
     progress_call(endpoint->progress, start_fence, &(struct scope){ engine, listeners });
 }
 
+static void start_waiver(void *engine, struct completion done)
+{
+    engine_waive_limit(engine, true);
+    completion_run(done);
+}
+
+static void end_waiver(void *engine, struct completion done)
+{
+    engine_waive_limit(engine, false);
+    completion_run(done);
+}
+
+void endpoint_waive_limit(struct endpoint *endpoint, bool waive)
+{
+    progress_call(endpoint->progress, waive ? start_waiver : end_waiver, endpoint->engine);
+}
+
 struct collective {
     struct endpoint *endpoint;
     MPI_Comm comm;
@@ -140,13 +169,14 @@ static void start_vote(void *argument, struct completion done)
 {
     struct collective *vote = argument;
 
+    vote->any |= !engine_is_settled(vote->endpoint->engine);
     CHECK_MPI(MPI_Iallreduce(MPI_IN_PLACE, &vote->any, 1, MPI_INT, MPI_LOR, vote->comm,
                              mpi_requests_add(&vote->endpoint->requests, done)));
 }
 
-static bool on_any_rank(struct endpoint *endpoint, bool condition)
+static bool any_rank_is_busy(struct endpoint *endpoint, bool was_active)
 {
-    struct collective vote = { .endpoint = endpoint, .comm = endpoint->comm, .any = condition };
+    struct collective vote = { .endpoint = endpoint, .comm = endpoint->comm, .any = was_active };
 
     progress_call(endpoint->progress, start_vote, &vote);
     return vote.any;
@@ -166,6 +196,7 @@ static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
 {
     uint64_t before;
 
+    endpoint_waive_limit(endpoint, true);
     do {
         before = activity(endpoint);
         endpoint_flush(endpoint, endpoint->engine, NULL);
@@ -173,7 +204,7 @@ static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
         endpoint_fence(endpoint, endpoint->engine, NULL);
         if (await_submitters != NULL)
             await_submitters();
-    } while (on_any_rank(endpoint, activity(endpoint) != before));
+    } while (any_rank_is_busy(endpoint, activity(endpoint) != before));
 }
 
 static void print_statistics(const struct endpoint *endpoint)

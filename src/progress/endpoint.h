@@ -42,6 +42,9 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
 void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 
+/* See engine_waive_limit(). */
+void endpoint_waive_limit(struct endpoint *endpoint, bool waive);
+
 /* A barrier during which relaying goes on. */
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm);
 

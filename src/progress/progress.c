@@ -189,10 +189,18 @@ static void finish_call(void *owner)
     latch_open(&((struct call *)owner)->finished);
 }
 
+static void report_call(const void *owner, double age, struct report *report)
+{
+    (void)owner;
+    report_collective(report, "a barrier or the shutdown", age);
+}
+
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument)
 {
-    static const struct job_type type = { .start = start_call, .finish = finish_call };
+    static const struct job_type type = { .start = start_call,
+                                          .finish = finish_call,
+                                          .report = report_call };
     struct call call = { .start = start, .argument = argument };
 
     latch_init(&call.finished);
@@ -207,4 +215,5 @@ void progress_set_habits(struct progress *progress, struct progress_habits habit
     progress->welcomes_helpers = habits.welcomes_helpers;
     progress->owns_core = habits.owns_core;
     progress->backoff = (struct backoff){ .own_core = habits.owns_core };
+    watch_start(&progress->watch, &habits);
 }

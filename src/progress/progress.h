@@ -14,6 +14,7 @@
 
 #include "util/completion.h"
 #include "util/latch.h"
+#include "util/report.h"
 
 struct progress;
 
@@ -26,6 +27,8 @@ struct job_type {
     void (*finish)(void *owner);
     /* At shutdown, if it has not completed: complete it, or end the process. May be NULL. */
     void (*abandon)(void *owner);
+    /* For a hang report: add its lines, with this age. Needed if there is a `finish`. */
+    void (*report)(const void *owner, double age, struct report *report);
 };
 
 enum job_flags {
@@ -40,12 +43,14 @@ struct job {
     const struct job_type *type;
     void *owner;
     struct progress *progress;
+    int64_t started_at;
     struct job *prev, *next;
 };
 
 struct poller {
-    bool (*poll)(void *argument);       /* returns whether it did anything */
-    bool (*in_transit)(void *argument); /* may be NULL */
+    bool (*poll)(void *argument);                          /* returns whether it did anything */
+    bool (*in_transit)(void *argument);                    /* may be NULL */
+    void (*report)(void *argument, struct report *report); /* may be NULL */
     void *argument;
     struct poller *next;
 };
@@ -89,6 +94,11 @@ struct progress_habits {
     bool listens_always;
     bool welcomes_helpers; /* needs listens_always */
     bool owns_core;        /* it then spins instead of napping */
+
+    /* Report what is pending after so many seconds of silence, and on this signal. Either may be 0.
+     */
+    double watchdog;
+    int report_signal;
 };
 
 /* From a progress_call(). */

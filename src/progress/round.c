@@ -2,6 +2,8 @@
 #include <utlist.h>
 
 #include "progress/state.h"
+#include "util/log.h"
+#include "util/monotonic.h"
 
 /* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
 enum {
@@ -54,6 +56,9 @@ static bool start_jobs(struct progress *progress, unsigned barred)
         progress->has_mail = false;
         pthread_mutex_unlock(&progress->lock);
     }
+
+    int64_t now = progress->waiting != NULL ? monotonic_nanoseconds() : 0;
+
     for (; count < JOBS_PER_ROUND && progress->waiting != NULL &&
            !heads_with(progress->waiting, barred);
          count++) {
@@ -62,7 +67,9 @@ static bool start_jobs(struct progress *progress, unsigned barred)
         DL_DELETE(progress->waiting, job);
         if (job->type->finish != NULL)
             DL_APPEND(progress->started, job);
+        job->started_at = now;
         job->type->start(job->owner);
+        log_clear_subject();
     }
     return count > 0;
 }
@@ -104,6 +111,7 @@ static bool finish_jobs(struct progress *progress, unsigned barred)
 
         DL_DELETE(progress->completed, job);
         job->type->finish(job->owner);
+        log_clear_subject();
     }
     return count > 0;
 }
@@ -120,6 +128,7 @@ enum round_result round_run(struct progress *progress, bool is_helper)
 
     advanced |= poll_all(progress);
     advanced |= finish_jobs(progress, barred_finishes);
+    watch_round(progress, advanced);
     current = outer;
     if (heads_with(progress->waiting, barred_starts) ||
         heads_with(progress->completed, barred_finishes))

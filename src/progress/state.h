@@ -8,6 +8,13 @@
 #include "progress/backoff.h"
 #include "progress/progress.h"
 
+struct watch {
+    int64_t patience;    /* 0 without a watchdog */
+    int64_t quiet_since; /* 0 if the latest round did something */
+    bool has_barked;
+    unsigned signals_seen;
+};
+
 struct progress {
     pthread_t thread;
     struct backoff backoff; /* the dedicated thread's */
@@ -29,6 +36,7 @@ struct progress {
     struct job *waiting, *started, *completed;
     struct poller *pollers;
     bool listens_always;
+    struct watch watch;
 };
 
 enum round_result {
@@ -41,6 +49,10 @@ enum round_result {
 enum round_result round_run(struct progress *progress, bool is_helper);
 bool round_is_listening(const struct progress *progress);
 bool round_in_transit(const struct progress *progress);
+
+/* Hang reports (hang.c), under the baton too. */
+void watch_start(struct watch *watch, const struct progress_habits *habits);
+void watch_round(struct progress *progress, bool advanced);
 
 /* Have the dedicated thread do a round soon, even if it is standing by. */
 void progress_summon(struct progress *progress);

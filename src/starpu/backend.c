@@ -9,6 +9,7 @@
 #include <starpu_mpi_stats.h>
 
 #include "link/mpi_check.h"
+#include "progress/agreement.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/foreign.h"
@@ -67,6 +68,18 @@ static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct opti
     arguments->initialize_mpi = 0;
 }
 
+/* Only a warning, because programs that make their own transfers never use the cache. */
+static void check_caches_agree(void)
+{
+    struct dissent dissent;
+
+    if (!ranks_agree(backend.comm, starpu_mpi_cache_is_enabled() != 0, &dissent) &&
+        backend.rank == 0)
+        log_warning("STARPU_MPI_CACHE is off on rank %d, but not on rank %d: inserted tasks will "
+                    "wait for transfers that never come",
+                    dissent.lowest_rank, dissent.highest_rank);
+}
+
 static void start_on_thread(void *argument, struct completion done)
 {
     struct start *start = argument;
@@ -90,6 +103,7 @@ static void start_on_thread(void *argument, struct completion done)
 
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
+    check_caches_agree();
     channels_start(comm);
     foreign_start();
     completion_run(done);

@@ -96,6 +96,11 @@ int barrier_completing(MPI_Comm comm)
     uint64_t posted;
 
     prepare(&barrier);
+    census_await(CENSUS_READY);
+    starpu_task_wait_for_all();
+
+    /* The receives are all posted now, and the others come only when their sends are complete. */
+    endpoint_waive_limit(&backend, true);
     do {
         posted = census_await(CENSUS_READY);
         starpu_task_wait_for_all();
@@ -103,6 +108,7 @@ int barrier_completing(MPI_Comm comm)
         fence(&barrier);
     } while (census_read(CENSUS_POSTED) != posted);
     meet(&barrier);
+    endpoint_waive_limit(&backend, false);
     forget_listeners_if_free_to(&barrier);
     fence(&barrier);
     free(barrier.listeners);

@@ -45,7 +45,20 @@ static bool any_in_transit(void *unused)
     return in_transit;
 }
 
-static struct poller poller = { .poll = poll_foreigns, .in_transit = any_in_transit };
+static void report_foreigns(void *unused, struct report *report)
+{
+    struct foreign *foreign;
+
+    (void)unused;
+    pthread_mutex_lock(&lock);
+    DL_FOREACH (foreigns, foreign)
+        engine_report(foreign->engine, report);
+    pthread_mutex_unlock(&lock);
+}
+
+static struct poller poller = { .poll = poll_foreigns,
+                                .in_transit = any_in_transit,
+                                .report = report_foreigns };
 
 void foreign_start(void)
 {

@@ -17,8 +17,15 @@ static const char *direction_of(const struct _starpu_mpi_req *request)
     return request->request_type == SEND_REQ ? "send to" : "receive from";
 }
 
+static void set_subject(const struct _starpu_mpi_req *request)
+{
+    log_set_subject(request->node_tag.node.rank, (uint64_t)request->node_tag.data_tag);
+}
+
 static struct channel *enter_channel(transfer_t *transfer)
 {
+    set_subject(transfer->request);
+
     struct channel *channel = channel_of(transfer->request->node_tag.node.comm);
 
     for (unsigned i = 0; i < transfer->member_count; i++) {
@@ -113,6 +120,7 @@ static void finish(void *owner)
     size_t length = transfer->payload.length;
     bool foreign = transfer->foreign;
 
+    set_subject(first);
     if (first->request_type == SEND_REQ)
         payload_release(&transfer->payload, first);
     else
@@ -135,6 +143,25 @@ static void abandon(void *owner)
               direction_of(request), request->node_tag.node.rank, request->node_tag.data_tag);
 }
 
+static void report_transfer(const void *owner, double age, struct report *report)
+{
+    const transfer_t *transfer = owner;
+
+    for (unsigned i = 0; i < transfer->member_count; i++) {
+        const struct _starpu_mpi_req *request = transfer->members[i];
+        bool is_elsewhere = request->node_tag.node.comm != backend_initial_comm;
+
+        report_add(report,
+                   &(struct report_line){
+                       .kind = request->request_type == SEND_REQ ? REPORT_SEND : REPORT_RECEIVE,
+                       .peer = request->node_tag.node.rank,
+                       .tag = (uint64_t)request->node_tag.data_tag,
+                       .size = transfer->payload.length,
+                       .age = age,
+                       .remark = is_elsewhere ? "not on the initial communicator" : NULL });
+    }
+}
+
 static unsigned flags_of(struct _starpu_mpi_req *const members[], unsigned count)
 {
     unsigned flags = members[0]->detached ? 0 : JOB_IS_AWAITED;
@@ -147,8 +174,8 @@ static unsigned flags_of(struct _starpu_mpi_req *const members[], unsigned count
 
 static void submit(struct _starpu_mpi_req **members, unsigned count)
 {
-    static const struct job_type send = { start_send, finish, abandon };
-    static const struct job_type receive = { start_receive, finish, abandon };
+    static const struct job_type send = { start_send, finish, abandon, report_transfer };
+    static const struct job_type receive = { start_receive, finish, abandon, report_transfer };
     transfer_t *transfer = members[0]->backend;
 
     if (backend.closed)

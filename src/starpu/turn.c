@@ -155,7 +155,7 @@ static void abandon(void *owner)
 /* The broadcast starts before this returns, in its place among the program's own collectives. */
 void turn_start(struct turn *turn, struct completion finished, unsigned flags)
 {
-    static const struct job_type type = { start, finish, abandon };
+    static const struct job_type type = { start, finish, abandon, exchanger_report };
 
     if (!atomic_exchange(&turn->venue->asked_for_name, true))
         call(ask_for_name, turn->venue);

@@ -26,7 +26,7 @@ static inline unsigned hash_words(const void *key, size_t size)
 }
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_words(key, size))
-#define uthash_fatal(message) log_fatal("cannot grow a hash table: %s", message)
+#define uthash_fatal(message) log_fault("%s: cannot grow a hash table", message)
 
 #include <uthash.h>
 

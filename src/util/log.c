@@ -1,5 +1,6 @@
 #include "util/log.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -7,6 +8,8 @@
 
 static atomic_int job_rank = -1;
 static void (*_Atomic job_abort)(void);
+
+_Thread_local struct log_subject log_subject;
 
 void log_join_job(int rank, void (*abort_job)(void))
 {
@@ -22,9 +25,18 @@ __attribute__((format(printf, 2, 0))) static void print(const char *severity, co
 
     vsnprintf(text, sizeof(text), format, arguments);
     if (rank < 0)
-        fprintf(stderr, "ramify: %s: %s\n", severity, text);
+        fprintf(stderr, "ramify: %s%s\n", severity, text);
     else
-        fprintf(stderr, "ramify: rank %d: %s: %s\n", rank, severity, text);
+        fprintf(stderr, "ramify: rank %d: %s%s\n", rank, severity, text);
+}
+
+void log_note(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print("", format, arguments);
+    va_end(arguments);
 }
 
 void log_warning(const char *format, ...)
@@ -32,7 +44,7 @@ void log_warning(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    print("warning", format, arguments);
+    print("warning: ", format, arguments);
     va_end(arguments);
 }
 
@@ -41,7 +53,7 @@ void log_error(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    print("error", format, arguments);
+    print("error: ", format, arguments);
     va_end(arguments);
 }
 
@@ -51,10 +63,25 @@ void log_fatal(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    print("error", format, arguments);
+    print("error: ", format, arguments);
     va_end(arguments);
     fflush(stderr);
     if (abort_job != NULL)
         abort_job();
     _Exit(EXIT_FAILURE);
+}
+
+void log_fault(const char *format, ...)
+{
+    char cause[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof(cause), format, arguments);
+    va_end(arguments);
+    if (log_subject.has_tag)
+        log_fatal("%s (peer %d, tag %" PRIu64 ")", cause, log_subject.peer, log_subject.tag);
+    if (log_subject.has_peer)
+        log_fatal("%s (peer %d)", cause, log_subject.peer);
+    log_fatal("%s", cause);
 }

@@ -7,7 +7,7 @@
 static void *checked(void *memory, size_t count, size_t size)
 {
     if (memory == NULL)
-        log_fatal("out of memory: cannot allocate %zu x %zu bytes", count, size);
+        log_fault("out of memory: cannot allocate %zu x %zu bytes", count, size);
     return memory;
 }
 

@@ -1,6 +1,7 @@
 #include "util/option_types.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -152,6 +153,69 @@ static void format_bandwidth(const void *value, char text[OPTION_TEXT_SIZE])
         (const char *const[]){ "bit/s", "kbit/s", "Mbit/s", "Gbit/s", "Tbit/s", NULL }, text);
 }
 
+static bool is_off(const char *text)
+{
+    return find_word(text, (const char *const[]){ "off", "none", "unlimited", NULL }) >= 0;
+}
+
+/* Zero could mean no data as well as no limit. */
+static bool parse_limit(const char *text, void *value)
+{
+    uint64_t bytes = 0;
+
+    if (!is_off(text) && !(parse_bytes(text, &bytes) && bytes > 0))
+        return false;
+    *(uint64_t *)value = bytes;
+    return true;
+}
+
+static void format_limit(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    if (*(const uint64_t *)value == 0)
+        snprintf(text, OPTION_TEXT_SIZE, "none");
+    else
+        format_bytes(*(const uint64_t *)value, text);
+}
+
+static bool parse_period(const char *text, void *value)
+{
+    double seconds = 0;
+
+    if (!is_off(text) && !parse_seconds(text, &seconds) && !parse_number(text, &seconds))
+        return false;
+    if (seconds > 1e6 || (seconds > 0 && seconds < 1e-3))
+        return false;
+    *(double *)value = seconds;
+    return true;
+}
+
+static void format_period(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    if (*(const double *)value == 0)
+        snprintf(text, OPTION_TEXT_SIZE, "off");
+    else
+        format_latency(value, text);
+}
+
+static const char *const signal_names[] = { "USR1", "USR2", NULL };
+
+static bool parse_signal(const char *text, void *value)
+{
+    int index = find_word(strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text, signal_names);
+
+    if (index < 0 && !is_off(text))
+        return false;
+    *(int *)value = index < 0 ? 0 : index == 0 ? SIGUSR1 : SIGUSR2;
+    return true;
+}
+
+static void format_signal(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    int number = *(const int *)value;
+
+    snprintf(text, OPTION_TEXT_SIZE, "%s", number == 0 ? "none" : signal_names[number == SIGUSR2]);
+}
+
 const struct option_type tree_type = {
     "auto, flat, chain, binary, binomial or circulant",
     parse_tree,
@@ -181,4 +245,19 @@ const struct option_type bandwidth_type = {
     "auto, or a rate from 1kbit/s to 1000Tbit/s, such as 100Gbit/s, 200mbit or 12.5GB/s",
     parse_bandwidth,
     format_bandwidth,
+};
+const struct option_type limit_type = {
+    "none, or a size above 0, such as 64M, 64MiB or 1G",
+    parse_limit,
+    format_limit,
+};
+const struct option_type period_type = {
+    "off, or a time from 1ms to 1000000s, such as 60, 60s or 500ms",
+    parse_period,
+    format_period,
+};
+const struct option_type signal_type = {
+    "USR1, USR2 or none",
+    parse_signal,
+    format_signal,
 };

@@ -9,4 +9,7 @@ extern const struct option_type tree_type, policy_type, switch_type;
 /* In each of these, "auto" is zero. */
 extern const struct option_type chunk_size_type, latency_type, bandwidth_type;
 
+/* In each of these, "off" or "none" is zero. */
+extern const struct option_type limit_type, period_type, signal_type;
+
 #endif

@@ -28,7 +28,10 @@ struct options {
     ramify_tree tree;
     uint32_t chunk_size;                   /* 0: chosen for each message */
     struct link_model links[LINK_CLASSES]; /* 0: learnt */
+    uint64_t early_limit, relay_limit;     /* 0: none */
     enum progress_policy progress;
+    double watchdog;   /* in seconds; 0: off */
+    int report_signal; /* 0: none */
     bool stats;
     bool raise_thread_level;
 };

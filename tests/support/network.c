@@ -16,7 +16,8 @@ struct operation {
     const void *source;
     void *target;
     size_t length;
-    bool confirm;
+    bool confirm, is_buffered;
+    uint64_t held_polls;   /* of its receiver */
     double due, wire_time; /* it is due at the receiver's link while it has a wire time */
     struct completion done;
     struct operation *prev, *next;
@@ -28,12 +29,14 @@ struct port {
     struct operation *inbound, *offers, *finished;
     uint64_t chunks_sent, chunks_received, packets_sent;
     double sending_until, receiving_until;
+    bool is_closed;
 };
 
 struct network {
     uint64_t seed, polls;
     struct link_model pace; /* zero unless paced */
     double time;
+    bool is_rough;
     uint64_t *bytes;                /* by sender and receiver */
     uint64_t (*blocked_in_poll)[2]; /* by sender and lane: what is behind a delayed send waits */
     struct port ports[];
@@ -78,6 +81,19 @@ static void enter_receiver(struct port *to, struct operation *send)
     send->wire_time = 0;
 }
 
+static void roughen(struct port *from, struct operation *send)
+{
+    uint64_t *seed = &from->network->seed;
+
+    if (draw(seed, 24) == 0)
+        send->held_polls = (uint64_t)draw(seed, 40);
+    if (send->confirm || draw(seed, 2) == 0)
+        return;
+    enqueue(&from->finished, *send);
+    send->source = memcpy(allocate(send->length), send->source, send->length);
+    send->is_buffered = true;
+}
+
 static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
                        size_t length, bool confirm, struct completion done)
 {
@@ -86,11 +102,14 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
                               .confirm = confirm, .done = done };
 
     assert_in_range(peer, 0, link->size - 1);
+    assert_false(to->is_closed);
     from->chunks_sent += lane == LANE_CHUNK;
     from->packets_sent += lane == LANE_PACKET;
     from->network->bytes[link->rank * link->size + peer] += length;
     if (from->network->pace.bandwidth > 0)
         leave_sender(from, &send);
+    if (from->network->is_rough)
+        roughen(from, &send);
     enqueue(&to->inbound, send);
 }
 
@@ -124,8 +143,12 @@ static void deliver_packet(const struct operation *send, packet_handler *handler
     free(copy);
 }
 
-static bool is_delayed(struct network *network, const struct operation *operation)
+static bool is_delayed(struct network *network, struct operation *operation)
 {
+    if (operation->held_polls > 0) {
+        operation->held_polls--;
+        return true;
+    }
     if (network->pace.bandwidth > 0)
         return operation->due > network->time;
     network->time += 1e-7;
@@ -154,7 +177,12 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
             deliver_packet(operation, handler, argument);
         operation->due = network->time + (operation->confirm ? network->pace.latency : 0);
         DL_DELETE(port->inbound, operation);
-        DL_APPEND(network->ports[operation->peer].finished, operation);
+        if (operation->is_buffered) {
+            free((void *)operation->source);
+            free(operation);
+        } else {
+            DL_APPEND(network->ports[operation->peer].finished, operation);
+        }
         advanced = true;
     }
     DL_FOREACH_SAFE (port->finished, operation, next) {
@@ -184,6 +212,7 @@ static void destroy(struct link *link)
     assert_null(port_of(link)->inbound);
     assert_null(port_of(link)->offers);
     assert_null(port_of(link)->finished);
+    port_of(link)->is_closed = true;
 }
 
 struct network *network_create(int size, uint64_t seed)
@@ -206,6 +235,16 @@ struct network *network_create(int size, uint64_t seed)
 void network_pace(struct network *network, struct link_model model)
 {
     network->pace = model;
+}
+
+void network_roughen(struct network *network)
+{
+    network->is_rough = true;
+}
+
+void network_skip(struct network *network, double seconds)
+{
+    network->time += seconds;
 }
 
 static double next_due(const struct operation *operation, double now, double next)

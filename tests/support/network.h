@@ -19,6 +19,11 @@ struct network *network_create(int size, uint64_t seed);
  * up to 10 us. */
 void network_pace(struct network *network, struct link_model model);
 
+/* Lanes then stall now and then, and unconfirmed sends may complete before they arrive. */
+void network_roughen(struct network *network);
+
+void network_skip(struct network *network, double seconds);
+
 /* Let some time pass, when no rank has anything to do. Returns whether an event was ahead. */
 bool network_wait(struct network *network);
 

@@ -1,0 +1,77 @@
+/* Hang reports, after a silence or on a signal. */
+#include <signal.h>
+
+#include "progress/state.h"
+#include "util/monotonic.h"
+
+static atomic_uint signals;
+
+static void count_signal(int number)
+{
+    (void)number;
+    signals++;
+}
+
+/* The handler stays, or a signal that came just too late would kill the process. */
+static void catch_unless_taken(int number)
+{
+    struct sigaction current;
+
+    if (sigaction(number, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){ .sa_handler = count_signal, .sa_flags = SA_RESTART },
+                  NULL);
+}
+
+void watch_start(struct watch *watch, const struct progress_habits *habits)
+{
+    *watch =
+        (struct watch){ .patience = (int64_t)(habits->watchdog * SECOND), .signals_seen = signals };
+    if (habits->report_signal != 0)
+        catch_unless_taken(habits->report_signal);
+}
+
+static void list_pending(const struct progress *progress, struct report *report)
+{
+    int64_t now = monotonic_nanoseconds();
+
+    for (const struct job *job = progress->started; job != NULL; job = job->next)
+        job->type->report(job->owner, (double)(now - job->started_at) / SECOND, report);
+    for (const struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
+        if (poller->report != NULL)
+            poller->report(poller->argument, report);
+}
+
+/* Once for each silence. */
+static bool is_time_to_bark(struct watch *watch, bool advanced)
+{
+    if (advanced) {
+        watch->quiet_since = 0;
+        watch->has_barked = false;
+    }
+    if (advanced || watch->patience == 0 || watch->has_barked)
+        return false;
+
+    int64_t now = monotonic_nanoseconds();
+
+    if (watch->quiet_since == 0)
+        watch->quiet_since = now;
+    watch->has_barked = now - watch->quiet_since >= watch->patience;
+    return watch->has_barked;
+}
+
+void watch_round(struct progress *progress, bool advanced)
+{
+    struct watch *watch = &progress->watch;
+    unsigned signals_now = signals;
+    bool is_asked = signals_now != watch->signals_seen;
+
+    if (!is_time_to_bark(watch, advanced) && !is_asked)
+        return;
+
+    struct report report = { .reason = is_asked ? "signal" : "RAMIFY_WATCHDOG" };
+
+    watch->signals_seen = signals_now;
+    list_pending(progress, &report);
+    if (is_asked || report.total > 0)
+        report_end(&report);
+}

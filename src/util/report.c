@@ -1,0 +1,43 @@
+#include "util/report.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+
+#include "util/log.h"
+
+enum {
+    MOST_LINES = 100 /* of each kind */
+};
+
+void report_add(struct report *report, const struct report_line *line)
+{
+    static const char *const names[REPORT_KINDS] = {
+        [REPORT_SEND] = "send to",
+        [REPORT_RECEIVE] = "receive from",
+        [REPORT_RELAY] = "relay from",
+        [REPORT_ARRIVAL] = "unmatched arrival from",
+    };
+
+    report->total++;
+    if (++report->counts[line->kind] <= MOST_LINES)
+        log_note("pending: %s rank %d, tag %" PRIu64 ", %" PRIu64 " bytes, age %.1f s%s%s",
+                 names[line->kind], line->peer, line->tag, line->size, line->age,
+                 line->remark != NULL ? "; " : "", line->remark != NULL ? line->remark : "");
+}
+
+void report_collective(struct report *report, const char *what, double age)
+{
+    report->total++;
+    if (++report->collectives <= MOST_LINES)
+        log_note("pending: %s, age %.1f s", what, age);
+}
+
+void report_end(const struct report *report)
+{
+    const uint64_t *counts = report->counts;
+
+    log_note("hang report (%s): %" PRIu64 " sends, %" PRIu64 " receives, %" PRIu64
+             " relays, %" PRIu64 " unmatched arrivals, %" PRIu64 " collective calls",
+             report->reason, counts[REPORT_SEND], counts[REPORT_RECEIVE], counts[REPORT_RELAY],
+             counts[REPORT_ARRIVAL], report->collectives);
+}

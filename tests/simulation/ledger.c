@@ -1,0 +1,199 @@
+/* Transfers, and the account of what each receive must get. */
+#include <string.h>
+
+#include <utlist.h>
+
+#include "engine/wire.h"
+#include "simulation/world.h"
+#include "util/array.h"
+
+/* One recipient's share of a send. */
+struct entry {
+    const struct action *send;
+    uint64_t barriers; /* that its origin had passed */
+    bool is_held;
+};
+
+/* For one recipient, origin, channel and tag. */
+struct pairing {
+    struct entry *entries;
+    size_t sent, matched;
+};
+
+struct send {
+    struct rank *rank;
+    const struct action *action;
+    unsigned char *bytes;
+    size_t places[]; /* of its entries */
+};
+
+/* In its rank's list, in the order of posting, until it completes. */
+struct receive {
+    struct engine_receive posted;
+    struct rank *rank;
+    const struct action *action;
+    struct entry entry; /* without a send until it has matched */
+    unsigned char *bytes;
+    struct receive *prev, *next;
+};
+
+static struct pairing *pairing_of(struct rank *rank, int origin, uint64_t channel, uint64_t tag)
+{
+    if (rank->pairings == NULL)
+        rank->pairings =
+            allocate_zeroed((size_t)world.script.ranks * CHANNELS * TAGS, sizeof(struct pairing));
+    return &rank->pairings[((uint64_t)origin * CHANNELS + channel) * TAGS + tag];
+}
+
+static struct pairing *pairing_of_send(const struct action *send, uint32_t index)
+{
+    const struct engine_recipient *recipient = &send->message.recipients[index];
+
+    return pairing_of(&world.ranks[recipient->rank], send->rank, send->message.channel,
+                      recipient->tag);
+}
+
+static struct pairing *pairing_of_receive(const struct receive *receive)
+{
+    const struct action *action = receive->action;
+
+    return pairing_of(receive->rank, action->origin, action->channel, action->tag);
+}
+
+/* Smaller payloads may have left in their headers before the origin knew of the limit. */
+static void sent(void *argument)
+{
+    struct send *send = argument;
+    const struct engine_message *message = &send->action->message;
+
+    for (uint32_t i = 0; i < message->recipient_count; i++) {
+        struct pairing *pairing = pairing_of_send(send->action, i);
+
+        if (send->places[i] < pairing->matched)
+            continue;
+        REQUIRE(!message->synchronous);
+        pairing->entries[send->places[i]].is_held = message->length > WIRE_INLINE_LIMIT;
+        if (message->length > WIRE_INLINE_LIMIT)
+            world.ranks[message->recipients[i].rank].held_bytes += message->length;
+    }
+    send->rank->unfinished_eager_sends -= !message->synchronous;
+    world_note_completion(send->rank, send->action->blocks);
+    explicit_bzero(send->bytes, message->length);
+    free(send->bytes);
+    free(send);
+}
+
+void ledger_send(struct rank *rank, const struct action *action)
+{
+    struct engine_message message = action->message;
+    struct send *send = allocate(sizeof(*send) + message.recipient_count * sizeof(size_t));
+
+    *send = (struct send){ rank, action, allocate(message.length) };
+    for (uint32_t i = 0; i < message.recipient_count; i++) {
+        struct pairing *pairing = pairing_of_send(action, i);
+
+        send->places[i] = pairing->sent;
+        APPEND(pairing->entries, pairing->sent, ((struct entry){ action, rank->barriers, false }));
+    }
+    message.data = memcpy(send->bytes, world_bytes(action->value), message.length);
+    message.done = (struct completion){ sent, send };
+    rank->unfinished++;
+    rank->unfinished_eager_sends += !message.synchronous;
+    rank->is_blocked = action->blocks;
+    engine_send(rank->engine, &message);
+}
+
+static bool is_next_to_match(const struct receive *receive)
+{
+    const struct receive *other = receive->rank->receives;
+
+    while (other->entry.send != NULL || pairing_of_receive(other) != pairing_of_receive(receive))
+        other = other->next;
+    return other == receive;
+}
+
+static void *place(struct engine_receive *posted, uint64_t length)
+{
+    struct receive *receive = CONTAINER_OF(posted, struct receive, posted);
+    struct pairing *pairing = pairing_of_receive(receive);
+
+    REQUIRE(receive->entry.send == NULL && is_next_to_match(receive));
+    REQUIRE(pairing->matched < pairing->sent);
+    receive->entry = pairing->entries[pairing->matched++];
+    REQUIRE(length == receive->entry.send->message.length);
+    receive->rank->held_bytes -= receive->entry.is_held ? length : 0;
+    return receive->bytes = allocate_zeroed(length, 1);
+}
+
+static void received(void *argument)
+{
+    struct receive *receive = argument;
+    const struct action *send = receive->entry.send;
+
+    REQUIRE(send != NULL);
+    REQUIRE(memcmp(receive->bytes, world_bytes(send->value), send->message.length) == 0);
+    DL_DELETE(receive->rank->receives, receive);
+    world_note_completion(receive->rank, receive->action->blocks);
+    explicit_bzero(receive->bytes, send->message.length);
+    free(receive->bytes);
+    free(receive);
+}
+
+void ledger_receive(struct rank *rank, const struct action *action)
+{
+    struct receive *receive = allocate(sizeof(*receive));
+
+    *receive = (struct receive){ .posted = { .origin = action->origin,
+                                             .channel = action->channel,
+                                             .tag = action->tag,
+                                             .place = place,
+                                             .done = { received, receive } },
+                                 .rank = rank,
+                                 .action = action };
+    DL_APPEND(rank->receives, receive);
+    rank->unfinished++;
+    rank->is_blocked = action->blocks;
+    engine_receive(rank->engine, &receive->posted);
+}
+
+/* The oldest, so that the cancellation changes which receive gets which message. */
+void ledger_cancel(struct rank *rank)
+{
+    struct receive *receive = rank->receives;
+
+    if (receive == NULL)
+        return;
+
+    bool cancelled = engine_cancel(rank->engine, &receive->posted);
+
+    REQUIRE(cancelled == (receive->entry.send == NULL));
+    if (!cancelled)
+        return;
+    DL_DELETE(rank->receives, receive);
+    DL_APPEND(rank->receives, receive);
+    engine_receive(rank->engine, &receive->posted);
+}
+
+/* No receive may be unfinished whose eager message was sent before the barrier. */
+void ledger_check_barrier(const struct rank *rank)
+{
+    REQUIRE(rank->unfinished_eager_sends == 0);
+    for (const struct receive *receive = rank->receives; receive != NULL; receive = receive->next) {
+        const struct pairing *pairing = pairing_of_receive(receive);
+        const struct entry *entry = &receive->entry;
+
+        if (entry->send == NULL && pairing->matched < pairing->sent)
+            entry = &pairing->entries[pairing->matched];
+        REQUIRE(entry->send == NULL || entry->barriers > rank->barriers ||
+                entry->send->message.synchronous);
+    }
+}
+
+void ledger_clear(struct rank *rank)
+{
+    for (int i = 0; rank->pairings != NULL && i < world.script.ranks * CHANNELS * TAGS; i++) {
+        REQUIRE(rank->pairings[i].matched == rank->pairings[i].sent);
+        free(rank->pairings[i].entries);
+    }
+    free(rank->pairings);
+}

@@ -1,0 +1,211 @@
+/* The limits on early data and on relaying, measured on the heap, in virtual time. */
+#include "simulation/meter.h"
+#include "support/cluster.h"
+#include "support/unit.h"
+
+enum {
+    KIB = 1 << 10,
+    MIB = 1 << 20,
+    LIMIT = MIB,
+    SLACK = MIB, /* for what is in flight, and for headers */
+};
+
+static struct cluster *create(int size)
+{
+    struct cluster *cluster = cluster_create(
+        size, 1,
+        (struct engine_setup){ .peers_listen = true, .early_limit = LIMIT, .relay_limit = LIMIT });
+
+    network_pace(cluster->network, (struct link_model){ .latency = 1e-5, .bandwidth = 1e9 });
+    meter.warnings = 0;
+    return cluster;
+}
+
+static void run_for(struct cluster *cluster, double seconds)
+{
+    for (double end = network_time(cluster->network) + seconds;
+         network_time(cluster->network) < end;)
+        if (!cluster_step(cluster))
+            network_skip(cluster->network, 1e-3);
+}
+
+/* By how much the heap grows at its peak. */
+static size_t growth_in(struct cluster *cluster, double seconds)
+{
+    size_t before = meter.peak_bytes = meter.live_bytes;
+
+    run_for(cluster, seconds);
+    return meter.peak_bytes - before;
+}
+
+static struct transfer *send_to_all(struct cluster *cluster, size_t length, ramify_tree tree,
+                                    int tag)
+{
+    struct engine_recipient recipients[8];
+
+    for (int rank = 1; rank < cluster->size; rank++)
+        recipients[rank - 1] = (struct engine_recipient){ rank, -rank, (uint64_t)tag };
+    return cluster_send(cluster, 0,
+                        (struct engine_message){ .length = length,
+                                                 .recipients = recipients,
+                                                 .recipient_count = (uint32_t)cluster->size - 1,
+                                                 .wish = { tree, 16 * KIB } },
+                        tag);
+}
+
+static struct transfer *receive(struct cluster *cluster, int rank, size_t length, int tag)
+{
+    return cluster_receive(cluster, rank, 0, 0, (uint64_t)tag, length, tag);
+}
+
+static void finish(struct cluster *cluster, unsigned warnings)
+{
+    run_for(cluster, 0.1);
+    assert_int_equal(meter.warnings, warnings);
+    cluster_destroy(cluster);
+}
+
+static void declined_data_is_neither_held_nor_sent(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    for (int tag = 0; tag < 64; tag++)
+        send_to_all(cluster, 256 * KIB, RAMIFY_TREE_AUTO, tag);
+    assert_in_range(growth_in(cluster, 0.2), 0, LIMIT + SLACK);
+    assert_in_range(network_bytes_between(cluster->network, 0, 1), LIMIT / 2, LIMIT + SLACK);
+    for (int tag = 63; tag >= 0; tag--)
+        receive(cluster, 1, 256 * KIB, tag);
+    finish(cluster, 0);
+}
+
+static void small_sends_wait_for_a_full_recipient(void **state)
+{
+    struct cluster *cluster = create(2);
+    int sent = 0;
+
+    (void)state;
+    for (bool is_complete = true; is_complete && sent < 2 * LIMIT / KIB;) {
+        const struct transfer *send = send_to_all(cluster, KIB, RAMIFY_TREE_AUTO, sent++);
+
+        for (int step = 0; step < 20; step++)
+            cluster_step(cluster);
+        is_complete = send->completed_as != 0;
+    }
+    assert_in_range(sent, LIMIT / KIB / 2, LIMIT / KIB);
+    while (sent > 0)
+        receive(cluster, 1, KIB, --sent);
+    finish(cluster, 0);
+}
+
+static void a_full_relay_still_serves_its_children(void **state)
+{
+    (void)state;
+    for (ramify_tree tree = RAMIFY_TREE_CHAIN; tree <= RAMIFY_TREE_CIRCULANT; tree++) {
+        struct cluster *cluster = create(6);
+        const struct transfer *send = send_to_all(cluster, 4 * MIB, tree, 1), *last = NULL;
+
+        for (int rank = 2; rank < 6; rank++)
+            last = receive(cluster, rank, 4 * MIB, 1);
+        assert_in_range(growth_in(cluster, 0.2), 0, LIMIT + SLACK);
+        assert_int_not_equal(last->completed_as, 0);
+        assert_int_equal(send->completed_as, 0);
+        receive(cluster, 1, 4 * MIB, 1);
+        finish(cluster, 0);
+    }
+}
+
+static void a_blocked_sender_gets_through_and_stalls_once(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    for (int tag = 0; tag < 20; tag++) {
+        const struct transfer *send = send_to_all(cluster, 2 * MIB, RAMIFY_TREE_AUTO, tag);
+
+        double start = network_time(cluster->network);
+
+        while (send->completed_as == 0 && network_time(cluster->network) < start + 2)
+            run_for(cluster, 1e-3);
+        assert_int_not_equal(send->completed_as, 0);
+        assert_true(tag == 0 ? send->completed_at > start + 0.25
+                             : send->completed_at < start + 0.01);
+        receive(cluster, 1, 2 * MIB, tag);
+    }
+    finish(cluster, 1);
+}
+
+static void a_slow_receiver_keeps_to_its_limit(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    for (int tag = 0; tag < 100; tag++)
+        send_to_all(cluster, 256 * KIB, RAMIFY_TREE_AUTO, tag);
+    for (int tag = 0; tag < 100; tag++) {
+        run_for(cluster, 0.2);
+        receive(cluster, 1, 256 * KIB, tag);
+    }
+    assert_in_range(cluster->nodes[1].counters.peak_early_bytes, LIMIT / 2, LIMIT);
+    finish(cluster, 0);
+}
+
+static void pause_a_child(ramify_tree tree, size_t length, int messages)
+{
+    struct cluster *cluster = create(6);
+
+    for (int tag = 0; tag < messages; tag++) {
+        send_to_all(cluster, length, tree, tag);
+        for (int rank = 1; rank < 6; rank++)
+            receive(cluster, rank, length, tag);
+    }
+    run_for(cluster, 1e-3);
+    cluster->nodes[3].deaf = true;
+
+    /* In a circle, each of the other four may hold its limit. */
+    assert_in_range(growth_in(cluster, 10), 0, 4 * LIMIT + SLACK);
+    cluster->nodes[3].deaf = false;
+    finish(cluster, 0);
+}
+
+static void a_paused_child_stops_the_origin(void **state)
+{
+    (void)state;
+    pause_a_child(RAMIFY_TREE_CHAIN, 16 * MIB, 1);
+    pause_a_child(RAMIFY_TREE_CHAIN, 32 * KIB, 512);
+    pause_a_child(RAMIFY_TREE_CIRCULANT, 16 * MIB, 1);
+    pause_a_child(RAMIFY_TREE_CIRCULANT, 128 * KIB, 128);
+}
+
+static void a_second_flush_waits_like_the_first(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    cluster->nodes[1].deaf = true;
+    send_to_all(cluster, 8, RAMIFY_TREE_AUTO, 1);
+    cluster_mark(cluster, 0, engine_flush, NULL);
+
+    const struct transfer *second = cluster_mark(cluster, 0, engine_flush, NULL);
+
+    run_for(cluster, 0.1);
+    assert_int_equal(second->completed_as, 0);
+    cluster->nodes[1].deaf = false;
+    receive(cluster, 1, 8, 1);
+    finish(cluster, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(declined_data_is_neither_held_nor_sent),
+        cmocka_unit_test(small_sends_wait_for_a_full_recipient),
+        cmocka_unit_test(a_full_relay_still_serves_its_children),
+        cmocka_unit_test(a_blocked_sender_gets_through_and_stalls_once),
+        cmocka_unit_test(a_slow_receiver_keeps_to_its_limit),
+        cmocka_unit_test(a_paused_child_stops_the_origin),
+        cmocka_unit_test(a_second_flush_waits_like_the_first),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

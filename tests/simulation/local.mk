@@ -1,0 +1,17 @@
+# Programs that watch the engine's heap and warnings, through the linker.
+
+unit_tests += tests/simulation/simulate tests/simulation/limits
+metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning
+
+tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \
+	tests/simulation/meeting.c tests/simulation/swap.c \
+	tests/simulation/meter.c tests/simulation/meter.h \
+	tests/simulation/script.c tests/simulation/script.h \
+	tests/simulation/world.c tests/simulation/world.h
+tests_simulation_simulate_LDFLAGS = $(metered)
+tests_simulation_limits_SOURCES = tests/simulation/limits.c tests/simulation/meter.c
+tests_simulation_limits_LDFLAGS = $(metered)
+
+SEEDS = 100000
+check-simulation: tests/simulation/simulate
+	tests/simulation/simulate 0 $(SEEDS)

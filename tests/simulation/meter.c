@@ -1,0 +1,52 @@
+#include "simulation/meter.h"
+
+#include <malloc.h>
+
+struct meter meter;
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_reallocarray(void *memory, size_t count, size_t size) __asm__("__real_reallocarray");
+void real_free(void *memory) __asm__("__real_free");
+
+void *metered_malloc(size_t size) __asm__("__wrap_malloc");
+void *metered_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *metered_reallocarray(void *memory, size_t count, size_t size) __asm__("__wrap_reallocarray");
+void metered_free(void *memory) __asm__("__wrap_free");
+void metered_warning(const char *format, ...) __asm__("__wrap_log_warning");
+
+static void *counted(void *memory)
+{
+    meter.live_bytes += malloc_usable_size(memory);
+    if (meter.live_bytes > meter.peak_bytes)
+        meter.peak_bytes = meter.live_bytes;
+    return memory;
+}
+
+void *metered_malloc(size_t size)
+{
+    return counted(real_malloc(size));
+}
+
+void *metered_calloc(size_t count, size_t size)
+{
+    return counted(real_calloc(count, size));
+}
+
+void *metered_reallocarray(void *memory, size_t count, size_t size)
+{
+    meter.live_bytes -= malloc_usable_size(memory);
+    return counted(real_reallocarray(memory, count, size));
+}
+
+void metered_free(void *memory)
+{
+    meter.live_bytes -= malloc_usable_size(memory);
+    real_free(memory);
+}
+
+void metered_warning(const char *format, ...)
+{
+    (void)format;
+    meter.warnings++;
+}

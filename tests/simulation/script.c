@@ -1,0 +1,142 @@
+#include "simulation/script.h"
+
+#include "engine/wire.h"
+#include "support/unit.h"
+#include "util/array.h"
+
+struct writer {
+    struct script *script;
+    uint64_t *seed;
+    struct action *owed; /* the receives that earlier sends still lack */
+    size_t owed_count;
+};
+
+static int roll(struct writer *writer, int sides)
+{
+    return draw(writer->seed, sides);
+}
+
+static void add(struct writer *writer, struct action action)
+{
+    APPEND(writer->script->actions, writer->script->count, action);
+}
+
+static uint64_t draw_length(struct writer *writer)
+{
+    static const uint64_t edges[] = {
+        0, 1, 8, 129, WIRE_INLINE_LIMIT, WIRE_INLINE_LIMIT + 1, 4096
+    };
+
+    if (roll(writer, 2))
+        return edges[roll(writer, COUNT(edges))];
+    return (uint64_t)roll(writer, roll(writer, 4) ? 12 << 10 : LONGEST_MESSAGE);
+}
+
+/* A receive that comes before its send cannot block. Nor, for simplicity, can a synchronous send.
+ */
+static void add_send(struct writer *writer, struct action send)
+{
+    int ranks = writer->script->ranks;
+    struct engine_message *message = &send.message;
+    uint32_t count = roll(writer, 2) ? 1 : (uint32_t)roll(writer, ranks + 2);
+    struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
+
+    message->recipients = recipients;
+    message->recipient_count = count;
+    message->channel = (uint64_t)roll(writer, CHANNELS);
+    message->synchronous = count == 1 && roll(writer, 6) == 0;
+    message->wish.tree = (ramify_tree)roll(writer, RAMIFY_TREE_CIRCULANT + 1);
+    message->wish.chunk_size = 1024 * (uint32_t)roll(writer, 5);
+    send.blocks = !message->synchronous && roll(writer, 6) == 0;
+    for (uint32_t i = 0; i < count; i++) {
+        recipients[i].rank = roll(writer, ranks);
+        recipients[i].priority = roll(writer, 5) - 2;
+        recipients[i].tag = (uint64_t)roll(writer, TAGS);
+
+        struct action receive = { .kind = ACTION_RECEIVE,
+                                  .rank = recipients[i].rank,
+                                  .origin = send.rank,
+                                  .channel = message->channel,
+                                  .tag = recipients[i].tag };
+
+        if (roll(writer, 4) == 0)
+            add(writer, receive);
+        else
+            APPEND(writer->owed, writer->owed_count, receive);
+    }
+    add(writer, send);
+}
+
+/* Several sends of one value may be gathered into a multicast. */
+static void add_sends(struct writer *writer)
+{
+    static const char identities[VALUES];
+    struct action send = { .kind = ACTION_SEND, .value = (int)(writer->script->count % VALUES) };
+
+    send.rank = roll(writer, writer->script->ranks);
+    send.message.length = draw_length(writer);
+    if (roll(writer, 2) && writer->script->count < VALUES)
+        send.message.identity = &identities[send.value];
+    for (int sends = 1 + roll(writer, 3); sends > 0; sends--)
+        add_send(writer, send);
+}
+
+static void add_receives(struct writer *writer, size_t count)
+{
+    for (; count > 0 && writer->owed_count > 0; count--) {
+        struct action *receive = &writer->owed[roll(writer, (int)writer->owed_count)];
+
+        receive->blocks = roll(writer, 4) == 0;
+        add(writer, *receive);
+        if (roll(writer, 8) == 0)
+            add(writer, (struct action){ .kind = ACTION_CANCEL, .rank = receive->rank });
+        *receive = writer->owed[--writer->owed_count];
+    }
+}
+
+static void draw_setup(struct writer *writer)
+{
+    static const uint64_t limits[] = { 0, 1, 3 << 10, 16 << 10, 100 << 10 };
+    struct script *script = writer->script;
+
+    script->ranks = 1 + roll(writer, roll(writer, 100) > 0 ? 12 : MOST_RANKS);
+    script->setup.peers_listen = roll(writer, 12) > 0;
+    script->setup.early_limit = limits[roll(writer, COUNT(limits))];
+    script->setup.relay_limit = limits[roll(writer, COUNT(limits))];
+    if (roll(writer, 2))
+        return;
+    script->setup.hosts = script->hosts;
+    for (int rank = 0; rank < script->ranks; rank++)
+        script->hosts[rank] =
+            rank > 0 && roll(writer, 2) ? script->hosts[roll(writer, rank)] : rank;
+}
+
+void script_write(struct script *script, uint64_t *seed)
+{
+    struct writer writer = { .script = script, .seed = seed };
+
+    *script = (struct script){ 0 };
+    draw_setup(&writer);
+    for (int steps = 1 + roll(&writer, 40); steps > 0; steps--) {
+        int choice = roll(&writer, 40);
+        struct action for_all = { .rank = EVERY_RANK, .blocks = roll(&writer, 2) };
+
+        for_all.kind = choice == 0 ? ACTION_BARRIER : ACTION_EXCHANGE;
+        for_all.value = roll(&writer, VALUES);
+        if (choice < 3)
+            add(&writer, for_all);
+        else if (choice < 16)
+            add_receives(&writer, (size_t)roll(&writer, script->ranks + 3));
+        else
+            add_sends(&writer);
+    }
+    add_receives(&writer, SIZE_MAX);
+    free(writer.owed);
+}
+
+void script_clear(struct script *script)
+{
+    for (size_t i = 0; i < script->count; i++)
+        free((void *)script->actions[i].message.recipients);
+    free(script->actions);
+}

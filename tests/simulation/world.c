@@ -1,0 +1,167 @@
+#include "simulation/world.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "simulation/meter.h"
+#include "support/unit.h"
+
+enum {
+    TICKS_BEFORE_TIME_PASSES = 60, /* more than a stall takes */
+    TICKS_OF_A_HANG = 5000,
+};
+
+struct world world;
+
+void world_fail(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: %s does not hold\n", file, line, condition);
+    abort();
+}
+
+const unsigned char *world_bytes(int value)
+{
+    static unsigned char pool[VALUES + LONGEST_MESSAGE];
+    static bool is_filled;
+
+    for (uint64_t seed = 1, i = 0; !is_filled && i < sizeof(pool); i++)
+        pool[i] = (unsigned char)draw(&seed, 256);
+    is_filled = true;
+    return pool + value;
+}
+
+void world_note_completion(struct rank *rank, bool unblocks)
+{
+    rank->unfinished--;
+    rank->is_blocked &= !unblocks;
+    world.digest = world.digest * 1000003 + (uint64_t)rank->number +
+                   (uint64_t)(network_time(world.network) * 1e9);
+}
+
+static void start_rank(struct rank *rank, int number)
+{
+    struct engine_setup setup = world.script.setup;
+
+    rank->number = number;
+    setup.counters = &rank->counters;
+    rank->engine = engine_create(network_link(world.network, number), &setup);
+    rank->exchanger = exchanger_create(rank->engine);
+}
+
+static void stop_rank(struct rank *rank)
+{
+    unsigned warnings = meter.warnings;
+
+    REQUIRE(rank->unfinished == 0);
+    exchanger_destroy(rank->exchanger);
+    engine_destroy(rank->engine);
+    rank->engine = NULL;
+    REQUIRE(meter.warnings == warnings); /* of messages that nobody received */
+}
+
+/* Returns whether the rank is done with the action. */
+static bool perform(struct rank *rank, const struct action *action)
+{
+    if (action->rank != rank->number && action->rank != EVERY_RANK)
+        return true;
+    switch (action->kind) {
+    case ACTION_SEND:
+        ledger_send(rank, action);
+        break;
+    case ACTION_RECEIVE:
+        ledger_receive(rank, action);
+        break;
+    case ACTION_CANCEL:
+        ledger_cancel(rank);
+        break;
+    case ACTION_EXCHANGE:
+        swap_start(rank, action);
+        break;
+    case ACTION_BARRIER:
+        return meeting_barrier(rank);
+    }
+    return true;
+}
+
+static bool run_program(struct rank *rank)
+{
+    size_t first = rank->next_action;
+
+    while (!rank->is_blocked && rank->next_action < world.script.count) {
+        const struct action *action = &world.script.actions[rank->next_action];
+
+        if (!perform(rank, action))
+            break;
+        rank->next_action++;
+        if (action->rank == rank->number && draw(&world.dice, 3) == 0)
+            break;
+    }
+    if (!rank->is_blocked && first == world.script.count && meeting_shutdown(rank))
+        stop_rank(rank);
+    return rank->next_action > first;
+}
+
+/* Early data may exceed its limit only after one warning, for which there must be a reason. */
+static void check_memory(const struct rank *rank)
+{
+    const struct engine_setup *setup = &world.script.setup;
+
+    REQUIRE(rank->warnings <= 1);
+    if (rank->warnings > 0)
+        REQUIRE(rank->has_waived || network_time(world.network) > 0.25);
+    else if (setup->peers_listen && setup->early_limit > 0)
+        REQUIRE(rank->held_bytes <= setup->early_limit);
+}
+
+static bool tick(struct rank *rank)
+{
+    if (rank->stalled_ticks == 0 && draw(&world.dice, 200) == 0)
+        rank->stalled_ticks = (uint64_t)draw(&world.dice, 50);
+    if (rank->stalled_ticks > 0) {
+        rank->stalled_ticks--;
+        return false;
+    }
+
+    unsigned warnings = meter.warnings;
+    bool advanced = engine_advance(rank->engine);
+
+    advanced |= exchanger_advance(rank->exchanger);
+    advanced |= run_program(rank);
+    rank->warnings += meter.warnings - warnings;
+    check_memory(rank);
+    return advanced;
+}
+
+static void run_ranks(void)
+{
+    for (int running = 1, quiet_ticks = 0; running > 0; quiet_ticks++) {
+        running = 0;
+        for (struct rank *rank = world.ranks; rank < world.ranks + world.script.ranks; rank++) {
+            if (rank->engine != NULL && tick(rank))
+                quiet_ticks = 0;
+            running += rank->engine != NULL;
+        }
+        network_skip(world.network, quiet_ticks > TICKS_BEFORE_TIME_PASSES ? 0.05 : 1e-6);
+        REQUIRE(quiet_ticks < TICKS_OF_A_HANG);
+    }
+}
+
+uint64_t world_run(uint64_t seed)
+{
+    size_t live_bytes = meter.live_bytes;
+
+    world = (struct world){ .seed = seed, .dice = seed };
+    script_write(&world.script, &world.dice);
+    world.network = network_create(world.script.ranks, ~seed);
+    network_roughen(world.network);
+    for (int rank = 0; rank < world.script.ranks; rank++)
+        start_rank(&world.ranks[rank], rank);
+    run_ranks();
+    for (int rank = 0; rank < world.script.ranks; rank++)
+        ledger_clear(&world.ranks[rank]);
+    network_destroy(world.network);
+    script_clear(&world.script);
+    REQUIRE(meter.live_bytes == live_bytes);
+    return world.digest;
+}
