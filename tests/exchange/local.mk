@@ -1,9 +1,10 @@
 scripts += tests/exchange.t
 EXTRA_DIST += tests/exchange/buffers.h tests/exchange/tasks.h
-check_PROGRAMS += tests/exchange/buffers tests/exchange/errors tests/exchange/patterns \
-	tests/exchange/records
+check_PROGRAMS += tests/exchange/buffers tests/exchange/errors tests/exchange/memory \
+	tests/exchange/patterns tests/exchange/records
 tests_exchange_buffers_LDADD = src/libramify.la
 tests_exchange_errors_LDADD = src/libramify.la
+tests_exchange_memory_LDADD = src/libramify.la
 tests_exchange_patterns_LDADD = src/libramify.la
 tests_exchange_records_LDADD = src/libramify.la
 
