@@ -11,6 +11,8 @@ check 'exchanges are ordered with tasks' '
 	RAMIFY_TREE=chain job 4 "$programs/handles" && was_relayed && ! says warning &&
 	says "has 524301 bytes, but the maker.s has 99" && says "for rank 2 has no value"'
 check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/handles" serialized'
+check 'the end of the job completes an exchange that had to wait for its name' '
+	job 2 "$programs/last_minute" && ! says warning'
 check 'a fetch gets the version of its place in submission order, or says why not' '
 	job 6 "$programs/fetch" && ! says warning &&
 	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&

@@ -85,6 +85,7 @@ void exchanger_start(struct exchanger *exchanger, struct space *space, struct ex
     struct round *round = round_of(exchanger, (struct round_key){ space->id, space->rounds++ });
     struct letter *letter, *next;
 
+    exchanger->activity++;
     exchange->round = round;
     round->exchange = exchange;
     round->space = *space;

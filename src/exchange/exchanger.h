@@ -35,7 +35,7 @@ void exchanger_abandon(struct exchange *exchange);
 /* Answer the letters that the engine has delivered, and return whether there were any. */
 bool exchanger_advance(struct exchanger *exchanger);
 
-/* How many letters it has handled. From any thread. */
+/* How many exchanges it has started and letters it has handled. From any thread. */
 uint64_t exchanger_activity(const struct exchanger *exchanger);
 
 #endif
