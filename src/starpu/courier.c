@@ -4,6 +4,7 @@
 
 #include "starpu/backend.h"
 #include "starpu/channel.h"
+#include "starpu/turn.h"
 #include "util/array.h"
 
 static _Thread_local const struct audience *current_audience;
@@ -30,7 +31,7 @@ bool courier_is_remote(starpu_data_handle_t handle)
 }
 
 /* One request serves all, so the handle is acquired once. Its callback keeps it out of bags. */
-static void send_handle(MPI_Comm comm, struct shipment *const shipments[], size_t count)
+static void send_handle(const struct turn *turn, struct shipment *const shipments[], size_t count)
 {
     static _Atomic starpu_mpi_tag_t next_tag = INT64_MIN;
     struct audience *audience = allocate(sizeof(*audience) + (count - 1) * sizeof(int));
@@ -43,11 +44,12 @@ static void send_handle(MPI_Comm comm, struct shipment *const shipments[], size_
         if (shipments[i]->priority > priority)
             priority = shipments[i]->priority;
         if (i > 0)
-            audience->ranks[i - 1] = shipments[i]->rank;
+            audience->ranks[i - 1] = turn_initial_rank(turn, shipments[i]->rank);
     }
     current_audience = audience;
-    starpu_mpi_isend_detached_prio(shipments[0]->handle, shipments[0]->rank, tag, priority, comm,
-                                   free, audience);
+    starpu_mpi_isend_detached_prio(shipments[0]->handle,
+                                   turn_initial_rank(turn, shipments[0]->rank), tag, priority,
+                                   backend_initial_comm, free, audience);
     current_audience = NULL;
 }
 
@@ -60,7 +62,7 @@ static int by_handle(const void *first, const void *second)
                                   : COMPARE(a, b);
 }
 
-void courier_send(MPI_Comm comm, struct shipment shipments[], size_t count)
+void courier_send(const struct turn *turn, struct shipment shipments[], size_t count)
 {
     struct shipment **sorted = allocate(count * sizeof(struct shipment *));
     size_t sound = 0;
@@ -73,14 +75,13 @@ void courier_send(MPI_Comm comm, struct shipment shipments[], size_t count)
         while (end < sound && sorted[end]->handle == sorted[first]->handle &&
                end - first < ENGINE_MAX_RECIPIENTS)
             end++;
-        send_handle(comm, sorted + first, end - first);
+        send_handle(turn, sorted + first, end - first);
     }
     free(sorted);
 }
 
 struct refusal {
     struct job job;
-    MPI_Comm comm;
     struct engine_receive receive;
 };
 
@@ -95,24 +96,24 @@ static void start_refusal(void *owner)
     struct refusal *refusal = owner;
 
     refusal->receive.done = job_completion(&refusal->job);
-    channel_receive(channel_of(refusal->comm), &refusal->receive);
+    channel_receive(channel_of(backend_initial_comm), &refusal->receive);
 }
 
-void courier_receive(MPI_Comm comm, int source, const struct waybill *waybill,
+void courier_receive(const struct turn *turn, int source, const struct waybill *waybill,
                      starpu_data_handle_t handle)
 {
     static const struct job_type type = { .start = start_refusal, .finish = free };
+    int origin = turn_initial_rank(turn, source);
 
     if (handle != NULL) {
-        starpu_mpi_irecv_detached(handle, source, waybill->tag, comm, NULL, NULL);
+        starpu_mpi_irecv_detached(handle, origin, waybill->tag, backend_initial_comm, NULL, NULL);
         return;
     }
 
     struct refusal *refusal = allocate(sizeof(*refusal));
 
     *refusal = (struct refusal){
-        .comm = comm,
-        .receive = { .origin = source, .tag = (uint64_t)waybill->tag, .place = nowhere }
+        .receive = { .origin = origin, .tag = (uint64_t)waybill->tag, .place = nowhere }
     };
     progress_submit(backend.progress, &refusal->job, &type, refusal, 0);
 }

@@ -1,4 +1,5 @@
-/* Moves the handles of exchanges and fetches, as StarPU's requests under tags of our own. */
+/* Moves the handles of exchanges and fetches, as StarPU's requests under tags of our own. They use
+ * the initial communicator, because the turn's may be freed while they still wait for tasks. */
 #ifndef RAMIFY_STARPU_COURIER_H
 #define RAMIFY_STARPU_COURIER_H
 
@@ -7,6 +8,8 @@
 #include <ramify/status.h>
 
 #include "starpu/shape.h"
+
+struct turn;
 
 /* What a recipient is told of a handle. */
 struct waybill {
@@ -35,13 +38,13 @@ bool courier_can_send(starpu_data_handle_t handle);
 bool courier_is_remote(starpu_data_handle_t handle);
 
 /* Post one send for each handle among the shipments that are in order, and fill in their tags. */
-void courier_send(MPI_Comm comm, struct shipment shipments[], size_t count);
+void courier_send(const struct turn *turn, struct shipment shipments[], size_t count);
 
 /* For the request that this thread is creating: its audience, or NULL. */
 const struct audience *courier_audience(void);
 
 /* With a NULL handle, the message is consumed. */
-void courier_receive(MPI_Comm comm, int source, const struct waybill *waybill,
+void courier_receive(const struct turn *turn, int source, const struct waybill *waybill,
                      starpu_data_handle_t handle);
 
 #endif

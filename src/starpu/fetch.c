@@ -82,7 +82,7 @@ static struct shipment *serve(const struct exchange *orders, struct turn *replie
                                       .data = &shipments[i].waybill,
                                       .length = sizeof(struct waybill) });
     }
-    courier_send(replies->comm, shipments, count);
+    courier_send(replies, shipments, count);
     return shipments;
 }
 
@@ -134,7 +134,8 @@ static size_t place_orders(ramify_starpu_need needs[], size_t count, struct erra
     return placed;
 }
 
-static void collect(MPI_Comm comm, ramify_starpu_need *need, const struct waybill *waybill)
+static void collect(const struct turn *turn, ramify_starpu_need *need,
+                    const struct waybill *waybill)
 {
     need->status = (ramify_status)waybill->status;
     if (need->status != RAMIFY_OK) {
@@ -144,7 +145,7 @@ static void collect(MPI_Comm comm, ramify_starpu_need *need, const struct waybil
     }
     if (need->handle == NULL)
         need->handle = shape_register(&waybill->shape);
-    courier_receive(comm, need->owner, waybill, need->handle);
+    courier_receive(turn, need->owner, waybill, need->handle);
 }
 
 static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size_t count)
@@ -165,7 +166,7 @@ static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size
                   "the same order",
                   function, placed, replies.exchange.delivery_count);
     for (size_t i = 0; i < placed; i++)
-        collect(orders->comm, errands[i].need, replies.exchange.deliveries[i].message.data);
+        collect(&replies, errands[i].need, replies.exchange.deliveries[i].message.data);
     for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
         status = needs[i].status;
     exchange_clear(&replies.exchange);

@@ -122,7 +122,7 @@ static void receive_handles(ramify_starpu_exchange *exchange)
                                           .size = waybill->shape.size };
 
         message.handle = make_handle(exchange, &message, &waybill->shape);
-        courier_receive(exchange->turn.comm, message.source, waybill, message.handle);
+        courier_receive(&exchange->turn, message.source, waybill, message.handle);
         if (message.handle != NULL)
             APPEND(exchange->messages, exchange->message_count, message);
     }
@@ -152,7 +152,7 @@ static void send_handles(const char *function, ramify_starpu_exchange *exchange)
                 EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
                               "%s: the handle labelled %" PRIu64 " for rank %d has no value",
                               function, all[i].waybill.label, all[i].rank);
-    courier_send(exchange->turn.comm, all, exchange->shipment_count);
+    courier_send(&exchange->turn, all, exchange->shipment_count);
     for (size_t i = 0; i < exchange->shipment_count; i++)
         exchange_add(core, function,
                      (struct parcel){ .rank = all[i].rank,

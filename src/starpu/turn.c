@@ -98,9 +98,13 @@ ramify_status turn_prepare(struct turn *turn, const char *function, MPI_Comm com
                       "that StarPU-MPI was started on",
                       function);
     *turn = (struct turn){ .exchange = { .rank = visit.venue->rank, .size = visit.venue->size },
-                           .comm = comm,
                            .venue = visit.venue };
     return RAMIFY_OK;
+}
+
+int turn_initial_rank(const struct turn *turn, int rank)
+{
+    return turn->venue->members[rank];
 }
 
 static void start_waiting_turns(void *argument)

@@ -9,7 +9,6 @@
 
 struct turn {
     struct exchange exchange;
-    MPI_Comm comm;
 
     /* turn.c's */
     struct venue *venue;
@@ -20,6 +19,9 @@ struct turn {
 
 /* Local. Fills in the exchange's rank and size, or logs why the communicator cannot be used. */
 ramify_status turn_prepare(struct turn *turn, const char *function, MPI_Comm comm);
+
+/* A rank's number in the initial communicator. Until the turn has finished. */
+int turn_initial_rank(const struct turn *turn, int rank);
 
 /* Collective. `finished` runs as a job's `finish`, with these flags. */
 void turn_start(struct turn *turn, struct completion finished, unsigned flags);

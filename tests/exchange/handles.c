@@ -137,6 +137,33 @@ static void mistakes(void)
     OK(starpu_task_wait_for_all());
 }
 
+/* The communicator, whose ranks are reversed, is freed before the handle has a value. */
+static void transfers_outlive_the_communicator(void)
+{
+    struct buffer buffer = buffer_new(LARGE);
+    MPI_Comm comm;
+
+    OK(MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm));
+    introduce(comm);
+
+    ramify_starpu_exchange *exchange = create(comm, NULL, NULL);
+
+    buffer_hold(buffer, rank);
+    OK(ramify_starpu_exchange_add(exchange, ranks - 1 - next, buffer.handle, 0, 0));
+    OK(ramify_starpu_exchange_add(exchange, ranks - 1 - previous, buffer.handle, 0, 0));
+    run(exchange, RAMIFY_OK, 2);
+    OK(MPI_Comm_free(&comm));
+    starpu_data_release(buffer.handle);
+    for (size_t i = 0; i < 2; i++) {
+        const ramify_starpu_message *message = ramify_starpu_exchange_message(exchange, i);
+
+        submit_check(message->handle, ranks - 1 - message->source);
+        starpu_data_unregister(message->handle);
+    }
+    ramify_starpu_exchange_free(exchange);
+    buffer_free(buffer);
+}
+
 /* Ranks start on the two in opposite orders, and nobody waits before the shutdown. */
 static void leave_to_callbacks(const MPI_Comm comms[2])
 {
@@ -170,8 +197,11 @@ int main(int argc, char *argv[])
     versions_follow_submission_order();
     shapes_are_kept();
     mistakes();
+    if (argc == 1) /* it calls MPI while transfers may be under way */
+        transfers_outlive_the_communicator();
     leave_to_callbacks(comms);
     finish_checks();
-    EXPECT(checks_run == ROUNDS * ranks + 1 + ROUNDS, "%d checks ran", checks_run);
+    EXPECT(checks_run == ROUNDS * ranks + 1 + (argc == 1 ? 2 : 0) + ROUNDS, "%d checks ran",
+           checks_run);
     return EXIT_SUCCESS;
 }
