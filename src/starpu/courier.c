@@ -14,9 +14,17 @@ const struct audience *courier_audience(void)
     return current_audience;
 }
 
+/* Under a partition plan, StarPU brings the value from the active parts, or from the whole. */
+static bool has_value(starpu_data_handle_t handle)
+{
+    while (!handle->initialized && !handle->active && handle->father_handle != NULL)
+        handle = handle->father_handle;
+    return handle->initialized || handle->partitioned > 0;
+}
+
 bool courier_can_send(starpu_data_handle_t handle)
 {
-    return handle->initialized || handle->init_cl != NULL;
+    return has_value(handle) || handle->init_cl != NULL;
 }
 
 bool courier_is_remote(starpu_data_handle_t handle)

@@ -91,6 +91,39 @@ static void mistakes(void)
     buffer_free(small);
 }
 
+static struct starpu_data_filter halving = { .filter_func = starpu_vector_filter_block,
+                                             .nchildren = 2 };
+
+/* Each is fetched while the value lies in the other: first a half, and then the whole. */
+static void fetch_through_a_plan(void)
+{
+    int next = (rank + 1) % ranks;
+    struct buffer buffer = buffer_new(16);
+    starpu_data_handle_t whole = buffer.handle, halves[2];
+    ramify_starpu_need half_need = { next, .tag = 2001 }, whole_need = { next, .tag = 2000 };
+
+    starpu_data_invalidate(whole);
+    starpu_data_partition_plan(whole, &halving, halves);
+    starpu_mpi_data_register(whole, 2000, rank);
+    starpu_mpi_data_register(halves[0], 2001, rank);
+    submit_fill(whole, rank);
+    OK(ramify_starpu_fetch(MPI_COMM_WORLD, &half_need, 1));
+    submit_check(half_need.handle, next);
+    submit_fill(halves[1], ranks + rank);
+    OK(ramify_starpu_fetch(MPI_COMM_WORLD, &whole_need, 1));
+    OK(starpu_data_acquire(whole_need.handle, STARPU_R));
+
+    const unsigned char *bytes = starpu_data_get_local_ptr(whole_need.handle);
+
+    verify(bytes, 8, next);
+    verify(bytes + 8, 8, ranks + next);
+    starpu_data_release(whole_need.handle);
+    starpu_data_unregister(whole_need.handle);
+    starpu_data_unregister(half_need.handle);
+    starpu_data_partition_clean(whole, 2, halves);
+    buffer_free(buffer);
+}
+
 static void fetch_ready_handle(void)
 {
     ramify_starpu_need need = { 0, .tag = OWNED - 1 };
@@ -120,6 +153,7 @@ int main(int argc, char *argv[])
             fetch_at_random(round);
         starpu_data_release(owned[0]);
         mistakes();
+        fetch_through_a_plan();
     }
     for (int i = 0; i < OWNED; i++)
         starpu_data_unregister(owned[i]);
