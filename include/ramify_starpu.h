@@ -121,8 +121,8 @@ typedef struct ramify_starpu_need {
  * no data: tasks submitted afterwards on a need's handle do. Not from a callback.
  *
  * @return The first error among the needs, each of which has its own. The others are still served.
- * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, or never gave it a
- * value.
+ * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,
+ *                               or has split it with starpu_data_partition().
  * @retval RAMIFY_ERR_MISMATCH   The need's handle has another size.
  * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL.
  */

@@ -16,7 +16,8 @@ check 'the end of the job completes an exchange that had to wait for its name' '
 check 'a fetch gets the version of its place in submission order, or says why not' '
 	job 6 "$programs/fetch" && ! says warning &&
 	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&
-	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given"'
+	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given" &&
+	says "tag 3000 from rank 0: .* is partitioned"'
 check 'an owner serves a handle that is ready with one multicast' '
 	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
 

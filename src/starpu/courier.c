@@ -24,7 +24,7 @@ static bool has_value(starpu_data_handle_t handle)
 
 bool courier_can_send(starpu_data_handle_t handle)
 {
-    return has_value(handle) || handle->init_cl != NULL;
+    return handle->nchildren == 0 && (has_value(handle) || handle->init_cl != NULL);
 }
 
 bool courier_is_remote(starpu_data_handle_t handle)

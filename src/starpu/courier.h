@@ -31,7 +31,8 @@ struct audience {
     int ranks[];
 };
 
-/* Whether the handle has a value, or a task has been submitted to give it one. */
+/* Whether the handle has a value, or a task has been submitted to give it one, and is not split
+ * by starpu_data_partition(). */
 bool courier_can_send(starpu_data_handle_t handle);
 
 /* Whether it is registered as another rank's. */

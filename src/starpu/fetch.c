@@ -36,7 +36,7 @@ enum excuse {
 static const char *const excuses[] = {
     [EXCUSE_NO_SUCH_TAG] = "it has no handle with that tag",
     [EXCUSE_NOT_OWNED] = "its handle with that tag is registered as another rank's",
-    [EXCUSE_NO_VALUE] = "its handle with that tag has never been given a value",
+    [EXCUSE_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
     [EXCUSE_OTHER_SIZE] = "its handle and ours differ in size",
     [EXCUSE_NOT_PLAIN] = "Ramify cannot register a handle of that interface, so give it one",
 };

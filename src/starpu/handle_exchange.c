@@ -148,10 +148,10 @@ static void send_handles(const char *function, ramify_starpu_exchange *exchange)
 
     for (size_t i = 0; i < exchange->shipment_count; i++)
         if (all[i].handle != NULL && !courier_can_send(all[i].handle))
-            all[i].waybill.status =
-                EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
-                              "%s: the handle labelled %" PRIu64 " for rank %d has no value",
-                              function, all[i].waybill.label, all[i].rank);
+            all[i].waybill.status = EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
+                                                  "%s: the handle labelled %" PRIu64
+                                                  " for rank %d has no value, or is partitioned",
+                                                  function, all[i].waybill.label, all[i].rank);
     courier_send(&exchange->turn, all, exchange->shipment_count);
     for (size_t i = 0; i < exchange->shipment_count; i++)
         exchange_add(core, function,

@@ -124,6 +124,19 @@ static void fetch_through_a_plan(void)
     buffer_free(buffer);
 }
 
+static void ask_for_a_partitioned_handle(void)
+{
+    struct buffer buffer = buffer_new(16);
+    ramify_starpu_need need = { 0, .tag = 3000 };
+
+    starpu_mpi_data_register(buffer.handle, 3000, rank);
+    starpu_data_partition(buffer.handle, &halving);
+    RETURNS(rank == 1 ? RAMIFY_ERR_NOT_FOUND : RAMIFY_OK,
+            ramify_starpu_fetch(MPI_COMM_WORLD, &need, rank == 1));
+    starpu_data_unpartition(buffer.handle, STARPU_MAIN_RAM);
+    buffer_free(buffer);
+}
+
 static void fetch_ready_handle(void)
 {
     ramify_starpu_need need = { 0, .tag = OWNED - 1 };
@@ -154,6 +167,7 @@ int main(int argc, char *argv[])
         starpu_data_release(owned[0]);
         mistakes();
         fetch_through_a_plan();
+        ask_for_a_partitioned_handle();
     }
     for (int i = 0; i < OWNED; i++)
         starpu_data_unregister(owned[i]);
