@@ -86,18 +86,23 @@ static struct shipment *serve(const struct exchange *orders, struct turn *replie
     return shipments;
 }
 
+static bool is_met_already(const struct order *order, const ramify_starpu_need *need, int rank)
+{
+    return need->owner == rank &&
+           need->handle == _starpu_mpi_tag_get_data_handle_from_tag(need->tag) &&
+           answer(order, need->handle).status == RAMIFY_OK;
+}
+
 /* Sets the status of a need that takes no order. */
-static bool takes_order(ramify_starpu_need *need, const struct exchange *orders)
+static bool takes_order(const struct order *order, ramify_starpu_need *need,
+                        const struct exchange *orders)
 {
     need->status = RAMIFY_OK;
     if (need->owner < 0 || need->owner >= orders->size)
         need->status = REFUSE("%s: cannot fetch tag %" PRId64 " from rank %d: out of range, the "
                               "ranks are 0 to %d",
                               function, need->tag, need->owner, orders->size - 1);
-    else if (need->owner != orders->rank || need->handle == NULL ||
-             need->handle != _starpu_mpi_tag_get_data_handle_from_tag(need->tag))
-        return true;
-    return false;
+    return need->status == RAMIFY_OK && !is_met_already(order, need, orders->rank);
 }
 
 /* The order in which the replies will stand. */
@@ -120,7 +125,7 @@ static size_t place_orders(ramify_starpu_need needs[], size_t count, struct erra
 
         if (order.has_handle)
             order.shape = shape_of(need->handle);
-        if (takes_order(need, orders))
+        if (takes_order(&order, need, orders))
             errands[placed++] = (struct errand){ order, need };
     }
     SORT(errands, placed, by_owner);
