@@ -20,5 +20,7 @@ check 'a fetch gets the version of its place in submission order, or says why no
 	says "tag 3000 from rank 0: .* is partitioned"'
 check 'an owner serves a handle that is ready with one multicast' '
 	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
+check 'a fetch that meets an exchange is told so' '
+	fails_with "disagree on whether to exchange or to fetch" job 6 "$programs/fetch" disagree'
 
 test_done

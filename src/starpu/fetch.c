@@ -18,6 +18,8 @@ struct order {
     int32_t priority, has_handle;
 };
 
+_Static_assert(sizeof(struct order) != sizeof(struct waybill), "their sizes tell them apart");
+
 /* An order, and the need that it is for. */
 struct errand {
     struct order order;
@@ -65,14 +67,14 @@ static struct waybill answer(const struct order *order, starpu_data_handle_t han
 }
 
 /* The shipments must outlive the replies. */
-static struct shipment *serve(const struct exchange *orders, struct turn *replies)
+static struct shipment *serve(const struct turn *orders, struct turn *replies)
 {
-    size_t count = orders->delivery_count;
+    size_t count = orders->exchange.delivery_count;
     struct shipment *shipments = allocate(count * sizeof(*shipments));
 
     for (size_t i = 0; i < count; i++) {
-        const ramify_message *message = &orders->deliveries[i].message;
-        const struct order *order = message->data;
+        const ramify_message *message = &orders->exchange.deliveries[i].message;
+        const struct order *order = turn_delivery(orders, i, sizeof(*order));
         starpu_data_handle_t handle = _starpu_mpi_tag_get_data_handle_from_tag(order->tag);
 
         shipments[i] =
@@ -162,7 +164,7 @@ static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size
 
     turn_run(orders);
 
-    struct shipment *shipments = serve(&orders->exchange, &replies);
+    struct shipment *shipments = serve(orders, &replies);
 
     replies.exchange.knows_senders = true;
     turn_run(&replies);

@@ -116,7 +116,7 @@ static void receive_handles(ramify_starpu_exchange *exchange)
     const struct exchange *core = &exchange->turn.exchange;
 
     for (size_t i = 0; i < core->delivery_count; i++) {
-        const struct waybill *waybill = core->deliveries[i].message.data;
+        const struct waybill *waybill = turn_delivery(&exchange->turn, i, sizeof(*waybill));
         ramify_starpu_message message = { .source = core->deliveries[i].message.source,
                                           .label = waybill->label,
                                           .size = waybill->shape.size };

@@ -181,3 +181,14 @@ void turn_run(struct turn *turn)
     progress_wait(backend.progress, &finished);
     latch_destroy(&finished);
 }
+
+const void *turn_delivery(const struct turn *turn, size_t position, size_t size)
+{
+    const ramify_message *message = &turn->exchange.deliveries[position].message;
+
+    if (message->length != size)
+        log_fatal("rank %d and this one disagree on whether to exchange or to fetch: ranks must "
+                  "start their exchanges and fetches in the same order",
+                  message->source);
+    return message->data;
+}

@@ -29,4 +29,8 @@ void turn_start(struct turn *turn, struct completion finished, unsigned flags);
 /* Start it, and block until it has finished. Not on the progress thread. */
 void turn_run(struct turn *turn);
 
+/* What a delivery holds. Ends the job unless it has this size, as its sender is then in a turn of
+ * another kind. */
+const void *turn_delivery(const struct turn *turn, size_t position, size_t size);
+
 #endif

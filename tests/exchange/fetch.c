@@ -1,4 +1,5 @@
-/* Sparse fetch on 6 ranks. With an argument, only one handle is fetched, by all but its owner. */
+/* Sparse fetch on 6 ranks. With "ready", only one handle is fetched, by all but its owner. With
+ * "disagree", that owner starts an exchange instead. */
 #include "exchange/tasks.h"
 
 enum {
@@ -153,15 +154,30 @@ static void fetch_ready_handle(void)
         consume(&need, 0);
 }
 
+static void disagree(void)
+{
+    ramify_starpu_exchange *exchange;
+
+    if (rank > 0) {
+        fetch_ready_handle();
+        return;
+    }
+    OK(ramify_starpu_exchange_create(MPI_COMM_WORLD, NULL, NULL, &exchange));
+    OK(ramify_starpu_exchange_start(exchange, NULL, NULL));
+    OK(ramify_starpu_exchange_wait(exchange));
+    EXPECT(false, "orders were taken for %zu handles", ramify_starpu_exchange_count(exchange));
+}
+
 int main(int argc, char *argv[])
 {
-    (void)argv;
     start(6);
     for (int i = 0; i < OWNED; i++) {
         owned[i] = vector_without_value(size_of(i));
         starpu_mpi_data_register(owned[i], rank * OWNED + i, rank);
     }
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "disagree") == 0) {
+        disagree();
+    } else if (argc > 1) {
         fetch_ready_handle();
     } else {
         /* A fetch that waited for the tasks on this handle would hang. */
