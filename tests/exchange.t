@@ -22,7 +22,8 @@ check 'gathering, scattering, callbacks and several communicators' '
 check 'a payload over 2 GiB' 'job 2 "$programs/buffers" huge'
 check 'records are appended and merged' '
 	job 3 "$programs/records" && says "field 0 is unusable: its base is NULL" &&
-	says "was made of other fields" && says "out of memory for a copy"'
+	says "was made of other fields" && says "out of memory for a copy" &&
+	says "field 1 is unusable: its built-in operation needs a fixed size"'
 check 'mistakes are named, and no peer hangs' '
 	job 4 "$programs/errors" &&
 	says "rank 1: .*rank 4 is out of range" &&

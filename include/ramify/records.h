@@ -36,7 +36,8 @@ typedef struct ramify_field {
     void *argument;       /**< For all three. */
 } ramify_field;
 
-/* Built-in values of `unpack` and `merge`. The sums take an element as an array of their type. */
+/* Built-in values of `unpack` and `merge`, for elements of fixed size. The sums take an element as
+ * an array of their type. */
 void ramify_merge_replace(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_double(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_float(void *element, const void *bytes, size_t length, void *argument);

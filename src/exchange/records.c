@@ -46,12 +46,34 @@ static ramify_unpack unpacker_of(const struct records *records, const ramify_fie
     return records->merging && field->merge != NULL ? field->merge : field->unpack;
 }
 
+/* A built-in writes as many bytes as arrive, in whole numbers of its type. */
+static bool suits_its_unpacker(const struct records *records, const ramify_field *field)
+{
+    static const struct {
+        ramify_unpack function;
+        size_t unit;
+    } built_ins[] = {
+        { ramify_merge_replace, 1 },
+        { ramify_merge_add_double, sizeof(double) },
+        { ramify_merge_add_float, sizeof(float) },
+        { ramify_merge_add_int32, sizeof(int32_t) },
+        { ramify_merge_add_int64, sizeof(int64_t) },
+    };
+
+    for (size_t i = 0; i < sizeof(built_ins) / sizeof(built_ins[0]); i++)
+        if (unpacker_of(records, field) == built_ins[i].function)
+            return field->size > 0 && field->size % built_ins[i].unit == 0;
+    return true;
+}
+
 static const char *fault_of(const struct records *records, const ramify_field *field, bool sending)
 {
     if (!sending && unpacker_of(records, field) == ramify_merge_ignore)
         return NULL;
     if (field->base == NULL && records->count > 0)
         return "its base is NULL";
+    if (!sending && !suits_its_unpacker(records, field))
+        return "its built-in operation needs a fixed size, and a sum a multiple of its type's";
     if (field->size > 0)
         return field->stride > 0 && field->stride < field->size ? "its stride is below its size"
                                                                 : NULL;

@@ -64,6 +64,16 @@ static void expect_body(size_t index, int id)
     free(names[index]);
 }
 
+static void unsuitable(const ramify_exchange *exchange, int field, ramify_unpack built_in)
+{
+    ramify_field fields[COUNT(apart)];
+    size_t count = 0;
+
+    memcpy(fields, apart, sizeof(apart));
+    fields[field].unpack = built_in;
+    RETURNS(RAMIFY_ERR_INVALID, ramify_exchange_append(exchange, fields, 3, &count, ROOM));
+}
+
 static void append(void)
 {
     ramify_exchange *exchange = create(RAMIFY_SENDERS_KNOWN);
@@ -84,6 +94,8 @@ static void append(void)
             ramify_exchange_append(exchange, apart, 3, &count, 4 + OWN * 3 / 2));
     RETURNS(RAMIFY_ERR_MISMATCH, ramify_exchange_append(exchange, apart, 2, &count, ROOM));
     RETURNS(RAMIFY_ERR_INVALID, ramify_exchange_append(exchange, interleaved, 3, &count, ROOM));
+    unsuitable(exchange, 0, ramify_merge_add_double);
+    unsuitable(exchange, 1, ramify_merge_replace);
     EXPECT(count == 5 && ids[5] == 0 && unpacked == 0, "a refused call wrote something");
     OK(ramify_exchange_append(exchange, apart, 3, &count, 5 + OWN * 3 / 2));
     EXPECT(count == 5 + OWN * 3 / 2 && unpacked == count - 5, "%zu records are there", count);
