@@ -41,10 +41,12 @@ struct exchanger *exchanger_create(struct engine *engine)
 
 void exchanger_destroy(struct exchanger *exchanger)
 {
-    struct round *round, *next_round;
+    struct round *round = exchanger->rounds, *next_round;
     struct letter *letter, *next;
 
-    HASH_ITER (hh, exchanger->rounds, round, next_round) {
+    HASH_CLEAR(hh, exchanger->rounds);
+    for (; round != NULL; round = next_round) {
+        next_round = round->hh.next;
         DL_FOREACH_SAFE (round->early, letter, next) {
             if (letter->head.entry_count > 0)
                 log_warning("nobody received the %" PRIu32
@@ -52,7 +54,6 @@ void exchanger_destroy(struct exchanger *exchanger)
                             letter->head.entry_count, letter->receive.origin, round->key.number);
             free(letter);
         }
-        HASH_DEL(exchanger->rounds, round);
         free(round);
     }
     free(exchanger);

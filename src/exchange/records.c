@@ -16,13 +16,12 @@ struct buffer {
 
 static bool reserve(struct buffer *buffer, size_t extra)
 {
-    size_t needed;
-
-    if (__builtin_add_overflow(buffer->length, extra, &needed) || needed > PTRDIFF_MAX)
-        return false;
-    if (needed <= buffer->capacity)
+    if (extra <= buffer->capacity - buffer->length)
         return true;
+    if (extra > PTRDIFF_MAX - buffer->length)
+        return false;
 
+    size_t needed = buffer->length + extra;
     size_t capacity = needed > 2 * buffer->capacity ? needed : 2 * buffer->capacity;
     unsigned char *bytes = realloc(buffer->bytes, capacity);
 
