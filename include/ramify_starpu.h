@@ -49,7 +49,8 @@ typedef void (*ramify_starpu_callback)(ramify_starpu_exchange *exchange, ramify_
                                        void *argument);
 
 /**
- * Create an exchange over @p comm, which must outlive its completion. Local.
+ * Create an exchange over @p comm, which may be freed once the exchange has completed. Start it
+ * before StarPU-MPI shuts down. Local.
  *
  * @param maker          May be NULL.
  * @param[out] exchange  Yours; release with ramify_starpu_exchange_free().
@@ -119,6 +120,9 @@ typedef struct ramify_starpu_need {
  * Each owner sends a handle as one multicast, with the value that the tasks it submitted before
  * this call will give it. The call blocks until every rank has made it, but waits for no task and
  * no data: tasks submitted afterwards on a need's handle do. Not from a callback.
+ *
+ * Nobody may ask for a handle that its owner has given to starpu_data_unregister_submit() and that
+ * may still exist: StarPU could free it while it is being served.
  *
  * @return The first error among the needs, each of which has its own. The others are still served.
  * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,

@@ -33,7 +33,8 @@ typedef struct ramify_exchange ramify_exchange;
 /** In place of a count that only the sender knows. */
 #define RAMIFY_ANY_COUNT SIZE_MAX
 
-/** All ranks must make the same choice for an exchange, or the job ends with an error. */
+/** All ranks must make the same choice for an exchange. A message between two that differ ends the
+ * job with an error, if it finds the exchange running; otherwise ranks may wait for ever. */
 typedef enum ramify_senders {
     RAMIFY_SENDERS_UNKNOWN, /**< Found by a nonblocking consensus (NBX). */
     RAMIFY_SENDERS_KNOWN,   /**< Named with ramify_exchange_expect(); no consensus is needed. */
@@ -58,7 +59,8 @@ typedef void *(*ramify_allocator)(const ramify_message *message, void *argument)
 /**
  * Create an exchange over the ranks of @p context. Local.
  *
- * @param[out] exchange  Yours; release with ramify_exchange_free(). It may outlive the context.
+ * @param[out] exchange  Yours; release with ramify_exchange_free(). It may outlive the context,
+ *                       but not be started after ramify_finalize().
  */
 ramify_status ramify_exchange_create(struct ramify_context *context, ramify_senders senders,
                                      ramify_exchange **exchange);
