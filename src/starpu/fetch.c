@@ -18,6 +18,8 @@ struct order {
     int32_t priority, has_handle;
 };
 
+_Static_assert(sizeof(struct order) != sizeof(struct waybill), "their sizes tell them apart");
+
 /* An order, and the need that it is for. */
 struct errand {
     struct order order;
@@ -36,7 +38,7 @@ enum excuse {
 static const char *const excuses[] = {
     [EXCUSE_NO_SUCH_TAG] = "it has no handle with that tag",
     [EXCUSE_NOT_OWNED] = "its handle with that tag is registered as another rank's",
-    [EXCUSE_NO_VALUE] = "its handle with that tag has never been given a value",
+    [EXCUSE_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
     [EXCUSE_OTHER_SIZE] = "its handle and ours differ in size",
     [EXCUSE_NOT_PLAIN] = "Ramify cannot register a handle of that interface, so give it one",
 };
@@ -65,14 +67,14 @@ static struct waybill answer(const struct order *order, starpu_data_handle_t han
 }
 
 /* The shipments must outlive the replies. */
-static struct shipment *serve(const struct exchange *orders, struct turn *replies)
+static struct shipment *serve(const struct turn *orders, struct turn *replies)
 {
-    size_t count = orders->delivery_count;
+    size_t count = orders->exchange.delivery_count;
     struct shipment *shipments = allocate(count * sizeof(*shipments));
 
     for (size_t i = 0; i < count; i++) {
-        const ramify_message *message = &orders->deliveries[i].message;
-        const struct order *order = message->data;
+        const ramify_message *message = &orders->exchange.deliveries[i].message;
+        const struct order *order = turn_delivery(orders, i, sizeof(*order));
         starpu_data_handle_t handle = _starpu_mpi_tag_get_data_handle_from_tag(order->tag);
 
         shipments[i] =
@@ -82,22 +84,27 @@ static struct shipment *serve(const struct exchange *orders, struct turn *replie
                                       .data = &shipments[i].waybill,
                                       .length = sizeof(struct waybill) });
     }
-    courier_send(replies->comm, shipments, count);
+    courier_send(replies, shipments, count);
     return shipments;
 }
 
+static bool is_met_already(const struct order *order, const ramify_starpu_need *need, int rank)
+{
+    return need->owner == rank &&
+           need->handle == _starpu_mpi_tag_get_data_handle_from_tag(need->tag) &&
+           answer(order, need->handle).status == RAMIFY_OK;
+}
+
 /* Sets the status of a need that takes no order. */
-static bool takes_order(ramify_starpu_need *need, const struct exchange *orders)
+static bool takes_order(const struct order *order, ramify_starpu_need *need,
+                        const struct exchange *orders)
 {
     need->status = RAMIFY_OK;
     if (need->owner < 0 || need->owner >= orders->size)
         need->status = REFUSE("%s: cannot fetch tag %" PRId64 " from rank %d: out of range, the "
                               "ranks are 0 to %d",
                               function, need->tag, need->owner, orders->size - 1);
-    else if (need->owner != orders->rank || need->handle == NULL ||
-             need->handle != _starpu_mpi_tag_get_data_handle_from_tag(need->tag))
-        return true;
-    return false;
+    return need->status == RAMIFY_OK && !is_met_already(order, need, orders->rank);
 }
 
 /* The order in which the replies will stand. */
@@ -120,7 +127,7 @@ static size_t place_orders(ramify_starpu_need needs[], size_t count, struct erra
 
         if (order.has_handle)
             order.shape = shape_of(need->handle);
-        if (takes_order(need, orders))
+        if (takes_order(&order, need, orders))
             errands[placed++] = (struct errand){ order, need };
     }
     SORT(errands, placed, by_owner);
@@ -134,7 +141,8 @@ static size_t place_orders(ramify_starpu_need needs[], size_t count, struct erra
     return placed;
 }
 
-static void collect(MPI_Comm comm, ramify_starpu_need *need, const struct waybill *waybill)
+static void collect(const struct turn *turn, ramify_starpu_need *need,
+                    const struct waybill *waybill)
 {
     need->status = (ramify_status)waybill->status;
     if (need->status != RAMIFY_OK) {
@@ -144,7 +152,7 @@ static void collect(MPI_Comm comm, ramify_starpu_need *need, const struct waybil
     }
     if (need->handle == NULL)
         need->handle = shape_register(&waybill->shape);
-    courier_receive(comm, need->owner, waybill, need->handle);
+    courier_receive(turn, need->owner, waybill, need->handle);
 }
 
 static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size_t count)
@@ -156,7 +164,7 @@ static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size
 
     turn_run(orders);
 
-    struct shipment *shipments = serve(&orders->exchange, &replies);
+    struct shipment *shipments = serve(orders, &replies);
 
     replies.exchange.knows_senders = true;
     turn_run(&replies);
@@ -165,7 +173,7 @@ static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size
                   "the same order",
                   function, placed, replies.exchange.delivery_count);
     for (size_t i = 0; i < placed; i++)
-        collect(orders->comm, errands[i].need, replies.exchange.deliveries[i].message.data);
+        collect(&replies, errands[i].need, replies.exchange.deliveries[i].message.data);
     for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
         status = needs[i].status;
     exchange_clear(&replies.exchange);
