@@ -14,8 +14,9 @@ int command_run(char *const program[]);
 
 int command_info(void);
 
-/* Replaces the process unless it fails. `argv` starts at the word "bench". */
+/* These replace the process unless they fail. `argv` starts at the subcommand's name. */
 int command_bench(char *argv[]);
+int command_enable(char *argv[]);
 
 /* The absolute path of a file that is installed beside the backend. Logs why it fails. */
 bool locate_library(const char *name, char path[PATH_MAX]);

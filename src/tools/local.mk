@@ -1,7 +1,7 @@
 # The command, and the library that it preloads beside the backend.
 
 command_sources = src/tools/command.h src/tools/info.c src/tools/locate.c src/tools/main.c \
-	src/tools/run.c src/tools/bench.c
+	src/tools/run.c src/tools/delegate.c
 
 bin_PROGRAMS += src/ramify
 src_ramify_SOURCES = $(command_sources)

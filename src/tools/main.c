@@ -19,6 +19,7 @@ static void print_help(void)
     puts("Usage: ramify run [--] PROGRAM [ARG...]\n"
          "       ramify info\n"
          "       ramify bench MODE [VARIANT...] [FLAG...]\n"
+         "       ramify enable [--dry-run] [--undo] STARPU_SOURCE_DIR\n"
          "       ramify --help | --version\n"
          "\n"
          "Run unmodified StarPU-MPI programs with multicast trees:\n"
@@ -29,6 +30,7 @@ static void print_help(void)
          "  run    Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
          "  info   Show versions, what Ramify was built against, and every option's value.\n"
          "  bench  Measure Ramify or the stock backend, under mpirun: see 'ramify bench --help'.\n"
+         "  enable Give a StarPU source tree the configure flag --enable-ramify.\n"
          "\n"
          "Options, read from the environment:");
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
@@ -83,6 +85,8 @@ static int dispatch(int argc, char *argv[])
     argv += optind;
     if (strcmp(argv[0], "bench") == 0)
         return command_bench(argv);
+    if (strcmp(argv[0], "enable") == 0)
+        return command_enable(argv);
 
     bool run = strcmp(argv[0], "run") == 0;
 
