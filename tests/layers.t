@@ -1,0 +1,34 @@
+#!/bin/bash
+test_description="The check of the layers, which 'make lint' runs, finds what it should"
+# shellcheck source=tests/harness.sh
+. "$SOURCE/tests/harness.sh"
+
+mkdir -p starpu/src/datawizard starpu/mpi/src
+touch starpu/src/datawizard/coherency.h starpu/mpi/src/starpu_mpi_private.h
+
+# with_line FILE LINE: check a small tree, under the real table, that has this file.
+with_line() {
+	rm -rf tree && mkdir -p tree/{bench,doc,examples,include,tests} "tree/${1%/*}" &&
+		cp "$SOURCE/doc/architecture.md" tree/doc && mkdir -p tree/src/util && echo "$2" >"tree/$1" &&
+		run "$SOURCE/build-aux/check-layers" tree starpu
+}
+
+check 'a layer above' 'with_line src/engine/a.c "#include \"link/link.h\""'
+check 'a layer below' '
+	fails_with "^src/link/a.c:1: engine/engine.h is in a layer below link" \
+		with_line src/link/a.c "#include \"engine/engine.h\""'
+check 'a relative path' '
+	fails_with "hides its layer" with_line src/link/a.c " # include \"../engine/engine.h\""'
+check 'a folder that the table lacks' '
+	fails_with "src/attic/ is not in the table" with_line src/attic/a.c "#include <stdio.h>"'
+check 'a public header that includes a layer' '
+	fails_with "not a public header" with_line include/a.h "#include \"util/log.h\""'
+check "StarPU's private headers in the backend" '
+	with_line src/starpu/a.c "#include <starpu_mpi_private.h>"'
+check "StarPU's private headers elsewhere" '
+	fails_with "private to StarPU" with_line src/tools/a.c "#include <starpu_mpi_private.h>" &&
+	fails_with "private to StarPU" with_line tests/a.c "#include <datawizard/coherency.h>" &&
+	fails_with "out of src/starpu" with_line src/tools/a.c "#include \"starpu/seam.h\""'
+check "StarPU's public headers elsewhere" 'with_line src/tools/a.c "#include <starpu_mpi.h>"'
+
+test_done
