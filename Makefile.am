@@ -1,39 +1,40 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -iquote $(srcdir)/src $(HWLOC_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	$(WERROR)
+include libraries.mk
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
-noinst_LTLIBRARIES =
-CLEANFILES =
 DISTCLEANFILES = starpu-installed.macros
-EXTRA_DIST = README.md doc quickstart .ci/run .clang-format .clang-tidy \
+EXTRA_DIST += README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/build-starpu-suite build-aux/check-starpu-1.4 build-aux/configure-starpu \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
+EXTRA_DIST += build-aux/check-layers build-aux/debian-mirror build-aux/movable-libtool \
+	build-aux/starpu-version
 
-include_HEADERS = include/ramify.h
-pkginclude_HEADERS = include/ramify/clock.h include/ramify/group.h include/ramify/status.h \
-	include/ramify/tree.h
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = ramify.pc
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = m4/ramify.m4
 
-include src/local.mk
+# Automake passes this folder to libtool unquoted. No library records it: see movable-libtool.
+%.la: private override libdir = /unused
+
 if WITH_STARPU
-include src/starpu/local.mk
 include src/tools/local.mk
 include src/tools/bench/local.mk
+include src/tools/install.mk
 endif
+include enable/local.mk
 include tests/local.mk
+include tests/builds.mk
 include examples/local.mk
 include bench/local.mk
 
 distclean-local:
-	rm -rf starpu-build starpu-1.4
+	rm -rf starpu-build starpu-1.4 $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
+.PHONY: uninstall-backend-alias uninstall-enable
 lint: ramify_config.h
+	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
 	cd $(srcdir) && build-aux/lint $(STARPU_API) -std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
 		-iquote src -iquote tests -DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \
 		$$($(MPICC) --showme:compile | sed 's/-I/-isystem /g')

@@ -19,13 +19,12 @@ AC_PROG_CC
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
+LIBTOOL='$(top_srcdir)/build-aux/movable-libtool '$LIBTOOL
 PKG_PROG_PKG_CONFIG
 
 RAMIFY_CHECK_MPI
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+RAMIFY_CHECK_DEPENDENCIES
 AC_DEFINE_UNQUOTED([BUILT_WITH_HWLOC], ["$($PKG_CONFIG --modversion hwloc)"], [hwloc's version.])
-AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is missing (Debian: uthash-dev)])])
-AC_SEARCH_LIBS([dlopen], [dl])
 RAMIFY_CHECK_STARPU
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN(['make check' needs cmocka])])
@@ -36,5 +35,5 @@ AS_IF([test ! -f "$SHARNESS"], [AC_MSG_WARN(['make check' needs sharness])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on warnings in Ramify's own code])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CONFIG_FILES([Makefile ramify.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -25,20 +25,14 @@ AC_MSG_CHECKING([for StarPU's source])
 AS_CASE([$with_starpu_source], [''|yes|no],
   [AC_MSG_ERROR([give --with-starpu-source=DIR, the source tree of the installed StarPU
 (./quickstart fetches Debian's), or --without-starpu to build only the engine])])
-AS_IF([test ! -f "$with_starpu_source/STARPU-VERSION" ||
-       test ! -f "$with_starpu_source/mpi/src/starpu_mpi_private.h"],
-  [AC_MSG_ERROR([$with_starpu_source is not a StarPU source tree])],
+AS_IF([! ramify_version=$("$srcdir/build-aux/starpu-version" "$with_starpu_source")],
+  [AC_MSG_ERROR([$ramify_version])],
   [test ! -f "$with_starpu_source/configure"],
   [AC_MSG_ERROR([$with_starpu_source has no configure script: run its autogen.sh])])
 AC_SUBST([STARPU_SOURCE], [$(cd "$with_starpu_source" && pwd)])
-AC_SUBST([STARPU_VERSION],
-  [$(sed -n "s/^PACKAGE_VERSION='\(.*\)'/\1/p" "$STARPU_SOURCE/configure")])
+AC_SUBST([STARPU_VERSION], [$ramify_version])
 AC_SUBST([STARPU_API], [${STARPU_VERSION%.*}])
 AC_MSG_RESULT([$STARPU_VERSION])
-AS_CASE([$STARPU_VERSION],
-  [1.3.10|1.4.7], [],
-  [1.3.11|1.4.@<:@3-9@:>@|1.4.1@<:@0-2@:>@], [AC_MSG_WARN([Ramify is tested on StarPU 1.3.10 and 1.4.7 only])],
-  [AC_MSG_ERROR([StarPU $STARPU_VERSION is not supported: use 1.3.10 or 1.4.7])])
 
 ramify_interface()
 {
@@ -46,8 +40,8 @@ ramify_interface()
 }
 ramify_current=$(ramify_interface CURRENT) ramify_age=$(ramify_interface AGE)
 AC_SUBST([STARPU_MPI_VERSION_INFO], [$ramify_current:$(ramify_interface REVISION):$ramify_age])
-AC_DEFINE_UNQUOTED([STARPU_MPI_SONAME],
-  ["libstarpumpi-$STARPU_API.so.$((ramify_current - ramify_age))"], [The stock library's SONAME.])
+AC_SUBST([STARPU_MPI_SONAME], [libstarpumpi-$STARPU_API.so.$((ramify_current - ramify_age))])
+AC_DEFINE_UNQUOTED([STARPU_MPI_SONAME], ["$STARPU_MPI_SONAME"], [The stock library's SONAME.])
 AC_DEFINE_UNQUOTED([BUILT_WITH_STARPU], ["$STARPU_VERSION"], [StarPU's version.])
 ])
 
@@ -70,20 +64,7 @@ AS_IF([$CPP $STARPU_CFLAGS -dM conftest.c >starpu-installed.macros], [],
 ])
 
 AC_DEFUN([_RAMIFY_STARPU_OPTIONS], [
-ramify_has()
-{
-  grep -q "^@%:@define $[]1 " starpu-installed.macros
-}
-AS_IF([ramify_has STARPU_SIMGRID],
-  [AC_MSG_ERROR([this StarPU is built for SimGrid (--enable-simgrid), which Ramify does not support])],
-  [ramify_has STARPU_USE_MPI_FT],
-  [AC_MSG_ERROR([this StarPU has fault tolerance (--enable-mpi-ft), which only its own backend supports])],
-  [ramify_has STARPU_USE_MPI_NMAD],
-  [AC_MSG_ERROR([this StarPU is built on NewMadeleine (--enable-nmad); Ramify needs a plain MPI build])],
-  [ramify_has STARPU_USE_MPI_MASTER_SLAVE],
-  [AC_MSG_ERROR([this StarPU uses MPI itself (--enable-mpi-master-slave), which Ramify does not support])],
-  [! ramify_has STARPU_USE_MPI_MPI],
-  [AC_MSG_ERROR([this StarPU is built without MPI])])
+RAMIFY_CHECK_STARPU_OPTIONS([starpu-installed.macros])
 AS_IF([ramify_has STARPU_USE_FXT], [
   PKG_CHECK_MODULES([FXT], [fxt])
   ramify_starpu_fxt=yes

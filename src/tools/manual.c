@@ -1,10 +1,11 @@
-/* Prints doc/options.md from the options table. Not installed. */
+/* Prints the options table as doc/options.md or, given `roff`, for ramify(1). Not installed. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/options.h"
 
-int main(void)
+static void print_markdown(void)
 {
     puts("<!-- Generated from src/util/options.c by `make update-manual`. -->\n"
          "# Options\n"
@@ -20,5 +21,20 @@ int main(void)
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
         printf("| `%s` | `%s` | %s | %s |\n", spec->name, spec->fallback, spec->type->accepted,
                spec->help);
+}
+
+static void print_roff(void)
+{
+    for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
+        printf(".TP\n.BR %s \" (default: %s)\"\n%s\nTakes %s.\n", spec->name, spec->fallback,
+               spec->help, spec->type->accepted);
+}
+
+int main(int argc, char *argv[])
+{
+    if (argc > 1 && strcmp(argv[1], "roff") == 0)
+        print_roff();
+    else
+        print_markdown();
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

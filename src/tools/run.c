@@ -1,6 +1,7 @@
 /* `ramify run`: become the program, so that its arguments, status and signals need no passing on.
  */
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,27 +18,44 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-/* Preloading wins over a program's RPATH, which LD_LIBRARY_PATH would not. What the user preloads
- * stays in front, where sanitizers and profilers need to be. */
-static bool preload(const char *name)
+/* What the user has there stays in front, where sanitizers and profilers need to be. */
+static void append_to(const char *variable, const char *entry)
 {
-    const char *earlier = getenv("LD_PRELOAD");
-    char path[PATH_MAX], *list;
+    const char *earlier = getenv(variable);
+    char *list;
+
+    if (earlier == NULL)
+        earlier = "";
+    if (asprintf(&list, "%s%s%s", earlier, *earlier != '\0' ? ":" : "", entry) < 0 ||
+        setenv(variable, list, 1) != 0)
+        log_fatal("out of memory: cannot set %s", variable);
+    free(list);
+}
+
+/* Preloading wins over a program's RPATH, which LD_LIBRARY_PATH would not. But LD_PRELOAD is split
+ * at spaces, so in a folder that has one the loader must search, for a name that only we use. */
+static bool preload(const char *name, const char *unique_name)
+{
+    char path[PATH_MAX];
 
     if (!locate_library(name, path))
         return false;
-    if (strpbrk(path, " :") != NULL) {
-        log_error("cannot preload '%s': the loader splits paths at spaces and colons, so install "
-                  "Ramify in a place that has none",
-                  path);
+
+    bool search = strchr(path, ' ') != NULL;
+    const char *separator = strpbrk(path, search ? ":;" : ":");
+
+    if (separator != NULL) {
+        log_error("cannot preload '%s': the loader splits paths at '%c', so move Ramify to a place "
+                  "that has none",
+                  path, *separator);
         return false;
     }
-    if (earlier == NULL)
-        earlier = "";
-    if (asprintf(&list, "%s%s%s", earlier, *earlier != '\0' ? ":" : "", path) < 0 ||
-        setenv("LD_PRELOAD", list, 1) != 0)
-        log_fatal("out of memory: cannot set LD_PRELOAD");
-    free(list);
+    if (search) {
+        if (!locate_library(unique_name, path))
+            return false;
+        append_to("LD_LIBRARY_PATH", dirname(path));
+    }
+    append_to("LD_PRELOAD", search ? unique_name : path);
     return true;
 }
 
@@ -50,9 +68,9 @@ int command_run(char *const program[])
         return EXIT_USAGE;
     if (setenv(OPTIONS_WARNED_MARK, "1", 1) != 0)
         log_fatal("out of memory: cannot set %s", OPTIONS_WARNED_MARK);
-    if (options.raise_thread_level && !preload("libramify-preload.so"))
+    if (options.raise_thread_level && !preload("libramify-preload.so", "libramify-preload.so"))
         return EXIT_FAILURE;
-    if (!preload(STARPU_MPI_SONAME))
+    if (!preload(STARPU_MPI_SONAME, "ramify-" STARPU_MPI_SONAME))
         return EXIT_FAILURE;
     execvp(program[0], program);
 

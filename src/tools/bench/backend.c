@@ -33,7 +33,7 @@ int backend_select(enum layer_choice layer, char *argv[])
         log_error("--layer stock, but Ramify's backend is loaded: leave out 'ramify run'");
         return EXIT_USAGE;
     }
-    if (preloaded != NULL && strstr(preloaded, ours) != NULL) {
+    if (preloaded != NULL && strstr(preloaded, STARPU_MPI_SONAME) != NULL) {
         log_error("LD_PRELOAD puts another StarPU-MPI in front of %s", ours);
         return EXIT_FAILURE;
     }

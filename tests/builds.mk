@@ -1,0 +1,26 @@
+# Tests of how Ramify is built, installed and linked with.
+
+quick_build_checks = tests/layers.t
+if WITH_STARPU
+quick_build_checks += tests/enable.t tests/link.t
+endif
+TESTS += $(quick_build_checks)
+EXTRA_DIST += $(quick_build_checks) tests/distribution.t tests/enabled.t tests/installed.sh \
+	tests/link/configure.ac tests/link/headers.cpp tests/link/own_mpi.c examples/task_graph.f90 \
+	build-aux/check-readme
+
+ENABLE_RELEASE = trixie
+README_STEPS = demo install check
+build_check_directories = enabled-*
+
+.PHONY: check-distribution check-enable check-readme
+check-enable:
+	RELEASE='$(ENABLE_RELEASE)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/enabled.t \
+		TEST_SUITE_LOG=enable-suite.log
+
+check-distribution: dist
+	TARBALL='$(abs_builddir)/$(distdir).tar.gz' $(MAKE) $(AM_MAKEFLAGS) check \
+		TESTS=tests/distribution.t TEST_SUITE_LOG=distribution-suite.log
+
+check-readme:
+	$(srcdir)/build-aux/check-readme $(README_STEPS)
