@@ -6,7 +6,7 @@ quick_build_checks += tests/enable.t tests/link.t
 endif
 TESTS += $(quick_build_checks)
 EXTRA_DIST += $(quick_build_checks) tests/distribution.t tests/enabled.t tests/installed.sh \
-	tests/link/configure.ac tests/link/headers.cpp tests/link/own_mpi.c examples/task_graph.f90 \
+	tests/link/Makefile.in tests/link/configure.ac tests/link/own_mpi.c examples/task_graph.f90 \
 	build-aux/check-readme
 
 ENABLE_RELEASE = trixie

@@ -17,6 +17,11 @@ check 'info shows versions and values' '
 	says "RAMIFY_TREE=binomial" && says "RAMIFY_CHUNK_SIZE=64MiB" && says "RAMIFY_STATS=0"'
 check 'the manual lists the options as they are' '
 	"$BUILD/src/options-manual" | cmp - "$SOURCE/doc/options.md"'
+check 'the manual page has every command and option of the help' '
+	run "$ramify" --help && groff -man -Tascii -P-cbou "$BUILD/ramify.1" >page &&
+	grep -Eo "ramify [a-z]+|RAMIFY_[A-Z_]+ \(default: [^)]*\)" output >listed &&
+	(($(wc -l <listed) > 10)) && grep -oFf listed page | sort -u >found &&
+	sort -u listed | test_cmp - found'
 
 check 'arguments pass through as text' '
 	words=(--help "a b" "" "\$HOME;*") &&
