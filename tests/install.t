@@ -19,7 +19,8 @@ check 'install, away from the configured prefix' '
 	backend=$(find "$stage" -name "libstarpumpi-*.so")'
 check 'the command and the libraries need nothing from the build tree' '
 	run "$installed" info && says "Backend: $stage/" &&
-	readelf -d "$installed" "$engine" "$backend" >dynamic && ! grep -F "$BUILD/" dynamic'
+	readelf -d "$installed" "$engine" "$backend" >dynamic && grep -q NEEDED dynamic &&
+	! grep -v ^File: dynamic | grep -F -e "$BUILD/" -e /unused'
 check 'a task graph runs behind the installed command' '
 	graph_is_relayed "$installed" run "$BUILD/examples/task_graph"'
 check 'the benchmarks run behind the installed command, on the backend that is asked for' '
@@ -27,7 +28,8 @@ check 'the benchmarks run behind the installed command, on the backend that is a
 	RAMIFY_STATS=1 job 2 "$installed" bench pingpong --sizes 8 --layer stock && ! ran_on_ramify 1'
 check 'the benchmarks refuse a stock library that is preloaded in front' '
 	fails_with "another StarPU-MPI in front" \
-		run env LD_PRELOAD="$stock" "$installed" bench pingpong'
+		run env LD_PRELOAD="$(realpath "$stock")" "$installed" bench pingpong &&
+	fails_with "two different StarPU-MPI" run env LD_PRELOAD="$stock" "$installed" bench pingpong'
 check 'the manual page is installed, and is sound' '
 	page=$(find "$stage" -path "*/man1/ramify.1") && run groff -man -ww -z "$page" &&
 	test_must_be_empty output'

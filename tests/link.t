@@ -8,12 +8,13 @@ calibrate_starpu
 
 mpicxx=${MPICC%mpicc*}mpicxx${MPICC##*mpicc} mpifort=${MPICC%mpicc*}mpifort${MPICC##*mpicc}
 stock_directory=$(pkg-config --variable=libdir "starpumpi-$STARPU_API")
+outer_path=$PKG_CONFIG_PATH
 
 check 'install, and move' '
 	run make -C "$BUILD" install DESTDIR="$PWD/stage" &&
 	command=$(find stage -type f -name ramify) && mv "${command%/*/*}" "new place" &&
 	prefix="$PWD/new place" && installed=$prefix/bin/ramify &&
-	modules=$(find "$prefix" -name ramify.pc -printf %h) && outer_path=$PKG_CONFIG_PATH &&
+	modules=$(find "$prefix" -name ramify.pc -printf %h) &&
 	export PKG_CONFIG_PATH=$modules${outer_path:+:$outer_path}'
 
 check 'pkg-config ramify' '
