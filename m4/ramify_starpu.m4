@@ -69,6 +69,11 @@ AS_IF([ramify_has STARPU_USE_FXT], [
   PKG_CHECK_MODULES([FXT], [fxt])
   ramify_starpu_fxt=yes
 ])
+dnl Its private headers then include valgrind's, which Debian's libstarpu-dev does not bring.
+AS_IF([ramify_has STARPU_HAVE_HELGRIND_H], [
+  AC_CHECK_HEADER([valgrind/helgrind.h], [],
+    [AC_MSG_ERROR([this StarPU was built with valgrind's headers, so Ramify needs them: install valgrind])])
+])
 ])
 
 AC_DEFUN([_RAMIFY_STARPU_BUILD], [

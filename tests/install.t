@@ -74,6 +74,10 @@ check 'configure refuses a tree that was configured differently' '
 		"$STARPU_BUILD/src/common/config.h" >"$work/other/src/common/config.h" &&
 	refuses "STARPU_NMAXBUFS is 77" --with-starpu-source="$STARPU_SOURCE" \
 		--with-starpu-build="$work/other"'
+check "configure asks for valgrind's headers where StarPU's need them" '
+	rm "$work/build/config.cache" &&
+	refuses "install valgrind" --with-starpu-source="$STARPU_SOURCE" ac_cv_header_valgrind_helgrind_h=no \
+		STARPU_CFLAGS="$(pkg-config --cflags "starpu-$STARPU_API") -DSTARPU_HAVE_HELGRIND_H=1"'
 check 'configure refuses a StarPU for SimGrid' '
 	rm "$work/build/config.cache" &&
 	refuses "built for SimGrid" --with-starpu-source="$STARPU_SOURCE" \
