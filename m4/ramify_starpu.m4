@@ -85,8 +85,6 @@ AS_IF([ramify_has STARPU_SIMGRID],
   [! ramify_has STARPU_USE_MPI_MPI],
   [AC_MSG_ERROR([this StarPU is built without MPI])])
 AS_IF([ramify_has STARPU_USE_FXT], [
-  AS_IF([test "$STARPU_API" = 1.3],
-    [AC_MSG_ERROR([this StarPU has tracing (--with-fxt), which Ramify supports only from StarPU 1.4])])
   PKG_CHECK_MODULES([FXT], [fxt])
   ramify_starpu_fxt=yes
 ])
