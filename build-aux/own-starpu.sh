@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by the scripts that test Ramify against a StarPU of their own making, all in $directory.
+
+source=$(realpath "$(dirname "$0")/..")
+directory=$(realpath -m "${directory:?}")
+jobs=$(nproc)
+unset MAKEFLAGS MAKELEVEL
+
+# step SUBDIRECTORY COMMAND...: run it there, and show its output only if it fails.
+step() {
+	mkdir -p "$directory/$1"
+	if ! (cd "$directory/$1" && "${@:2}") >"$directory/step.log" 2>&1; then
+		tail -n 40 "$directory/step.log" >&2
+		exit 1
+	fi
+}
+
+# build_starpu RELEASE OPTION...: that Debian release's StarPU, with these further configure options.
+# A second run reuses it. What follows finds it in place of the system's.
+build_starpu() {
+	local prefix=$directory/prefix
+
+	"$source/build-aux/fetch-starpu" "$1" "$directory/source"
+	shift
+	if [[ ! -f $prefix/installed || $(<"$prefix/installed") != "$*" ]]; then
+		echo "Building StarPU into $prefix"
+		rm -rf "$directory/starpu" "$prefix" "$directory/ramify"
+		step starpu ../source/configure --prefix="$prefix" --disable-build-doc \
+			--disable-build-examples --disable-build-tests --disable-starpupy --disable-socl \
+			--disable-starpufft --disable-opencl --disable-cuda --disable-hip --enable-quick-check "$@"
+		step starpu make -j"$jobs" AUTOMAKE=: AUTOCONF=: ACLOCAL=: AUTOHEADER=: install
+		printf '%s\n' "$*" >"$prefix/installed"
+	fi
+	export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+	export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
+}
+
+build_ramify() {
+	echo "Building Ramify in $directory/ramify"
+	step ramify "$source/configure" --enable-werror --with-starpu-source=../source \
+		--with-starpu-build=../starpu
+	step ramify make -j"$jobs"
+}
