@@ -1,7 +1,7 @@
 # libramify. The backend and the command each take their own copy of the layers that they need, so
 # that no library has to export more than its public names.
 
-noinst_LTLIBRARIES += src/libutil.la src/libcore.la
+noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 
 src_libutil_la_SOURCES = \
 	src/util/completion.h src/util/hash.h src/util/link_model.h src/util/monotonic.h \
@@ -43,6 +43,7 @@ src_libcore_la_SOURCES = \
 	src/engine/spread.c src/engine/spread.h \
 	src/engine/state.h \
 	src/engine/store.c src/engine/store.h \
+	src/engine/tally.h \
 	src/engine/transit.c src/engine/transit.h \
 	src/engine/wire.c src/engine/wire.h \
 	src/progress/backoff.c src/progress/backoff.h \
@@ -51,8 +52,10 @@ src_libcore_la_SOURCES = \
 	src/progress/placement.c src/progress/placement.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/round.c \
-	src/progress/state.h
-src_libcore_la_LIBADD = src/libutil.la $(HWLOC_LIBS)
+	src/progress/state.h \
+	src/progress/statistics.c src/progress/statistics.h \
+	src/progress/summary.c src/progress/summary.h
+src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
@@ -67,6 +70,5 @@ src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 
-src_libramify_la_SOURCES += src/clock/barrier.c src/clock/clock.c src/clock/measure.c \
-	src/clock/state.h src/clock/wait.c src/clock/wait.h
-src_libcore_la_SOURCES += src/clock/fit.c src/clock/fit.h
+src_libclock_la_SOURCES = src/clock/barrier.c src/clock/clock.c src/clock/fit.c src/clock/fit.h \
+	src/clock/measure.c src/clock/state.h src/clock/wait.c src/clock/wait.h

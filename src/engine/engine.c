@@ -17,6 +17,7 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                                .peers_listen = setup->peers_listen,
                                .hosts = setup->hosts,
                                .counters = setup->counters,
+                               .tally = setup->tally,
                                .peers = allocate_zeroed((size_t)link->size, sizeof(struct peer *)),
                                .deadlines.precedes = draft_is_due_before };
     for (int i = 0; i < LINK_CLASSES; i++)

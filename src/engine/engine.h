@@ -28,6 +28,7 @@ struct engine_counters {
     uint64_t sent_bytes; /* relayed ones included */
     uint64_t relayed_bytes;
     uint64_t received_bytes;
+    uint64_t peak_early_bytes;
 };
 
 struct engine_recipient {
@@ -65,6 +66,7 @@ struct engine_receive {
 };
 
 struct engine;
+struct tally;
 
 struct engine_setup {
     /* Every rank advances its engine at all times. Without that, nobody relays, nothing is
@@ -74,6 +76,7 @@ struct engine_setup {
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
     struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
     struct engine_counters *counters;      /* borrowed, and added to */
+    struct tally *tally;                   /* likewise; may be NULL */
 };
 
 /* Takes the link. */

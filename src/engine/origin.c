@@ -65,6 +65,7 @@ static void send_to_one(struct engine *engine, const struct engine_message *mess
         outbox_post(peer, &header, NULL);
         if (peer->rank != engine->link->rank)
             engine->counters->sent_bytes += message->length;
+        tally_sent(engine->tally, peer->rank, message->length);
         completion_run(message->done);
         return;
     }
@@ -136,6 +137,7 @@ static void send_to_many(struct engine *engine, const struct engine_message *mes
     struct seat *circle = plan.seats > 0 ? build_circle(route, count, plan.seats) : NULL;
     struct record header = header_of(engine, message);
 
+    tally_multicast(engine->tally, message, plan.plan.tree);
     header.route = route;
     header.circle = circle;
     header.envelope.seats = plan.seats;
@@ -151,6 +153,7 @@ void origin_send(struct engine *engine, const struct engine_message *message)
 {
     engine->counters->sends += message->recipient_count;
     engine->counters->multicasts += message->recipient_count > 1;
+    tally_message(engine->tally, message);
     if (message->recipient_count > 1)
         send_to_many(engine, message);
     else if (message->recipient_count == 1)

@@ -33,6 +33,7 @@ static void count_sent(const struct flow *flow, uint64_t bytes)
     if (flow->peer->rank == engine->link->rank)
         return;
     engine->counters->sent_bytes += bytes;
+    tally_sent(engine->tally, flow->peer->rank, bytes);
     if (flow->spread->is_relay)
         engine->counters->relayed_bytes += bytes;
 }

@@ -3,6 +3,7 @@
 #define RAMIFY_ENGINE_STATE_H
 
 #include "engine/engine.h"
+#include "engine/tally.h"
 #include "schedule/gauge.h"
 #include "util/heap.h"
 
@@ -67,6 +68,7 @@ struct engine {
     bool peers_listen;
     const int *hosts;
     struct engine_counters *counters;
+    struct tally *tally;
     struct peer **peers;
     struct pipe pipes[LINK_CLASSES];
 

@@ -1,12 +1,11 @@
 #include "progress/endpoint.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "progress/placement.h"
+#include "progress/statistics.h"
 #include "util/log.h"
 
 static bool poll_endpoint(void *argument)
@@ -66,11 +65,13 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                 "multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
                 "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
+    statistics_open(endpoint);
     endpoint->engine =
         engine_create(mpi_link_create(endpoint->comm, 0),
                       &(struct engine_setup){
                           .peers_listen = endpoint->relays,
                           .hosts = endpoint->hosts,
+                          .tally = endpoint->tally,
                           .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
                           .counters = &endpoint->counters });
     progress_set_habits(
@@ -169,18 +170,6 @@ static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
     } while (on_any_rank(endpoint, progress_submissions(endpoint->progress) != submissions));
 }
 
-static void print_statistics(const struct endpoint *endpoint)
-{
-    const struct engine_counters *counters = &endpoint->counters;
-
-    fprintf(stderr,
-            "[ramify] rank=%d trees=%d sends=%" PRIu64 " multicasts=%" PRIu64 " receives=%" PRIu64
-            " sent_bytes=%" PRIu64 " relayed_bytes=%" PRIu64 " received_bytes=%" PRIu64 "\n",
-            endpoint->rank, endpoint->relays, counters->sends, counters->multicasts,
-            counters->receives, counters->sent_bytes, counters->relayed_bytes,
-            counters->received_bytes);
-}
-
 static void release(void *argument, struct completion done)
 {
     struct endpoint *endpoint = argument;
@@ -191,8 +180,7 @@ static void release(void *argument, struct completion done)
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
     progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });
-    if (endpoint->options.stats)
-        print_statistics(endpoint);
+    statistics_close(endpoint);
     engine_destroy(endpoint->engine);
     mpi_requests_destroy(&endpoint->requests);
     free(endpoint->hosts);

@@ -23,6 +23,7 @@ struct endpoint {
     /* For the progress thread only. */
     struct engine *engine;
     struct engine_counters counters;
+    struct tally *tally;          /* NULL without statistics */
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;
     int finalize_key; /* MPI_KEYVAL_INVALID once MPI_Finalize() has no more reason to call us */

@@ -17,6 +17,8 @@ static enum round_result try_round(struct progress *progress)
         return ROUND_IDLE;
     if (progress->welcomes_helpers)
         result = round_run(progress, true);
+    if (result == ROUND_IDLE && progress->helpers > 0)
+        progress_report(progress, PROGRESS_POLLING);
     pthread_mutex_unlock(&progress->baton);
     return result;
 }

@@ -19,6 +19,7 @@ enum {
  * thread. */
 static bool doze(struct progress *progress, const struct timespec *deadline)
 {
+    progress_report(progress, PROGRESS_SLEEPING);
     pthread_mutex_lock(&progress->lock);
     if (progress->inbox == NULL && !progress->summoned && !progress->stopping) {
         if (deadline == NULL)
@@ -61,10 +62,12 @@ static bool rest(struct progress *progress, bool in_transit)
         return doze(progress, &deadline);
     case BACKOFF_YIELD:
         sched_yield();
-        return true;
+        break;
     default:
-        return true;
+        break;
     }
+    progress_report(progress, PROGRESS_POLLING);
+    return true;
 }
 
 static void *run(void *argument)
@@ -192,4 +195,9 @@ void progress_set_habits(struct progress *progress, struct progress_habits habit
     progress->welcomes_helpers = habits.welcomes_helpers;
     progress->owns_core = habits.owns_core;
     progress->backoff = (struct backoff){ .own_core = habits.owns_core };
+}
+
+void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity))
+{
+    progress->observer = observer;
 }

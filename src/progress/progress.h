@@ -94,6 +94,16 @@ struct progress_habits {
 /* From a progress_call(). */
 void progress_set_habits(struct progress *progress, struct progress_habits habits);
 
+enum progress_activity {
+    PROGRESS_WORKING,
+    PROGRESS_POLLING,  /* and finding nothing */
+    PROGRESS_SLEEPING, /* also between naps that nothing interrupts */
+    PROGRESS_ACTIVITIES,
+};
+
+/* From a progress_call(). The observer is told after each round, on any thread. NULL removes it. */
+void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity));
+
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);
 bool progress_has_jobs(const struct progress *progress);

@@ -121,6 +121,8 @@ enum round_result round_run(struct progress *progress, bool is_helper)
     advanced |= poll_all(progress);
     advanced |= finish_jobs(progress, barred_finishes);
     current = outer;
+    if (advanced)
+        progress_report(progress, PROGRESS_WORKING);
     if (heads_with(progress->waiting, barred_starts) ||
         heads_with(progress->completed, barred_finishes))
         return ROUND_NEEDS_THREAD;

@@ -28,7 +28,14 @@ struct progress {
     struct job *waiting, *started, *completed;
     struct poller *pollers;
     bool listens_always;
+    void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
 };
+
+static inline void progress_report(const struct progress *progress, enum progress_activity activity)
+{
+    if (progress->observer != NULL)
+        progress->observer(activity);
+}
 
 enum round_result {
     ROUND_IDLE,

@@ -14,6 +14,7 @@
 #include "starpu/foreign.h"
 #include "starpu/idle.h"
 #include "starpu/libraries.h"
+#include "starpu/trace.h"
 #include "util/log.h"
 
 struct endpoint backend;
@@ -86,7 +87,8 @@ static void start_on_thread(void *argument, struct completion done)
     _starpu_mpi_cache_init(comm);
     _starpu_mpi_select_node_init();
     _starpu_mpi_datatype_init();
-    seam_started(start->arguments);
+    seam_started();
+    trace_start(start->progress, comm);
 
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
@@ -119,7 +121,7 @@ int backend_start(struct _starpu_mpi_argc_argv *arguments)
 static void stop_on_thread(void *unused, struct completion done)
 {
     (void)unused;
-    seam_stopping();
+    trace_stop(backend.progress);
     if (owns_mpi)
         CHECK_MPI(MPI_Finalize());
     _starpu_mpi_datatype_shutdown();

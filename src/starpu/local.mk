@@ -21,9 +21,6 @@ front_end = \
 if !STARPU_1_3
 front_end += front-end/starpu_mpi_tags.c
 endif
-if STARPU_FXT
-front_end += front-end/starpu_mpi_fxt.c
-endif
 
 $(front_end): Makefile
 	$(AM_V_at)$(MKDIR_P) $(@D)
@@ -51,6 +48,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/seam.h \
 	src/starpu/tags.c src/starpu/tags.h \
+	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/transfer.c
 if STARPU_1_3
 src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/version_1_3.c

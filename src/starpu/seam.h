@@ -32,8 +32,22 @@ void seam_unpack(starpu_data_handle_t handle, unsigned node, void *bytes, size_t
 /* Feed StarPU's statistics. The rank is in the given communicator, which is the initial one. */
 void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes);
 
-/* On the progress thread, while MPI is running and nothing is in transit. */
-void seam_started(struct _starpu_mpi_argc_argv *arguments);
-void seam_stopping(void);
+/* On the progress thread, once the rest of the front end has started. */
+void seam_started(void);
+
+#ifdef STARPU_USE_FXT
+
+/* An instant that all ranks have just passed. */
+struct trace_mark {
+    int rank, ranks, job_key;
+    double time; /* on the trace's clock */
+};
+
+/* The probes whose arguments differ. */
+void seam_trace_mark(const struct trace_mark *mark);
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool in_bag);
+void seam_trace_terminated(const struct _starpu_mpi_req *request);
+
+#endif
 
 #endif

@@ -2,10 +2,12 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "engine/tally.h"
 #include "starpu/backend.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/request.h"
+#include "starpu/trace.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -49,12 +51,23 @@ static void count_for_starpu(const struct _starpu_mpi_req *request, int initial_
     } while (length > 0);
 }
 
+/* A program that turns StarPU's bags off wants no sends grouped. */
+static const void *identity_of(const struct _starpu_mpi_req *request)
+{
+    if (_starpu_mpi_use_coop_sends)
+        return starpu_data_get_interface_on_node(request->data_handle, seam_node(request));
+    if (backend.tally != NULL)
+        backend.tally->grouping_was_off = true;
+    return NULL;
+}
+
 static void start_send(void *owner)
 {
     transfer_t *transfer = owner;
     struct channel *channel = enter_channel(transfer);
     struct engine_recipient *recipients = allocate(transfer->member_count * sizeof(*recipients));
 
+    trace_starting(transfer, channel);
     payload_pack(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < transfer->member_count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i];
@@ -65,14 +78,14 @@ static void start_send(void *owner)
         count_for_starpu(request, channel_initial_rank(channel, recipients[i].rank),
                          transfer->payload.length);
     }
+    trace_started(transfer, channel);
     channel_send(channel,
                  &(struct engine_message){
                      .data = transfer->payload.bytes,
                      .length = transfer->payload.length,
                      .recipient_count = transfer->member_count,
                      .wish = { backend.options.tree, backend.options.chunk_size },
-                     .identity = starpu_data_get_interface_on_node(transfer->request->data_handle,
-                                                                   seam_node(transfer->request)),
+                     .identity = identity_of(transfer->request),
                      .synchronous = transfer->request->sync,
                      .done = job_completion(&transfer->job),
                  },
@@ -93,12 +106,14 @@ static void start_receive(void *owner)
     struct _starpu_mpi_req *request = transfer->request;
     struct channel *channel = enter_channel(transfer);
 
+    trace_starting(transfer, channel);
     payload_prepare(&transfer->payload, request);
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
                                                  .done = job_completion(&transfer->job) };
     channel_receive(channel, &transfer->receive);
+    trace_started(transfer, channel);
 }
 
 static void finish(void *owner)
@@ -108,6 +123,7 @@ static void finish(void *owner)
     size_t length = transfer->payload.length;
     bool foreign = transfer->foreign;
 
+    trace_finishing(transfer);
     if (first->request_type == SEND_REQ)
         payload_release(&transfer->payload, first);
     else
@@ -117,6 +133,7 @@ static void finish(void *owner)
     if (transfer->member_count > 1)
         free(transfer->members);
     request_terminate(first, length); /* last, because the transfer is part of it */
+    trace_finished();
     if (foreign)
         census_add(CENSUS_FOREIGN_FINISHED, 1); /* after the callbacks, which may post more */
 }

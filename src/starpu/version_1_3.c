@@ -1,6 +1,7 @@
 /* The seam of StarPU 1.3. */
 #include "starpu/seam.h"
 
+#include <starpu_mpi_fxt.h>
 #include <starpu_mpi_stats.h>
 
 #include "starpu/backend.h"
@@ -63,14 +64,32 @@ void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes)
     _starpu_mpi_comm_amounts_inc(comm, (unsigned)rank, MPI_BYTE, bytes);
 }
 
-void seam_started(struct _starpu_mpi_argc_argv *arguments)
+void seam_started(void)
 {
-    (void)arguments;
 }
 
-void seam_stopping(void)
+#ifdef STARPU_USE_FXT
+
+/* This version takes the probe's own time for the instant. */
+void seam_trace_mark(const struct trace_mark *mark)
 {
+    _STARPU_MPI_TRACE_BARRIER(mark->rank, mark->ranks, mark->job_key);
 }
+
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool in_bag)
+{
+    (void)in_bag;
+    _STARPU_MPI_TRACE_ISEND_SUBMIT_END(request->node_tag.node.rank, request->node_tag.data_tag,
+                                       starpu_data_get_size(request->data_handle),
+                                       request->pre_sync_jobid);
+}
+
+void seam_trace_terminated(const struct _starpu_mpi_req *request)
+{
+    _STARPU_MPI_TRACE_TERMINATED(request, request->node_tag.node.rank, request->node_tag.data_tag);
+}
+
+#endif
 
 /* This is also starpu_mpi_wait_for_all(). */
 int _starpu_mpi_barrier(MPI_Comm comm)

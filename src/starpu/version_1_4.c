@@ -1,6 +1,7 @@
 /* The seam of StarPU 1.4. */
 #include "starpu/seam.h"
 
+#include <starpu_mpi_fxt.h>
 #include <starpu_mpi_stats.h>
 
 #include "starpu/backend.h"
@@ -83,23 +84,33 @@ void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes)
     _starpu_mpi_comm_amounts_inc(comm, node, (unsigned)rank, MPI_BYTE, bytes);
 }
 
-void seam_started(struct _starpu_mpi_argc_argv *arguments)
+void seam_started(void)
 {
     _starpu_mpi_has_cuda = 0; /* relays copy on the host, so have StarPU acquire handles there */
     _starpu_mpi_tags_init();
-#ifdef STARPU_USE_FXT
-    _starpu_mpi_fxt_init(arguments);
-#else
-    (void)arguments;
-#endif
 }
 
-void seam_stopping(void)
-{
 #ifdef STARPU_USE_FXT
-    _starpu_mpi_fxt_shutdown();
-#endif
+
+void seam_trace_mark(const struct trace_mark *mark)
+{
+    _starpu_profiling_set_mpi_worldsize(mark->ranks);
+    _STARPU_MPI_TRACE_BARRIER(mark->rank, mark->ranks, mark->job_key, mark->time);
 }
+
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool in_bag)
+{
+    _STARPU_MPI_TRACE_ISEND_SUBMIT_END(in_bag ? _STARPU_MPI_FUT_COLLECTIVE_SEND
+                                              : _STARPU_MPI_FUT_POINT_TO_POINT_SEND,
+                                       request, request->prio);
+}
+
+void seam_trace_terminated(const struct _starpu_mpi_req *request)
+{
+    _STARPU_MPI_TRACE_TERMINATED(request);
+}
+
+#endif
 
 /* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
 static int wait_for_all(MPI_Comm comm)

@@ -29,7 +29,7 @@ struct options {
     uint32_t chunk_size;                   /* 0: chosen for each message */
     struct link_model links[LINK_CLASSES]; /* 0: learnt */
     enum progress_policy progress;
-    bool stats;
+    bool stats, link_stats;
     bool raise_thread_level;
 };
 

@@ -119,3 +119,34 @@ void format_bytes(uint64_t bytes, char text[BYTES_TEXT_SIZE])
         unit++;
     snprintf(text, BYTES_TEXT_SIZE, "%" PRIu64 "%s", bytes, units[unit]);
 }
+
+/* Whole numbers, because a decimal point would follow the program's locale. */
+static struct rounded round_in_units(double number, double step, const char *const units[])
+{
+    struct rounded rounded;
+
+    for (; number >= step - 0.5 && units[1] != NULL; units++)
+        number /= step;
+
+    uint64_t tenths = number < 100 ? (uint64_t)(10 * number + 0.5) : 10 * (uint64_t)(number + 0.5);
+
+    if (tenths % 10 == 0)
+        snprintf(rounded.text, sizeof(rounded.text), "%" PRIu64 " %s", tenths / 10, *units);
+    else
+        snprintf(rounded.text, sizeof(rounded.text), "%d.%d %s", (int)tenths / 10, (int)tenths % 10,
+                 *units);
+    return rounded;
+}
+
+struct rounded rounded_bytes(uint64_t bytes)
+{
+    return round_in_units(
+        (double)bytes, KIB,
+        (const char *const[]){ "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", NULL });
+}
+
+struct rounded rounded_seconds(double seconds)
+{
+    return round_in_units(seconds * 1e9, 1000,
+                          (const char *const[]){ "ns", "us", "ms", "s", NULL });
+}

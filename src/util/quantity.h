@@ -25,4 +25,12 @@ bool parse_rate(const char *text, double *bytes_per_second);
 /* Exactly, in the largest unit that divides the size. */
 void format_bytes(uint64_t bytes, char text[BYTES_TEXT_SIZE]);
 
+struct rounded {
+    char text[BYTES_TEXT_SIZE];
+};
+
+/* For people to read: three figures or so, such as 1.5 MiB or 224 ms. */
+struct rounded rounded_bytes(uint64_t bytes);
+struct rounded rounded_seconds(double seconds);
+
 #endif

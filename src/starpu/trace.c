@@ -1,0 +1,205 @@
+#include "starpu/trace.h"
+
+#include <time.h>
+
+#include <ramify/clock.h>
+#include <starpu_mpi_fxt.h>
+
+#include "link/mpi_check.h"
+#include "util/log.h"
+
+typedef struct _starpu_mpi_req_backend transfer_t;
+
+/* The macro prints only in a StarPU that was configured with --enable-mpi-verbose. */
+static void log_transfer(const transfer_t *transfer)
+{
+    for (unsigned i = 0; _starpu_mpi_comm_debug && i < transfer->member_count; i++) {
+        _STARPU_MPI_COMM_DEBUG(
+            (void *)transfer->members[i], (long)transfer->payload.length, MPI_BYTE,
+            transfer->members[i]->node_tag.node.rank, starpu_mpi_get_communication_tag(),
+            (long)transfer->members[i]->node_tag.data_tag, transfer->request->node_tag.node.comm,
+            transfer->request->request_type == SEND_REQ ? "-->" : "<--");
+    }
+}
+
+#ifndef STARPU_USE_FXT
+
+void trace_start(struct progress *progress, MPI_Comm comm)
+{
+    (void)progress, (void)comm;
+}
+
+void trace_stop(struct progress *progress)
+{
+    (void)progress;
+}
+
+void trace_starting(const transfer_t *transfer, const struct channel *channel)
+{
+    (void)transfer, (void)channel;
+}
+
+void trace_started(const transfer_t *transfer, const struct channel *channel)
+{
+    (void)transfer, (void)channel;
+}
+
+void trace_finishing(const transfer_t *transfer)
+{
+    log_transfer(transfer);
+}
+
+void trace_finished(void)
+{
+}
+
+#else
+
+static const double nanoseconds_a_second = 1e9;
+
+static ramify_clock *trace_clock; /* NULL unless StarPU is tracing */
+static struct trace_mark mark;
+static _Atomic enum progress_activity shown;
+
+/* The trace's states are named after the stock backend's: "Processing" follows the polling. */
+static void show_activity(enum progress_activity activity)
+{
+    if (atomic_exchange(&shown, activity) == activity)
+        return;
+
+    int trace_loop = activity == PROGRESS_WORKING; /* the macros read it */
+
+    if (activity == PROGRESS_SLEEPING) {
+        _STARPU_MPI_TRACE_SLEEP_BEGIN();
+    } else if (activity == PROGRESS_POLLING) {
+        _STARPU_MPI_TRACE_POLLING_BEGIN();
+    } else {
+        _STARPU_MPI_TRACE_POLLING_END();
+    }
+}
+
+static double read_trace_time(void *unused)
+{
+    (void)unused;
+    return (double)fut_getstamp() / nanoseconds_a_second;
+}
+
+/* starpu_fxt_tool aligns the ranks' traces on these instants. */
+static void mark_common_instant(void)
+{
+    double instant;
+
+    ramify_clock_barrier(trace_clock, &instant, NULL);
+    mark.time = ramify_clock_global_to_local(trace_clock, instant) * nanoseconds_a_second;
+    seam_trace_mark(&mark);
+}
+
+/* The front end's own start blocks in collectives of MPI_COMM_WORLD, where not all run StarPU. */
+void trace_start(struct progress *progress, MPI_Comm comm)
+{
+    if (!_starpu_fxt_wait_initialisation())
+        return;
+    CHECK_MPI(MPI_Comm_rank(comm, &mark.rank));
+    CHECK_MPI(MPI_Comm_size(comm, &mark.ranks));
+    _STARPU_MPI_TRACE_START(mark.rank, mark.ranks);
+    starpu_profiling_set_id(mark.rank);
+    mark.job_key = (int)(time(NULL) & INT_MAX);
+    CHECK_MPI(MPI_Bcast(&mark.job_key, 1, MPI_INT, 0, comm));
+    if (ramify_clock_create(comm, read_trace_time, NULL, &trace_clock) != RAMIFY_OK)
+        log_fatal("cannot align the ranks' traces");
+    mark_common_instant();
+    shown = PROGRESS_SLEEPING;
+    progress_observe(progress, show_activity);
+}
+
+void trace_stop(struct progress *progress)
+{
+    int finalized;
+
+    if (trace_clock == NULL)
+        return;
+    progress_observe(progress, NULL);
+    CHECK_MPI(MPI_Finalized(&finalized));
+    if (!finalized) {
+        ramify_clock_synchronize(trace_clock);
+        mark_common_instant();
+    }
+    ramify_clock_free(trace_clock);
+    trace_clock = NULL;
+}
+
+/* What StarPU's macros read of a request. Traces know ranks only in the initial communicator, and
+ * one outside it has none to draw an arrow to. */
+static bool describe(const transfer_t *transfer, unsigned member, const struct channel *channel,
+                     struct _starpu_mpi_req *description)
+{
+    const struct _starpu_mpi_req *request = transfer->members[member];
+
+    *description = (struct _starpu_mpi_req){ .request_type = request->request_type,
+                                             .data_handle = request->data_handle,
+                                             .prio = request->prio,
+                                             .ptr = transfer->payload.bytes,
+                                             .node_tag = request->node_tag,
+                                             .pre_sync_jobid = request->pre_sync_jobid,
+                                             .post_sync_jobid = request->post_sync_jobid };
+    description->node_tag.node.rank = channel_initial_rank(channel, request->node_tag.node.rank);
+    return description->node_tag.node.rank != MPI_UNDEFINED;
+}
+
+void trace_starting(const transfer_t *transfer, const struct channel *channel)
+{
+    if (trace_clock == NULL)
+        return;
+
+    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
+    int peer = channel_initial_rank(channel, key->node.rank);
+
+    if (transfer->request->request_type == SEND_REQ) {
+        _STARPU_MPI_TRACE_ISEND_SUBMIT_BEGIN(peer, key->data_tag, 0);
+    } else {
+        _STARPU_MPI_TRACE_IRECV_SUBMIT_BEGIN(peer, key->data_tag);
+    }
+    shown = PROGRESS_ACTIVITIES;
+}
+
+void trace_started(const transfer_t *transfer, const struct channel *channel)
+{
+    struct _starpu_mpi_req request;
+
+    for (unsigned i = 0; trace_clock != NULL && i < transfer->member_count; i++) {
+        if (!describe(transfer, i, channel, &request))
+            continue;
+        if (request.request_type == SEND_REQ) {
+            seam_trace_sent(&request, transfer->member_count > 1);
+        } else {
+            _STARPU_MPI_TRACE_IRECV_SUBMIT_END(request.node_tag.node.rank,
+                                               request.node_tag.data_tag);
+        }
+    }
+}
+
+void trace_finishing(const transfer_t *transfer)
+{
+    struct _starpu_mpi_req request;
+
+    log_transfer(transfer);
+    if (trace_clock == NULL)
+        return;
+
+    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
+
+    _STARPU_MPI_TRACE_COMPLETE_BEGIN(transfer->request->request_type, key->node.rank,
+                                     key->data_tag);
+    shown = PROGRESS_ACTIVITIES;
+    for (unsigned i = 0; i < transfer->member_count; i++)
+        if (describe(transfer, i, channel_of(key->node.comm), &request))
+            seam_trace_terminated(&request);
+}
+
+void trace_finished(void)
+{
+    if (trace_clock != NULL)
+        show_activity(PROGRESS_WORKING);
+}
+
+#endif
