@@ -72,3 +72,4 @@ EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 
 src_libclock_la_SOURCES = src/clock/barrier.c src/clock/clock.c src/clock/fit.c src/clock/fit.h \
 	src/clock/measure.c src/clock/state.h src/clock/wait.c src/clock/wait.h
+include src/clock/sync_clocks/local.mk
