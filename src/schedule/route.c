@@ -77,14 +77,28 @@ static void hang_tree(struct sketch *sketch, ramify_tree tree, uint32_t root,
     }
 }
 
+static struct plan choose_plan(const struct sketch *sketch, uint32_t root, struct plan wish,
+                               const struct plan_terms *plan_terms)
+{
+    const struct route_terms *terms = sketch->terms;
+    struct plan plan = plan_choose(wish, plan_terms);
+
+    if (terms->observe != NULL)
+        terms->observe(terms->argument,
+                       root == 0 ? terms->origin : sketch->members[root - 1].waypoint.rank, plan,
+                       plan_terms);
+    return plan;
+}
+
 static struct route_plan plan_outermost(struct sketch *sketch, enum link_class link_class,
                                         const uint32_t positions[], uint32_t count)
 {
     const struct route_terms *terms = sketch->terms;
     struct route_plan route = { .link_class = link_class, .members = count };
 
-    route.plan = plan_choose(
-        terms->wish, &(struct plan_terms){ terms->length, count, terms->links[link_class], 0 });
+    route.plan =
+        choose_plan(sketch, 0, terms->wish,
+                    &(struct plan_terms){ terms->length, count, terms->links[link_class], 0 });
     hang_tree(sketch, route.plan.tree, 0, positions, count);
     if (route.plan.tree == RAMIFY_TREE_CIRCULANT && count > 1 &&
         terms->length > route.plan.chunk_size) {
@@ -119,13 +133,13 @@ static void plan_within_hosts(struct sketch *sketch, const uint32_t positions[],
         if (followers == end)
             continue;
 
-        struct plan plan = plan_choose(
-            (struct plan){ terms->wish.tree, chunk_size },
+        uint32_t root = is_home ? 0 : positions[first];
+        struct plan plan = choose_plan(
+            sketch, root, (struct plan){ terms->wish.tree, chunk_size },
             &(struct plan_terms){ terms->length, end - followers, terms->links[LINK_HOST],
                                   terms->links[LINK_NETWORK].bandwidth });
 
-        hang_tree(sketch, plan.tree, is_home ? 0 : positions[first], positions + followers,
-                  end - followers);
+        hang_tree(sketch, plan.tree, root, positions + followers, end - followers);
     }
 }
 

@@ -23,6 +23,10 @@ struct route_terms {
     uint64_t length;
     struct plan wish;
     uint32_t rotation; /* different values give the relaying to different recipients */
+
+    /* Unless NULL, it is told of each schedule in the route, the outermost first, and its root. */
+    void (*observe)(void *argument, int root, struct plan plan, const struct plan_terms *terms);
+    void *argument;
 };
 
 struct route_plan {

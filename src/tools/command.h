@@ -14,6 +14,10 @@ int command_run(char *const program[]);
 
 int command_info(void);
 
+/* `argv` starts at the subcommand's name. */
+int command_explain(int argc, char *argv[]);
+int command_heatmap(int argc, char *argv[]);
+
 /* These replace the process unless they fail. `argv` starts at the subcommand's name. */
 int command_bench(char *argv[]);
 int command_enable(char *argv[]);

@@ -18,6 +18,8 @@ static void print_help(void)
 {
     puts("Usage: ramify run [--] PROGRAM [ARG...]\n"
          "       ramify info\n"
+         "       ramify explain --size SIZE --recipients N [--hosts HOSTS] [--dot FILE]\n"
+         "       ramify heatmap [--format FORMAT] LOG\n"
          "       ramify bench MODE [VARIANT...] [FLAG...]\n"
          "       ramify enable [--dry-run] [--undo] STARPU_SOURCE_DIR\n"
          "       ramify --help | --version\n"
@@ -27,10 +29,13 @@ static void print_help(void)
          "  mpirun -np 8 ramify run ./app\n"
          "\n"
          "Commands:\n"
-         "  run    Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
-         "  info   Show versions, what Ramify was built against, and every option's value.\n"
-         "  bench  Measure Ramify or the stock backend, under mpirun: see 'ramify bench --help'.\n"
-         "  enable Give a StarPU source tree the configure flag --enable-ramify.\n"
+         "  run      Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
+         "  info     Show versions, what Ramify was built against, and every option's value.\n"
+         "  explain  Show the schedule that a multicast would take, and its predicted time.\n"
+         "  heatmap  Draw the bytes on each link of a job, through gnuplot.\n"
+         "  bench    Measure Ramify or the stock backend, under mpirun.\n"
+         "  enable   Give a StarPU source tree the configure flag --enable-ramify.\n"
+         "The last four have a --help of their own.\n"
          "\n"
          "Options, read from the environment:");
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
@@ -83,6 +88,10 @@ static int dispatch(int argc, char *argv[])
         return refuse("no command given", NULL);
     argc -= optind;
     argv += optind;
+    if (strcmp(argv[0], "explain") == 0)
+        return command_explain(argc, argv);
+    if (strcmp(argv[0], "heatmap") == 0)
+        return command_heatmap(argc, argv);
     if (strcmp(argv[0], "bench") == 0)
         return command_bench(argv);
     if (strcmp(argv[0], "enable") == 0)
@@ -104,7 +113,7 @@ int main(int argc, char *argv[])
 {
     int status = dispatch(argc, argv);
 
-    if (fflush(stdout) != 0) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
         log_error("cannot write the output: %s", strerror(errno));
         return EXIT_FAILURE;
     }
