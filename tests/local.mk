@@ -75,3 +75,5 @@ endif
 
 check-starpu-1.4:
 	$(srcdir)/build-aux/check-starpu-1.4 starpu-1.4 $(STARPU_1_4_OPTIONS)
+
+include tests/tools.mk

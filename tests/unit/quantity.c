@@ -50,12 +50,27 @@ static void times(void **state)
     assert_false(parse_seconds("20", &seconds));
 }
 
+static void rounding(void **state)
+{
+    (void)state;
+    assert_string_equal(rounded_bytes(0).text, "0 B");
+    assert_string_equal(rounded_bytes(1023).text, "1023 B");
+    assert_string_equal(rounded_bytes(1536).text, "1.5 KiB");
+    assert_string_equal(rounded_bytes((1 << 20) - 1).text, "1 MiB");
+    assert_string_equal(rounded_bytes((224 << 20) + (400 << 10)).text, "224 MiB");
+    assert_string_equal(rounded_bytes(UINT64_MAX).text, "16 EiB");
+    assert_string_equal(rounded_seconds(37.24e-3).text, "37.2 ms");
+    assert_string_equal(rounded_seconds(999.9e-6).text, "1 ms");
+    assert_string_equal(rounded_seconds(86400).text, "86400 s");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes),
         cmocka_unit_test(what_is_no_size),
         cmocka_unit_test(times),
+        cmocka_unit_test(rounding),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
