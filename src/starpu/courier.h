@@ -28,6 +28,11 @@ struct audience {
     int ranks[];
 };
 
+static inline bool courier_owns_tag(starpu_mpi_tag_t tag)
+{
+    return tag < INT64_MIN / 2;
+}
+
 /* Whether the handle has a value, or a task has been submitted to give it one. */
 bool courier_can_send(starpu_data_handle_t handle);
 

@@ -6,20 +6,20 @@
 #include <starpu_mpi_fxt.h>
 
 #include "link/mpi_check.h"
+#include "starpu/channel.h"
+#include "starpu/courier.h"
 #include "util/log.h"
 
 typedef struct _starpu_mpi_req_backend transfer_t;
 
 /* The macro prints only in a StarPU that was configured with --enable-mpi-verbose. */
-static void log_transfer(const transfer_t *transfer)
+static void log_transfer(const transfer_t *transfer, int peer, starpu_mpi_tag_t tag)
 {
-    for (unsigned i = 0; _starpu_mpi_comm_debug && i < transfer->member_count; i++) {
-        _STARPU_MPI_COMM_DEBUG(
-            (void *)transfer->members[i], (long)transfer->payload.length, MPI_BYTE,
-            transfer->members[i]->node_tag.node.rank, starpu_mpi_get_communication_tag(),
-            (long)transfer->members[i]->node_tag.data_tag, transfer->request->node_tag.node.comm,
-            transfer->request->request_type == SEND_REQ ? "-->" : "<--");
-    }
+    (void)transfer, (void)peer, (void)tag;
+    _STARPU_MPI_COMM_DEBUG((void *)transfer->request, (long)transfer->payload.length, MPI_BYTE,
+                           peer, starpu_mpi_get_communication_tag(), (long)tag,
+                           transfer->request->node_tag.node.comm,
+                           transfer->request->request_type == SEND_REQ ? "-->" : "<--");
 }
 
 #ifndef STARPU_USE_FXT
@@ -34,19 +34,27 @@ void trace_stop(struct progress *progress)
     (void)progress;
 }
 
-void trace_starting(const transfer_t *transfer, const struct channel *channel)
+void trace_starting(const transfer_t *transfer)
 {
-    (void)transfer, (void)channel;
+    (void)transfer;
 }
 
-void trace_started(const transfer_t *transfer, const struct channel *channel)
+void trace_sent(const transfer_t *transfer, const struct _starpu_mpi_req *request, int peer)
 {
-    (void)transfer, (void)channel;
+    log_transfer(transfer, peer, request->node_tag.data_tag);
+}
+
+void trace_posted(const transfer_t *transfer)
+{
+    (void)transfer;
 }
 
 void trace_finishing(const transfer_t *transfer)
 {
-    log_transfer(transfer);
+    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
+
+    if (transfer->request->request_type == RECV_REQ)
+        log_transfer(transfer, key->node.rank, key->data_tag);
 }
 
 void trace_finished(void)
@@ -128,72 +136,85 @@ void trace_stop(struct progress *progress)
     trace_clock = NULL;
 }
 
-/* What StarPU's macros read of a request. Traces know ranks only in the initial communicator, and
- * one outside it has none to draw an arrow to. */
-static bool describe(const transfer_t *transfer, unsigned member, const struct channel *channel,
-                     struct _starpu_mpi_req *description)
+/* starpu_fxt_tool pairs a send with its destination's first receive whose tag has the same low 32
+ * bits, from whatever source. Each rank counts its private tags from the same start, so they would
+ * be taken for one another's, and for the program's. */
+static starpu_mpi_tag_t traced_tag(starpu_mpi_tag_t tag, int origin)
 {
-    const struct _starpu_mpi_req *request = transfer->members[member];
-
-    *description = (struct _starpu_mpi_req){ .request_type = request->request_type,
-                                             .data_handle = request->data_handle,
-                                             .prio = request->prio,
-                                             .ptr = transfer->payload.bytes,
-                                             .node_tag = request->node_tag,
-                                             .pre_sync_jobid = request->pre_sync_jobid,
-                                             .post_sync_jobid = request->post_sync_jobid };
-    description->node_tag.node.rank = channel_initial_rank(channel, request->node_tag.node.rank);
-    return description->node_tag.node.rank != MPI_UNDEFINED;
+    if (!courier_owns_tag(tag))
+        return tag;
+    return -1 - (int64_t)(((uint64_t)tag * (uint64_t)mark.ranks + (uint64_t)origin) & INT32_MAX);
 }
 
-void trace_starting(const transfer_t *transfer, const struct channel *channel)
+/* What StarPU's macros read of a request. Traces know ranks only in the initial communicator, and
+ * one outside it has none to draw an arrow to. */
+static bool describe(const transfer_t *transfer, const struct _starpu_mpi_req *request, int peer,
+                     struct _starpu_mpi_req *description)
 {
+    int rank = channel_initial_rank(channel_of(request->node_tag.node.comm), peer);
+    int origin = request->request_type == SEND_REQ ? mark.rank : rank;
+
+    *description = (struct _starpu_mpi_req){
+        .request_type = request->request_type,
+        .data_handle = request->data_handle,
+        .prio = request->prio,
+        .ptr = transfer->payload.bytes,
+        .node_tag = { .node.rank = rank,
+                      .data_tag = traced_tag(request->node_tag.data_tag, origin) },
+        .pre_sync_jobid = request->pre_sync_jobid,
+        .post_sync_jobid = request->post_sync_jobid
+    };
+    return rank != MPI_UNDEFINED;
+}
+
+void trace_starting(const transfer_t *transfer)
+{
+    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
+
     if (trace_clock == NULL)
         return;
-
-    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
-    int peer = channel_initial_rank(channel, key->node.rank);
-
     if (transfer->request->request_type == SEND_REQ) {
-        _STARPU_MPI_TRACE_ISEND_SUBMIT_BEGIN(peer, key->data_tag, 0);
+        _STARPU_MPI_TRACE_ISEND_SUBMIT_BEGIN(key->node.rank, key->data_tag, 0);
     } else {
-        _STARPU_MPI_TRACE_IRECV_SUBMIT_BEGIN(peer, key->data_tag);
+        _STARPU_MPI_TRACE_IRECV_SUBMIT_BEGIN(key->node.rank, key->data_tag);
     }
     shown = PROGRESS_ACTIVITIES;
 }
 
-void trace_started(const transfer_t *transfer, const struct channel *channel)
+void trace_sent(const transfer_t *transfer, const struct _starpu_mpi_req *request, int peer)
 {
-    struct _starpu_mpi_req request;
+    bool is_shared =
+        transfer->member_count > 1 || (transfer->audience != NULL && transfer->audience->count > 0);
+    struct _starpu_mpi_req description;
 
-    for (unsigned i = 0; trace_clock != NULL && i < transfer->member_count; i++) {
-        if (!describe(transfer, i, channel, &request))
-            continue;
-        if (request.request_type == SEND_REQ) {
-            seam_trace_sent(&request, transfer->member_count > 1);
-        } else {
-            _STARPU_MPI_TRACE_IRECV_SUBMIT_END(request.node_tag.node.rank,
-                                               request.node_tag.data_tag);
-        }
+    log_transfer(transfer, peer, request->node_tag.data_tag);
+    if (trace_clock != NULL && describe(transfer, request, peer, &description))
+        seam_trace_sent(&description, is_shared);
+}
+
+void trace_posted(const transfer_t *transfer)
+{
+    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
+
+    if (trace_clock != NULL) {
+        _STARPU_MPI_TRACE_IRECV_SUBMIT_END(key->node.rank, key->data_tag);
     }
 }
 
 void trace_finishing(const transfer_t *transfer)
 {
-    struct _starpu_mpi_req request;
+    const struct _starpu_mpi_req *first = transfer->request;
+    const struct _starpu_mpi_node_tag *key = &first->node_tag;
+    struct _starpu_mpi_req description;
 
-    log_transfer(transfer);
+    if (first->request_type == RECV_REQ)
+        log_transfer(transfer, key->node.rank, key->data_tag);
     if (trace_clock == NULL)
         return;
-
-    const struct _starpu_mpi_node_tag *key = &transfer->request->node_tag;
-
-    _STARPU_MPI_TRACE_COMPLETE_BEGIN(transfer->request->request_type, key->node.rank,
-                                     key->data_tag);
+    _STARPU_MPI_TRACE_COMPLETE_BEGIN(first->request_type, key->node.rank, key->data_tag);
     shown = PROGRESS_ACTIVITIES;
-    for (unsigned i = 0; i < transfer->member_count; i++)
-        if (describe(transfer, i, channel_of(key->node.comm), &request))
-            seam_trace_terminated(&request);
+    if (describe(transfer, first, key->node.rank, &description))
+        seam_trace_terminated(&description);
 }
 
 void trace_finished(void)

@@ -5,16 +5,18 @@
 #ifndef RAMIFY_STARPU_TRACE_H
 #define RAMIFY_STARPU_TRACE_H
 
-#include "starpu/channel.h"
 #include "starpu/request.h"
 
 /* Collective over the initial communicator, while nothing is in transit. */
 void trace_start(struct progress *progress, MPI_Comm comm);
 void trace_stop(struct progress *progress);
 
-/* Around the start of a transfer. A send's arrows begin when it has started. */
-void trace_starting(const struct _starpu_mpi_req_backend *transfer, const struct channel *channel);
-void trace_started(const struct _starpu_mpi_req_backend *transfer, const struct channel *channel);
+/* A transfer starts. Then a send is sent to each recipient, on behalf of one of its requests, which
+ * begins an arrow; a receive is posted. */
+void trace_starting(const struct _starpu_mpi_req_backend *transfer);
+void trace_sent(const struct _starpu_mpi_req_backend *transfer,
+                const struct _starpu_mpi_req *request, int peer);
+void trace_posted(const struct _starpu_mpi_req_backend *transfer);
 
 /* Around its end, during which it is freed. A receive's arrow ends when it is finishing. */
 void trace_finishing(const struct _starpu_mpi_req_backend *transfer);

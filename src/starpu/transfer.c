@@ -70,7 +70,7 @@ static void start_send(void *owner)
     unsigned count = members + (transfer->audience != NULL ? transfer->audience->count : 0);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
-    trace_starting(transfer, channel);
+    trace_starting(transfer);
     payload_pack(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
@@ -82,8 +82,8 @@ static void start_send(void *owner)
                                                    .tag = (uint64_t)request->node_tag.data_tag };
         count_for_starpu(request, channel_initial_rank(channel, recipients[i].rank),
                          transfer->payload.length);
+        trace_sent(transfer, request, rank);
     }
-    trace_started(transfer, channel);
     channel_send(channel,
                  &(struct engine_message){
                      .data = transfer->payload.bytes,
@@ -111,14 +111,14 @@ static void start_receive(void *owner)
     struct _starpu_mpi_req *request = transfer->request;
     struct channel *channel = enter_channel(transfer);
 
-    trace_starting(transfer, channel);
+    trace_starting(transfer);
     payload_prepare(&transfer->payload, request);
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
                                                  .done = job_completion(&transfer->job) };
     channel_receive(channel, &transfer->receive);
-    trace_started(transfer, channel);
+    trace_posted(transfer);
 }
 
 static void finish(void *owner)

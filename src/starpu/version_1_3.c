@@ -76,9 +76,9 @@ void seam_trace_mark(const struct trace_mark *mark)
     _STARPU_MPI_TRACE_BARRIER(mark->rank, mark->ranks, mark->job_key);
 }
 
-void seam_trace_sent(const struct _starpu_mpi_req *request, bool in_bag)
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool is_shared)
 {
-    (void)in_bag;
+    (void)is_shared;
     _STARPU_MPI_TRACE_ISEND_SUBMIT_END(request->node_tag.node.rank, request->node_tag.data_tag,
                                        starpu_data_get_size(request->data_handle),
                                        request->pre_sync_jobid);

@@ -98,10 +98,10 @@ void seam_trace_mark(const struct trace_mark *mark)
     _STARPU_MPI_TRACE_BARRIER(mark->rank, mark->ranks, mark->job_key, mark->time);
 }
 
-void seam_trace_sent(const struct _starpu_mpi_req *request, bool in_bag)
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool is_shared)
 {
-    _STARPU_MPI_TRACE_ISEND_SUBMIT_END(in_bag ? _STARPU_MPI_FUT_COLLECTIVE_SEND
-                                              : _STARPU_MPI_FUT_POINT_TO_POINT_SEND,
+    _STARPU_MPI_TRACE_ISEND_SUBMIT_END(is_shared ? _STARPU_MPI_FUT_COLLECTIVE_SEND
+                                                 : _STARPU_MPI_FUT_POINT_TO_POINT_SEND,
                                        request, request->prio);
 }
 
