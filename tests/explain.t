@@ -16,7 +16,7 @@ draws() {
 # The example's command, then its output.
 example() {
 	sed -n '/^\$ .*RAMIFY_NETWORK_BANDWIDTH/,/^```/p' "$SOURCE/doc/tuning.md" | sed '$d' >example
-	sed -n '1s/^\$ //; 1,2p' example >commands && PATH=$BUILD:$PATH run bash commands &&
+	sed -n 's/^\$ //p' example >commands && PATH=$BUILD:$PATH run bash commands &&
 		says "Predicted time" && sed 1,2d example | test_cmp - output
 }
 

@@ -11,15 +11,11 @@ summary_says() {
 }
 
 # The graph sends 4 MiB from rank 0 to all others, eight times.
-check 'one summary for the job' '
+check "one summary for the job, the manual's but for the early data, which depends on timing" '
 	RAMIFY_TREE=binomial RAMIFY_LINK_STATS=1 job 4 "$ramify" run "$graph" && cp output job.log &&
-	(($(grep -c "ranks on" output) == 1)) && ran_on_ramify 4 && says " peak_early_bytes=[0-9]" &&
-	summary_says "4 ranks on 1 host: 24 transfers, 8 multicasts" &&
-	summary_says "3-4 +0 +0 +0 +8 +0 +96 MiB" &&
-	summary_says "origins were spared 32 MiB of 96 MiB \(33%\)" &&
-	summary_says "busiest link: rank 0 to rank 1, within a host, 32 MiB" &&
-	summary_says "busiest sender: rank 0, 64 MiB \(with direct sends: rank 0, 96 MiB\)" &&
-	! says advice'
+	ran_on_ramify 4 && says " peak_early_bytes=[0-9]" && summary_says "peak early data: .*" &&
+	sed -n "/^4 ranks on/,/^peak/p" "$SOURCE/doc/tuning.md" | grep -v ^peak >manual &&
+	sed -n "s/^\[ramify summary\] //p" output | grep -v ^peak | test_cmp manual -'
 check 'nothing is printed unasked' 'job 2 "$ramify" run "$graph" && ! says "\[ramify"'
 check 'one rank may ask for all, and gets no links unless it asks for those' '
 	job 2 "$ramify" run "$graph" : -n 1 env RAMIFY_STATS=1 "$ramify" run "$graph" &&
