@@ -97,7 +97,8 @@ static void printed_values_read_back(void **state)
         struct options unusual = { .tree = RAMIFY_TREE_CHAIN,
                                    .chunk_size = 3 << 19,
                                    .links = { { 1.5e-6, 12.5e9 }, { 2e-3, 25e6 } },
-                                   .stats = true };
+                                   .stats = true,
+                                   .link_stats = true };
 
         option_format(spec, &unusual, text);
         assert_string_not_equal(text, spec->fallback);
