@@ -81,3 +81,5 @@ include tests/simulation/local.mk
 
 check-starpu-1.4:
 	$(srcdir)/build-aux/check-starpu-1.4 starpu-1.4 $(STARPU_1_4_OPTIONS)
+
+include tests/tools.mk

@@ -25,6 +25,7 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                                .peers_listen = setup->peers_listen,
                                .hosts = setup->hosts,
                                .counters = setup->counters,
+                               .tally = setup->tally,
                                .peers = allocate_zeroed((size_t)link->size, sizeof(struct peer *)),
                                .budget = { .limit = limit_of(setup, setup->early_limit),
                                            .claimed_at = -INFINITY },

@@ -74,6 +74,7 @@ struct engine_receive {
 };
 
 struct engine;
+struct tally;
 
 struct engine_setup {
     /* Every rank advances its engine at all times. Without that, nobody relays, nothing is
@@ -87,6 +88,7 @@ struct engine_setup {
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
     struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
     struct engine_counters *counters;      /* borrowed, and added to */
+    struct tally *tally;                   /* likewise; may be NULL */
 };
 
 /* Takes the link. */

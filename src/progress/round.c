@@ -130,6 +130,8 @@ enum round_result round_run(struct progress *progress, bool is_helper)
     advanced |= finish_jobs(progress, barred_finishes);
     watch_round(progress, advanced);
     current = outer;
+    if (advanced)
+        progress_report(progress, PROGRESS_WORKING);
     if (heads_with(progress->waiting, barred_starts) ||
         heads_with(progress->completed, barred_finishes))
         return ROUND_NEEDS_THREAD;

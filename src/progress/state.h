@@ -37,7 +37,14 @@ struct progress {
     struct poller *pollers;
     bool listens_always;
     struct watch watch;
+    void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
 };
+
+static inline void progress_report(const struct progress *progress, enum progress_activity activity)
+{
+    if (progress->observer != NULL)
+        progress->observer(activity);
+}
 
 enum round_result {
     ROUND_IDLE,

@@ -21,9 +21,6 @@ front_end = \
 if !STARPU_1_3
 front_end += front-end/starpu_mpi_tags.c
 endif
-if STARPU_FXT
-front_end += front-end/starpu_mpi_fxt.c
-endif
 
 $(front_end): Makefile
 	$(AM_V_at)$(MKDIR_P) $(@D)
@@ -55,6 +52,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/seam.h \
 	src/starpu/shape.c src/starpu/shape.h \
 	src/starpu/tags.c src/starpu/tags.h \
+	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/transfer.c \
 	src/starpu/turn.c src/starpu/turn.h
 if STARPU_1_3

@@ -32,7 +32,7 @@ struct options {
     enum progress_policy progress;
     double watchdog;   /* in seconds; 0: off */
     int report_signal; /* 0: none */
-    bool stats;
+    bool stats, link_stats;
     bool raise_thread_level;
 };
 
