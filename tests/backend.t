@@ -4,10 +4,6 @@ test_description="Programs built for the stock backend run on Ramify"
 . "$SOURCE/tests/harness.sh"
 calibrate_starpu
 
-ranks_of() {
-	sed -n '1s|^/\* ranks: \([0-9]*\)\..*|\1|p' "$SOURCE/tests/backend/$1.c"
-}
-
 # passes NAME [ARG...]
 passes() {
 	ramify_job "$(ranks_of "$1")" "$BUILD/tests/backend/$1" "${@:2}" && ran_on_ramify 2

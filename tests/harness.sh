@@ -8,6 +8,7 @@ HARNESS_ACTIVE=1 # sharness then leaves no summary files behind
 . "$SHARNESS"
 
 unset "${!RAMIFY_@}" MAKEFLAGS MAKELEVEL
+[[ -z ${EARLY_LIMIT:-} ]] || export RAMIFY_EARLY_LIMIT=$EARLY_LIMIT # for `make check-tiny-limits`
 export LC_ALL=C STARPU_HOME=$PWD/starpu-home
 # shellcheck source=build-aux/job-environment.sh
 . "$SOURCE/build-aux/job-environment.sh"
@@ -40,6 +41,11 @@ job() {
 # ramify_job RANKS PROGRAM...: behind the launcher, with statistics.
 ramify_job() {
 	RAMIFY_STATS=1 job "$1" "$ramify" run "${@:2}"
+}
+
+# ranks_of NAME: what a program in tests/backend asks for.
+ranks_of() {
+	sed -n '1s|^/\* ranks: \([0-9]*\)\..*|\1|p' "$SOURCE/tests/backend/$1.c"
 }
 
 # says PATTERN: the last command printed it.

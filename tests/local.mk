@@ -77,6 +77,7 @@ check-starpu: all
 endif
 
 include tests/exchange/local.mk
+include tests/resilience/local.mk
 include tests/simulation/local.mk
 
 check-starpu-1.4:

@@ -12,6 +12,10 @@ tests_simulation_simulate_LDFLAGS = $(metered)
 tests_simulation_limits_SOURCES = tests/simulation/limits.c tests/simulation/meter.c
 tests_simulation_limits_LDFLAGS = $(metered)
 
-SEEDS = 100000
+SIMULATION_SEEDS = 100000
 check-simulation: tests/simulation/simulate
-	tests/simulation/simulate 0 $(SEEDS)
+	tests/simulation/simulate 0 $(SIMULATION_SEEDS)
+
+EXTRA_DIST += tests/planted.t
+check-planted:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/planted.t
