@@ -1,0 +1,2 @@
+scripts += tests/examples.t
+EXTRA_DIST += tests/examples/insert-snippets.awk tests/examples/snippets.c
