@@ -18,8 +18,8 @@ enum {
 enum letter_kind {
     LETTER_MANIFEST = 1,
     LETTER_RECEIPT, /* for a manifest */
-    LETTER_ARRIVED, /* up the barrier's tree: every manifest of this subtree has its receipt */
-    LETTER_RELEASE, /* down that tree */
+    LETTER_ARRIVED, /* up a barrier's tree: every manifest of this subtree has its receipt */
+    LETTER_RELEASE, /* from its root to the other roots, and then down */
 };
 
 enum letter_flags {

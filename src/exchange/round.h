@@ -27,7 +27,9 @@ struct round {
     struct completion done;
     uint64_t debts; /* sends and receives, and the known senders or the barrier */
 
-    uint64_t awaited; /* receipts and children, before this rank arrives at the barrier */
+    /* Before this rank arrives at the barrier, and before it leaves. */
+    uint64_t awaited_arrivals; /* receipts and children */
+    int awaited_releases;      /* from its parent or, at a root, from every root */
 };
 
 /* round.c */
