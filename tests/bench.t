@@ -57,6 +57,18 @@ for layer in starpu stock; do
 	check "task graphs on $layer" '
 		bench 4 graph --layer "$layer" --count 4 --sizes 5001 --time 0 --csv && has_rows 2'
 done
+check 'exchanges send each neighbour its bytes, beside an all-to-all' '
+	RAMIFY_STATS=1 bench 5 exchange --neighbours 2 --order shuffled --sizes 1,70001 --count 3 --csv &&
+	has_rows 6 && column_is 4 "unknown unknown known known alltoall alltoall" &&
+	(($(total received_bytes) / 70001 == 2 * 2 * 5 * 2 * 3)) # variants, rounds, ranks, neighbours, count'
+check 'exchanges have six neighbours, or as many as there are' '
+	bench 8 exchange --sizes 8 --count 1 --spin && says "^exchange on 8 ranks, 6 neighbours" &&
+	bench 3 exchange --sizes 8 --count 1 && says "^exchange on 3 ranks, 2 neighbours"'
+check 'exchanges on one rank, and with no neighbours' '
+	bench 1 exchange --csv && has_rows 21 && bench 2 exchange --neighbours 0 --sizes 8 --csv && has_rows 3'
+check 'a fetch is served as a multicast' '
+	RAMIFY_STATS=1 RAMIFY_TREE=chain bench 4 fetch --order reversed --sizes 1,70001 --csv &&
+	has_rows 2 && was_relayed'
 check 'clocks' 'bench 3 clocks --time 1ms --csv && has_rows 5'
 
 check 'the table has a heading, and a row for each size' '
@@ -80,8 +92,8 @@ check 'a plot that cannot be written' '
 
 # detects_damage ARG...
 detects_damage() {
-	fails_with "corrupted payload: byte 1000 of 1001" \
-		job 2 env LD_PRELOAD="$damaging" "$ramify" bench "$@" --layer stock --sizes 1001
+	fails_with "corrupted payload: byte 5000 of 5001" \
+		job 2 env LD_PRELOAD="$damaging" "$ramify" bench "$@" --sizes 5001
 }
 
 # The loader cannot take the space in the scratch directory's name.
@@ -90,12 +102,17 @@ cleanup rm -f "$damaging"
 check 'build a damaging network' '
 	run "$MPICC" -shared -fPIC "$SOURCE/tests/bench/corrupt.c" -o "$damaging"'
 for words in 'multicast flat' 'multicast mpi' 'pingpong --count 3' burst priority overlap graph; do
+	check "damage is detected: $words" "detects_damage $words --layer stock"
+done
+for words in 'exchange unknown' 'exchange known' 'exchange alltoall' fetch; do
 	check "damage is detected: $words" "detects_damage $words"
 done
 
 check 'odd ranks make no pairs, and one rank says so' '
 	fails_with "even number of ranks, not 3" bench 3 pingpong && (($(grep -c "even number" output) == 1))'
 check 'too few ranks' 'refuses "needs at least 2 ranks, not 1" multicast'
+check 'too many neighbours' '
+	refuses "--neighbours 2 needs at least as many ranks, not 1" exchange --neighbours 2'
 check 'bad words' '
 	refuses "needs a mode" && refuses "unknown mode .walk." walk &&
 	refuses "cannot be .oak.: it takes auto, flat" multicast oak &&
@@ -107,9 +124,12 @@ check 'bad values' '
 check 'settings that do not go together' '
 	refuses "--pattern does not apply to .graph." graph --pattern ring &&
 	refuses "tasks need --layer starpu or stock" graph --layer engine &&
+	refuses "only --layer starpu can fetch" fetch --layer stock &&
 	refuses "no tree but flat" multicast chain --layer stock &&
 	fails_with "backend is loaded" run "$ramify" run "$ramify" bench burst --layer stock'
 check 'make bench names its rows' '
 	fails_with "no row matches .oak.; the rows are held-16" run "$SOURCE/bench/run" "$ramify" oak'
+check 'make bench-petsc names its tables' '
+	fails_with "no table is named .oak.; they are timings" run "$SOURCE/bench/run-petsc" "$ramify" oak'
 
 test_done

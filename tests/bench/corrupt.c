@@ -5,7 +5,7 @@
 #include <mpi.h>
 
 enum {
-    DAMAGED_SIZE = 1001
+    DAMAGED_SIZE = 5001
 };
 
 static void damage(const void *buffer, int count, MPI_Datatype type)
@@ -22,6 +22,13 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 {
     damage(buf, count, datatype);
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+               MPI_Request *request)
+{
+    damage(buf, count, datatype);
+    return PMPI_Issend(buf, count, datatype, dest, tag, comm, request);
 }
 
 int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)

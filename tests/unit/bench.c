@@ -91,6 +91,34 @@ static void both_ends_agree_on_every_link(void **state)
     }
 }
 
+static void check_neighbourhoods(int ranks, int count)
+{
+    int *line = line_up(ranks, ORDER_SHUFFLED, 3);
+    int sent[MAX_RANKS][MAX_RANKS] = { { 0 } }, expected[MAX_RANKS][MAX_RANKS] = { { 0 } };
+
+    for (int rank = 0; rank < ranks; rank++) {
+        struct neighbourhood around = neighbourhood_of(rank, line, ranks, count, 5);
+
+        for (int i = 0; i < count; i++) {
+            sent[rank][around.targets[i]]++;
+            expected[around.sources[i]][rank]++;
+            assert_true(i == 0 || around.sources[i - 1] < around.sources[i]);
+        }
+        assert_int_equal(sent[rank][rank], count == ranks);
+        neighbourhood_free(&around);
+    }
+    assert_memory_equal(sent, expected, sizeof(sent));
+    free(line);
+}
+
+static void neighbours_are_distinct_and_expected(void **state)
+{
+    (void)state;
+    for (int ranks = 1; ranks <= MAX_RANKS; ranks++)
+        for (int count = 0; count <= ranks; count++)
+            check_neighbourhoods(ranks, count);
+}
+
 static void a_spoilt_payload_has_no_right_byte(void **state)
 {
     unsigned char right[21], wrong[sizeof(right)];
@@ -109,6 +137,7 @@ int main(void)
         cmocka_unit_test(sweeps),
         cmocka_unit_test(orders),
         cmocka_unit_test(both_ends_agree_on_every_link),
+        cmocka_unit_test(neighbours_are_distinct_and_expected),
         cmocka_unit_test(a_spoilt_payload_has_no_right_byte),
     };
 

@@ -21,7 +21,6 @@ void job_start(void)
     CHECK_MPI(MPI_Comm_size(MPI_COMM_WORLD, &job.ranks));
     if (ramify_clock_create(MPI_COMM_WORLD, NULL, NULL, &job.clock) != RAMIFY_OK)
         log_fatal("cannot synchronise the clocks");
-    crowding_detect();
 }
 
 void job_stop(void)

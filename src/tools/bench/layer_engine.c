@@ -3,10 +3,8 @@
 
 #include "tools/bench/job.h"
 #include "tools/bench/layer.h"
-#include "util/log.h"
+#include "tools/bench/ramify_check.h"
 #include "util/memory.h"
-
-#define CHECK_RAMIFY(call) check((call), #call)
 
 struct pending {
     ramify_request **requests;
@@ -15,12 +13,6 @@ struct pending {
 
 static ramify_context *context;
 static ramify_recipient *recipients;
-
-static void check(ramify_status status, const char *call)
-{
-    if (status != RAMIFY_OK)
-        log_fatal("%s failed: %s", call, ramify_status_string(status));
-}
 
 static void start(void)
 {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tools/bench/backend.h"
+#include "tools/bench/crowding.h"
 #include "tools/bench/help.h"
 #include "tools/bench/job.h"
 #include "tools/bench/mode.h"
@@ -18,6 +19,8 @@ static int measure(const struct settings *settings)
 
     if (job_largest(plots && plot == NULL) > 0)
         return EXIT_FAILURE;
+    if (!(settings->given & FLAG(SPIN)))
+        crowding_detect();
 
     struct result *results = sweep_run(settings, &count);
     bool written = !plots || plot_write(plot, settings, results, count);

@@ -7,12 +7,14 @@
 
 enum {
     SWEEP_FLAGS =
-        FLAG(LAYER) | FLAG(ORDER) | FLAG(SEED) | FLAG(SIZES) | FLAG(MULTIPLIER) | FLAG(INCREMENT)
+        FLAG(LAYER) | FLAG(ORDER) | FLAG(SEED) | FLAG(SIZES) | FLAG(MULTIPLIER) | FLAG(INCREMENT),
+    SPARSE_FLAGS = (SWEEP_FLAGS & ~FLAG(LAYER)) | FLAG(NEIGHBOURS) | FLAG(COUNT)
 };
 
 enum unit {
     UNIT_SECONDS,
-    UNIT_PERCENT
+    UNIT_PERCENT,
+    UNIT_MESSAGES
 };
 
 struct mode {
@@ -31,8 +33,9 @@ struct mode {
 
     /* Why the variant cannot run with these settings, or NULL. Optional. */
     const char *(*objection)(const struct settings *settings, int variant);
-    /* Called before the layer is started for a variant. Optional. */
+    /* Called before the layer is started for a variant, and after it is stopped. Optional. */
     void (*configure)(int variant);
+    void (*conclude)(int variant);
     /* Collective. Measures once, checks the payloads, and returns the figure on rank 0 at least. */
     double (*round)(struct trial *trial);
 };

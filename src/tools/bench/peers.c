@@ -1,6 +1,9 @@
 #include "tools/bench/peers.h"
 
+#include <stdlib.h>
+
 #include "tools/bench/payload.h"
+#include "util/array.h"
 #include "util/memory.h"
 
 int *line_up(int ranks, enum order order, uint64_t seed)
@@ -18,13 +21,20 @@ int *line_up(int ranks, enum order order, uint64_t seed)
     return line;
 }
 
-struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern)
+static int place_of(int rank, const int *line)
 {
-    struct peers peers = { .group = line, .group_size = ranks, .most_targets = 1 };
     int place = 0;
 
     while (line[place] != rank)
         place++;
+    return place;
+}
+
+struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern)
+{
+    struct peers peers = { .group = line, .group_size = ranks, .most_targets = 1 };
+    int place = place_of(rank, line);
+
     if (pattern == PATTERN_RING) {
         peers.source = line[(place + ranks - 1) % ranks];
         peers.targets = &line[(place + 1) % ranks];
@@ -40,4 +50,33 @@ struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern
     peers.targets = &peers.group[1];
     peers.target_count = rank == peers.group[0] ? peers.most_targets : 0;
     return peers;
+}
+
+static int ascending(const void *first, const void *second)
+{
+    return COMPARE(*(const int *)first, *(const int *)second);
+}
+
+struct neighbourhood neighbourhood_of(int rank, const int *line, int ranks, int count,
+                                      uint64_t seed)
+{
+    struct neighbourhood around = { allocate_zeroed((size_t)count, sizeof(int)),
+                                    allocate_zeroed((size_t)count, sizeof(int)) };
+    int *skips = line_up(ranks - 1, ORDER_SHUFFLED, seed), place = place_of(rank, line);
+
+    for (int i = 0; i < count; i++) {
+        int distance = i < ranks - 1 ? skips[i] + 1 : 0;
+
+        around.targets[i] = line[(place + distance) % ranks];
+        around.sources[i] = line[(place + ranks - distance) % ranks];
+    }
+    SORT(around.sources, (size_t)count, ascending);
+    free(skips);
+    return around;
+}
+
+void neighbourhood_free(struct neighbourhood *neighbourhood)
+{
+    free(neighbourhood->targets);
+    free(neighbourhood->sources);
 }

@@ -36,4 +36,15 @@ int *line_up(int ranks, enum order order, uint64_t seed);
 /* For at least two ranks; for pairs, an even number. */
 struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern);
 
+/* Every rank sends the same seeded distances along the line-up, so it has as many sources. */
+struct neighbourhood {
+    int *targets;
+    int *sources; /* in ascending order */
+};
+
+/* `count` is at most `ranks`, and only then is a rank its own neighbour. */
+struct neighbourhood neighbourhood_of(int rank, const int *line, int ranks, int count,
+                                      uint64_t seed);
+void neighbourhood_free(struct neighbourhood *neighbourhood);
+
 #endif

@@ -96,7 +96,9 @@ bool plot_write(FILE *file, const struct settings *settings, const struct result
     fputs("set title \"", file);
     report_title(settings, file);
     fprintf(file, "\\n%s\"\nset ylabel 'median'\nset format y '%s'\nset grid\n%s\n", mode->measure,
-            mode->unit == UNIT_PERCENT ? "%g %%" : "%.1s %cs",
+            mode->unit == UNIT_SECONDS   ? "%.1s %cs"
+            : mode->unit == UNIT_PERCENT ? "%g %%"
+                                         : "%g",
             logarithmic ? "set logscale y" : "set yrange [*<0:*]");
     if (settings->sizes.count > 1)
         write_curves(file, settings);

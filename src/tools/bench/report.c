@@ -9,6 +9,10 @@
 #include "util/log.h"
 #include "util/quantity.h"
 
+static const char *const unit_names[] = {
+    [UNIT_SECONDS] = "s", [UNIT_PERCENT] = "%", [UNIT_MESSAGES] = "messages"
+};
+
 void report_title(const struct settings *settings, FILE *file)
 {
     const struct mode *mode = settings->mode;
@@ -18,10 +22,15 @@ void report_title(const struct settings *settings, FILE *file)
         fprintf(file, ", layer %s", layer_names[settings->layer]);
     if (mode->flags & FLAG(PATTERN))
         fprintf(file, ", %s", pattern_names[settings->pattern]);
+    if (mode->flags & FLAG(NEIGHBOURS))
+        fprintf(file, ", %d neighbour%s", settings->neighbours,
+                settings->neighbours == 1 ? "" : "s");
     if (mode->flags & FLAG(ORDER))
         fprintf(file, ", %s", order_names[settings->order]);
     if (settings->given & FLAG(READY))
         fputs(", data ready", file);
+    if (settings->given & FLAG(SPIN))
+        fputs(", spinning", file);
     if (settings->given & FLAG(COUNT))
         fprintf(file, ", count %d", settings->count);
     if (mode->flags & FLAG(TIME))
@@ -43,6 +52,8 @@ static void print_figure(enum unit unit, double value)
 {
     if (unit == UNIT_PERCENT)
         printf(" %9.2f %% ", value);
+    else if (unit == UNIT_MESSAGES)
+        printf(" %9.2f   ", value);
     else if (fabs(value) >= 1)
         printf(" %9.3f s ", value);
     else if (fabs(value) >= 1e-3)
@@ -74,8 +85,8 @@ static void print_csv_row(const struct settings *settings, const struct result *
            mode->variants[result->variant]);
     if (mode->sizes != NULL)
         printf("%zu", result->size);
-    printf(",%d,%s,%.6g,%.6g,%.6g\n", summary->count, mode->unit == UNIT_PERCENT ? "%" : "s",
-           summary->minimum, summary->median, summary->spread);
+    printf(",%d,%s,%.6g,%.6g,%.6g\n", summary->count, unit_names[mode->unit], summary->minimum,
+           summary->median, summary->spread);
 }
 
 void report_row(const struct settings *settings, const struct result *result)

@@ -13,7 +13,8 @@ enum {
     FIRST_CODE = 256, /* getopt's codes for long flags lie beyond the letters */
     MAX_NUMBER = 1000000000,
     MAX_SECONDS = 3600,
-    COMMON_FLAGS = FLAG(WARMUP) | FLAG(REPEAT) | FLAG(CSV) | FLAG(PLOT)
+    USUAL_NEIGHBOURS = 6,
+    COMMON_FLAGS = FLAG(SPIN) | FLAG(WARMUP) | FLAG(REPEAT) | FLAG(CSV) | FLAG(PLOT)
 };
 
 const char *const layer_names[] = {
@@ -28,9 +29,10 @@ const char *const order_names[] = {
 
 #define OPTION(flag, name, argument) [flag] = { name, argument, NULL, FIRST_CODE + (flag) }
 
-static const struct option flags[FLAGS + 1] = {
+static const struct option flags[FLAGS + 2] = {
     OPTION(FLAG_LAYER, "layer", required_argument),
     OPTION(FLAG_PATTERN, "pattern", required_argument),
+    OPTION(FLAG_NEIGHBOURS, "neighbours", required_argument),
     OPTION(FLAG_ORDER, "order", required_argument),
     OPTION(FLAG_SIZES, "sizes", required_argument),
     OPTION(FLAG_MULTIPLIER, "multiplier", required_argument),
@@ -38,12 +40,14 @@ static const struct option flags[FLAGS + 1] = {
     OPTION(FLAG_COUNT, "count", required_argument),
     OPTION(FLAG_TIME, "time", required_argument),
     OPTION(FLAG_READY, "ready", no_argument),
+    OPTION(FLAG_SPIN, "spin", no_argument),
     OPTION(FLAG_SEED, "seed", required_argument),
     OPTION(FLAG_WARMUP, "warmup", required_argument),
     OPTION(FLAG_REPEAT, "repeat", required_argument),
     OPTION(FLAG_CSV, "csv", no_argument),
     OPTION(FLAG_PLOT, "plot", required_argument),
     OPTION(FLAG_HELP, "help", no_argument),
+    [FLAGS] = { "neighbors", required_argument, NULL, FIRST_CODE + FLAG_NEIGHBOURS },
 };
 
 /* Adds to the problem, and returns false. */
@@ -117,6 +121,8 @@ static bool read_value(struct settings *settings, enum flag flag, const char *te
                refuse_value(settings, flag, text, "it takes a time up to 3600s, such as 20ms");
     case FLAG_COUNT:
         return read_integer(settings, flag, text, 1, &settings->count);
+    case FLAG_NEIGHBOURS:
+        return read_integer(settings, flag, text, 0, &settings->neighbours);
     case FLAG_SEED:
         return read_integer(settings, flag, text, 0, &settings->seed);
     case FLAG_WARMUP:
@@ -261,5 +267,10 @@ bool settings_suit_ranks(struct settings *settings, int ranks)
                       "pairs need an even number of ranks, not %d: "
                       "choose --pattern ring or star",
                       ranks);
+    if (!(settings->given & FLAG(NEIGHBOURS)))
+        settings->neighbours = ranks > USUAL_NEIGHBOURS ? USUAL_NEIGHBOURS : ranks - (ranks > 1);
+    if (settings->neighbours > ranks)
+        return refuse(settings, "--neighbours %d needs at least as many ranks, not %d",
+                      settings->neighbours, ranks);
     return true;
 }

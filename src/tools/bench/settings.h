@@ -17,6 +17,7 @@ enum layer_choice {
 enum flag {
     FLAG_LAYER,
     FLAG_PATTERN,
+    FLAG_NEIGHBOURS,
     FLAG_ORDER,
     FLAG_SIZES,
     FLAG_MULTIPLIER,
@@ -24,6 +25,7 @@ enum flag {
     FLAG_COUNT,
     FLAG_TIME,
     FLAG_READY,
+    FLAG_SPIN,
     FLAG_SEED,
     FLAG_WARMUP,
     FLAG_REPEAT,
@@ -51,6 +53,7 @@ struct settings {
     struct sizes sizes; /* a single 0 for a mode without sizes */
     double multiplier, time;
     uint64_t increment;
+    int neighbours; /* valid after settings_suit_ranks() */
     int count, seed, warmup, repeat;
     const char *plot;
     char problem[PROBLEM_SIZE];

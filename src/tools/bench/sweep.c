@@ -118,6 +118,8 @@ static void measure_variant(struct sweep *sweep, double deadline)
     }
     if (sweep->trial.layer != NULL)
         sweep->trial.layer->stop();
+    if (mode->conclude != NULL)
+        mode->conclude(sweep->trial.variant);
 }
 
 struct result *sweep_run(const struct settings *settings, int *count)

@@ -30,7 +30,8 @@ struct buffer *trial_buffers(struct trial *trial, size_t count, size_t size)
     };
     for (size_t i = 0; i < count; i++) {
         batch->buffers[i] = (struct buffer){ .bytes = batch->bytes + i * size, .size = size };
-        trial->layer->attach(&batch->buffers[i]);
+        if (trial->layer != NULL)
+            trial->layer->attach(&batch->buffers[i]);
     }
     LL_APPEND(trial->batches, batch);
     return batch->buffers;
@@ -47,6 +48,7 @@ void trial_begin_round(struct trial *trial)
 {
     trial->seed = seed_mix(trial->seed, 0);
     trial->next_batch = trial->batches;
+    trial->rounds++;
 }
 
 void trial_release_buffers(struct trial *trial)
@@ -54,11 +56,12 @@ void trial_release_buffers(struct trial *trial)
     struct batch *batch, *next;
 
     LL_FOREACH_SAFE (trial->batches, batch, next) {
-        for (size_t i = 0; i < batch->count; i++)
+        for (size_t i = 0; trial->layer != NULL && i < batch->count; i++)
             trial->layer->detach(&batch->buffers[i]);
         free(batch->bytes);
         free(batch->buffers);
         free(batch);
     }
     trial->batches = NULL;
+    trial->rounds = 0;
 }

@@ -7,11 +7,12 @@
 
 struct trial {
     const struct settings *settings;
-    const struct layer *layer; /* started */
+    const struct layer *layer; /* started, if the mode takes --layer */
     const int *line;           /* all ranks, in the chosen order */
     struct peers peers;        /* if the mode takes --pattern */
     int variant;
     size_t size;
+    int rounds;    /* begun with the present buffers */
     uint64_t seed; /* new for each round, and equal on all ranks */
     struct batch *batches, *next_batch;
 };
