@@ -5,7 +5,7 @@
  *
  * Starting an exchange and fetching are collective: the ranks of a communicator do them in the same
  * order. The transfers are ordered with tasks as starpu_mpi_isend_detached() and
- * starpu_mpi_irecv_detached() are, and use the tags below -2^62.
+ * starpu_mpi_irecv_detached() are, and use the initial communicator's tags below -2^62.
  *
  * Threads. One thread at a time may use an exchange, its callback included.
  *
@@ -49,7 +49,8 @@ typedef void (*ramify_starpu_callback)(ramify_starpu_exchange *exchange, ramify_
                                        void *argument);
 
 /**
- * Create an exchange over @p comm, which must outlive its completion. Local.
+ * Create an exchange over @p comm, which may be freed once the exchange has completed. Start it
+ * before StarPU-MPI shuts down. Local.
  *
  * @param maker          May be NULL.
  * @param[out] exchange  Yours; release with ramify_starpu_exchange_free().
@@ -120,9 +121,12 @@ typedef struct ramify_starpu_need {
  * this call will give it. The call blocks until every rank has made it, but waits for no task and
  * no data: tasks submitted afterwards on a need's handle do. Not from a callback.
  *
+ * Nobody may ask for a handle that its owner has given to starpu_data_unregister_submit() and that
+ * may still exist: StarPU could free it while it is being served.
+ *
  * @return The first error among the needs, each of which has its own. The others are still served.
- * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, or never gave it a
- * value.
+ * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,
+ *                               or has split it with starpu_data_partition().
  * @retval RAMIFY_ERR_MISMATCH   The need's handle has another size.
  * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL.
  */

@@ -25,6 +25,7 @@ struct endpoint {
     struct engine *engine;
     struct exchanger *exchanger;
     struct engine_counters counters;
+    struct tally *tally;          /* NULL without statistics */
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;
     int finalize_key; /* MPI_KEYVAL_INVALID once MPI_Finalize() has no more reason to call us */
@@ -41,6 +42,9 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
 /* See engine_flush() and engine_fence(); the engine is any that this thread drives. */
 void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
+
+/* See engine_waive_limit(). */
+void endpoint_waive_limit(struct endpoint *endpoint, bool waive);
 
 /* A barrier during which relaying goes on. */
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm);

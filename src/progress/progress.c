@@ -19,6 +19,7 @@ enum {
  * thread. */
 static bool doze(struct progress *progress, const struct timespec *deadline)
 {
+    progress_report(progress, PROGRESS_SLEEPING);
     pthread_mutex_lock(&progress->lock);
     if (progress->inbox == NULL && !progress->summoned && !progress->stopping) {
         if (deadline == NULL)
@@ -76,10 +77,12 @@ static bool rest(struct progress *progress, bool in_transit)
         return doze(progress, &deadline);
     case BACKOFF_YIELD:
         sched_yield();
-        return true;
+        break;
     default:
-        return true;
+        break;
     }
+    progress_report(progress, PROGRESS_POLLING);
+    return true;
 }
 
 static void *run(void *argument)
@@ -189,10 +192,18 @@ static void finish_call(void *owner)
     latch_open(&((struct call *)owner)->finished);
 }
 
+static void report_call(const void *owner, double age, struct report *report)
+{
+    (void)owner;
+    report_collective(report, "a barrier or the shutdown", age);
+}
+
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument)
 {
-    static const struct job_type type = { .start = start_call, .finish = finish_call };
+    static const struct job_type type = { .start = start_call,
+                                          .finish = finish_call,
+                                          .report = report_call };
     struct call call = { .start = start, .argument = argument };
 
     latch_init(&call.finished);
@@ -207,4 +218,10 @@ void progress_set_habits(struct progress *progress, struct progress_habits habit
     progress->welcomes_helpers = habits.welcomes_helpers;
     progress->owns_core = habits.owns_core;
     progress->backoff = (struct backoff){ .own_core = habits.owns_core };
+    watch_start(&progress->watch, &habits);
+}
+
+void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity))
+{
+    progress->observer = observer;
 }

@@ -9,11 +9,13 @@
 #include <starpu_mpi_stats.h>
 
 #include "link/mpi_check.h"
+#include "progress/agreement.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/foreign.h"
 #include "starpu/idle.h"
 #include "starpu/libraries.h"
+#include "starpu/trace.h"
 #include "util/log.h"
 
 struct endpoint backend;
@@ -67,6 +69,18 @@ static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct opti
     arguments->initialize_mpi = 0;
 }
 
+/* Only a warning, because programs that make their own transfers never use the cache. */
+static void check_caches_agree(void)
+{
+    struct dissent dissent;
+
+    if (!ranks_agree(backend.comm, starpu_mpi_cache_is_enabled() != 0, &dissent) &&
+        backend.rank == 0)
+        log_warning("STARPU_MPI_CACHE is off on rank %d, but not on rank %d: inserted tasks will "
+                    "wait for transfers that never come",
+                    dissent.lowest_rank, dissent.highest_rank);
+}
+
 static void start_on_thread(void *argument, struct completion done)
 {
     struct start *start = argument;
@@ -86,10 +100,12 @@ static void start_on_thread(void *argument, struct completion done)
     _starpu_mpi_cache_init(comm);
     _starpu_mpi_select_node_init();
     _starpu_mpi_datatype_init();
-    seam_started(start->arguments);
+    seam_started();
+    trace_start(start->progress, comm);
 
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
+    check_caches_agree();
     channels_start(comm);
     foreign_start();
     completion_run(done);
@@ -119,7 +135,7 @@ int backend_start(struct _starpu_mpi_argc_argv *arguments)
 static void stop_on_thread(void *unused, struct completion done)
 {
     (void)unused;
-    seam_stopping();
+    trace_stop(backend.progress);
     if (owns_mpi)
         CHECK_MPI(MPI_Finalize());
     _starpu_mpi_datatype_shutdown();

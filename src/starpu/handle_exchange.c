@@ -116,13 +116,13 @@ static void receive_handles(ramify_starpu_exchange *exchange)
     const struct exchange *core = &exchange->turn.exchange;
 
     for (size_t i = 0; i < core->delivery_count; i++) {
-        const struct waybill *waybill = core->deliveries[i].message.data;
+        const struct waybill *waybill = turn_delivery(&exchange->turn, i, sizeof(*waybill));
         ramify_starpu_message message = { .source = core->deliveries[i].message.source,
                                           .label = waybill->label,
                                           .size = waybill->shape.size };
 
         message.handle = make_handle(exchange, &message, &waybill->shape);
-        courier_receive(exchange->turn.comm, message.source, waybill, message.handle);
+        courier_receive(&exchange->turn, message.source, waybill, message.handle);
         if (message.handle != NULL)
             APPEND(exchange->messages, exchange->message_count, message);
     }
@@ -148,11 +148,11 @@ static void send_handles(const char *function, ramify_starpu_exchange *exchange)
 
     for (size_t i = 0; i < exchange->shipment_count; i++)
         if (all[i].handle != NULL && !courier_can_send(all[i].handle))
-            all[i].waybill.status =
-                EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
-                              "%s: the handle labelled %" PRIu64 " for rank %d has no value",
-                              function, all[i].waybill.label, all[i].rank);
-    courier_send(exchange->turn.comm, all, exchange->shipment_count);
+            all[i].waybill.status = EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
+                                                  "%s: the handle labelled %" PRIu64
+                                                  " for rank %d has no value, or is partitioned",
+                                                  function, all[i].waybill.label, all[i].rank);
+    courier_send(&exchange->turn, all, exchange->shipment_count);
     for (size_t i = 0; i < exchange->shipment_count; i++)
         exchange_add(core, function,
                      (struct parcel){ .rank = all[i].rank,

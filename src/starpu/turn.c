@@ -98,9 +98,13 @@ ramify_status turn_prepare(struct turn *turn, const char *function, MPI_Comm com
                       "that StarPU-MPI was started on",
                       function);
     *turn = (struct turn){ .exchange = { .rank = visit.venue->rank, .size = visit.venue->size },
-                           .comm = comm,
                            .venue = visit.venue };
     return RAMIFY_OK;
+}
+
+int turn_initial_rank(const struct turn *turn, int rank)
+{
+    return turn->venue->members[rank];
 }
 
 static void start_waiting_turns(void *argument)
@@ -155,7 +159,7 @@ static void abandon(void *owner)
 /* The broadcast starts before this returns, in its place among the program's own collectives. */
 void turn_start(struct turn *turn, struct completion finished, unsigned flags)
 {
-    static const struct job_type type = { start, finish, abandon };
+    static const struct job_type type = { start, finish, abandon, exchanger_report };
 
     if (!atomic_exchange(&turn->venue->asked_for_name, true))
         call(ask_for_name, turn->venue);
@@ -176,4 +180,15 @@ void turn_run(struct turn *turn)
     turn_start(turn, (struct completion){ open_latch, &finished }, JOB_IS_AWAITED);
     progress_wait(backend.progress, &finished);
     latch_destroy(&finished);
+}
+
+const void *turn_delivery(const struct turn *turn, size_t position, size_t size)
+{
+    const ramify_message *message = &turn->exchange.deliveries[position].message;
+
+    if (message->length != size)
+        log_fatal("rank %d and this one disagree on whether to exchange or to fetch: ranks must "
+                  "start their exchanges and fetches in the same order",
+                  message->source);
+    return message->data;
 }
