@@ -72,7 +72,7 @@ soak:
 check-starpu: all
 	MPICC='$(MPICC)' $(srcdir)/build-aux/configure-starpu '$(STARPU_SOURCE)' starpu-installed.macros \
 		starpu-build
-	$(srcdir)/build-aux/build-starpu-suite starpu-build $(STARPU_API)
+	$(sync_clocks_environment) $(srcdir)/build-aux/build-starpu-suite starpu-build $(STARPU_API)
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/upstream.t TEST_SUITE_LOG=starpu-suite.log
 endif
 
