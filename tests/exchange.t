@@ -22,7 +22,8 @@ check 'gathering, scattering, callbacks and several communicators' '
 check 'a payload over 2 GiB' 'job 2 "$programs/buffers" huge'
 check 'records are appended and merged' '
 	job 3 "$programs/records" && says "field 0 is unusable: its base is NULL" &&
-	says "was made of other fields" && says "out of memory for a copy"'
+	says "was made of other fields" && says "out of memory for a copy" &&
+	says "field 1 is unusable: its built-in operation needs a fixed size"'
 check 'mistakes are named, and no peer hangs' '
 	job 4 "$programs/errors" &&
 	says "rank 1: .*rank 4 is out of range" &&
@@ -32,6 +33,9 @@ check 'mistakes are named, and no peer hangs' '
 	says "message 0 from rank 1 has 100 bytes, but 99 were expected" &&
 	says "message 2 from rank 1, of 5000 bytes, was not expected" &&
 	says "rank 3: .*nobody received the 1 messages that rank 2 sent in exchange"'
+check 'a rank without memory for a message says so, and all else arrives' '
+	job 3 "$programs/memory" && ! says warning &&
+	says "rank 2: .*out of memory for message 0 from rank 1, of 134217728 bytes"'
 check 'ranks that disagree on the senders are told so' '
 	fails_with "must start the same exchanges in the same order" job 4 "$programs/errors" disagree'
 

@@ -16,13 +16,12 @@ struct buffer {
 
 static bool reserve(struct buffer *buffer, size_t extra)
 {
-    size_t needed;
-
-    if (__builtin_add_overflow(buffer->length, extra, &needed) || needed > PTRDIFF_MAX)
-        return false;
-    if (needed <= buffer->capacity)
+    if (extra <= buffer->capacity - buffer->length)
         return true;
+    if (extra > PTRDIFF_MAX - buffer->length)
+        return false;
 
+    size_t needed = buffer->length + extra;
     size_t capacity = needed > 2 * buffer->capacity ? needed : 2 * buffer->capacity;
     unsigned char *bytes = realloc(buffer->bytes, capacity);
 
@@ -46,12 +45,34 @@ static ramify_unpack unpacker_of(const struct records *records, const ramify_fie
     return records->merging && field->merge != NULL ? field->merge : field->unpack;
 }
 
+/* A built-in writes as many bytes as arrive, in whole numbers of its type. */
+static bool suits_its_unpacker(const struct records *records, const ramify_field *field)
+{
+    static const struct {
+        ramify_unpack function;
+        size_t unit;
+    } built_ins[] = {
+        { ramify_merge_replace, 1 },
+        { ramify_merge_add_double, sizeof(double) },
+        { ramify_merge_add_float, sizeof(float) },
+        { ramify_merge_add_int32, sizeof(int32_t) },
+        { ramify_merge_add_int64, sizeof(int64_t) },
+    };
+
+    for (size_t i = 0; i < sizeof(built_ins) / sizeof(built_ins[0]); i++)
+        if (unpacker_of(records, field) == built_ins[i].function)
+            return field->size > 0 && field->size % built_ins[i].unit == 0;
+    return true;
+}
+
 static const char *fault_of(const struct records *records, const ramify_field *field, bool sending)
 {
     if (!sending && unpacker_of(records, field) == ramify_merge_ignore)
         return NULL;
     if (field->base == NULL && records->count > 0)
         return "its base is NULL";
+    if (!sending && !suits_its_unpacker(records, field))
+        return "its built-in operation needs a fixed size, and a sum a multiple of its type's";
     if (field->size > 0)
         return field->stride > 0 && field->stride < field->size ? "its stride is below its size"
                                                                 : NULL;
