@@ -12,9 +12,9 @@ trace() {
 	rm -f prof_file_* paje.trace dump arrows
 	STARPU_FXT_TRACE=1 STARPU_FXT_PREFIX=./ STARPU_COMM_STATS=1 "$@" &&
 		STARPU_SILENT=0 starpu_fxt_tool -i prof_file_* >conversion 2>&1 &&
-		bash "$STARPU_SOURCE/tools/starpu_paje_sort.in" paje.trace &&
-		pj_dump -u -e 0 paje.trace >dump &&
-		awk -F', ' '$1 == "Link" && $3 == "MPIL" { print $8 + 0, $9 + 0, $7, $11 }' dump | sort >arrows
+		bash "$STARPU_BUILD/tools/starpu_paje_sort" paje.trace &&
+		pj_dump --flex --user-defined paje.trace >dump &&
+		awk -F', ' '/^Link, .*MPI communication/ { print $8 + 0, $9 + 0, $7, $11 }' dump | sort >arrows
 }
 
 # Every send and every receive is in an arrow, and the arrows carry what StarPU counted.
