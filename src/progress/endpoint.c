@@ -54,7 +54,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                     .in_transit = endpoint_in_transit,
                     .argument = endpoint },
     };
-    CHECK_MPI(MPI_Comm_dup(comm, &endpoint->comm));
+    /* MPI 3's plain duplicate inherits hints, such as leave to reorder messages. */
+    CHECK_MPI(MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &endpoint->comm));
     CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
     CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
     CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
