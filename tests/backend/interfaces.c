@@ -60,7 +60,12 @@ static int make_datatype(starpu_data_handle_t handle, MPI_Datatype *type)
     const struct starpu_matrix_interface *matrix =
         starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM);
 
-    OK(MPI_Type_vector(NY * NZ, NX, (int)matrix->ld, MPI_BYTE, type));
+#if MPI_VERSION >= 4
+    if (rank > 1)
+        OK(MPI_Type_vector_c(NY * NZ, NX, matrix->ld, MPI_BYTE, type));
+    else
+#endif
+        OK(MPI_Type_vector(NY * NZ, NX, (int)matrix->ld, MPI_BYTE, type));
     OK(MPI_Type_commit(type));
     return 0;
 }
