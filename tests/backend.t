@@ -33,6 +33,8 @@ for tree in chain binary binomial circulant; do
 	done
 done
 
+check 'greetings that other traffic overtakes' 'passes late_greeting'
+
 # On a link that is said to be slow, a first send lingers for long.
 check 'ready sends become multicasts' '
 	RAMIFY_HOST_BANDWIDTH=100mbit passes ready_sends && was_relayed'

@@ -12,6 +12,7 @@
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/foreign.h"
+#include "starpu/greeting.h"
 #include "starpu/idle.h"
 #include "starpu/libraries.h"
 #include "util/log.h"
@@ -131,6 +132,7 @@ static void await_tasks_and_their_requests(void)
 {
     uint64_t posted;
 
+    greetings_await_stragglers();
     do {
         posted = census_await(CENSUS_READY);
         census_await(CENSUS_FOREIGN_FINISHED);

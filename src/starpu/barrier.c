@@ -13,6 +13,7 @@ struct barrier {
     MPI_Comm comm;
     bool completing, is_foreign;
     struct engine *foreign_engine; /* if it is to be completed */
+    struct channel *greeted;       /* if it is to be completed, and needs greetings */
     bool *listeners;               /* on the initial communicator; NULL for all */
 };
 
@@ -26,6 +27,8 @@ static void survey(void *argument, struct completion done)
     barrier->is_foreign = channel->is_foreign;
     if (barrier->completing && channel->is_foreign)
         barrier->foreign_engine = channel_engine(channel);
+    if (barrier->completing && channel_needs_greetings(channel))
+        barrier->greeted = channel;
     if (barrier->completing && !backend.relays) {
         barrier->listeners = allocate_zeroed((size_t)backend.size, sizeof(bool));
         barrier->listeners[backend.rank] = true;
@@ -44,11 +47,18 @@ static void prepare(struct barrier *barrier)
     progress_call(backend.progress, survey, barrier);
 }
 
+static void meet_on_channel(void *channel, struct completion done)
+{
+    channel_meet(channel, done);
+}
+
 /* Outsiders may not run StarPU, and their MPI_Barrier() matches no MPI_Ibarrier(). */
 static void meet(const struct barrier *barrier)
 {
     if (barrier->is_foreign && backend.relays)
         CHECK_MPI(MPI_Barrier(barrier->comm));
+    else if (barrier->greeted != NULL)
+        progress_call(backend.progress, meet_on_channel, barrier->greeted);
     else
         endpoint_barrier(&backend, barrier->comm);
 }

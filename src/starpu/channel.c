@@ -3,31 +3,18 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include <starpu_mpi.h>
 #include <utlist.h>
 
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
 #include "starpu/foreign.h"
+#include "starpu/greeting.h"
 #include "util/log.h"
 #include "util/memory.h"
 
-/* All ranks call the initial communicator by this number, and no greeting carries it. */
-enum {
-    INITIAL_NUMBER = 0
-};
-
 struct member {
     int initial_rank;
-    bool greeted;
-    uint64_t number;                /* from its greeting; INITIAL_NUMBER until that comes */
-    struct engine_receive *waiting; /* for the greeting */
-};
-
-/* A send that completes only when the greetings ahead of it have. */
-struct greetings {
-    unsigned unfinished;
-    struct completion done;
+    struct acquaintance acquaintance;
 };
 
 static int keyval = MPI_KEYVAL_INVALID;
@@ -47,7 +34,7 @@ static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
 
     (void)comm, (void)key, (void)unused;
     for (int rank = 0; rank < channel->size; rank++)
-        if (channel->members[rank].waiting != NULL)
+        if (channel->members[rank].acquaintance.waiting != NULL)
             log_fatal("a communicator was freed while a receive from its rank %d was pending",
                       rank);
     if (channel->own_link != NULL)
@@ -184,83 +171,66 @@ int channel_initial_rank(const struct channel *channel, int rank)
     return channel->members[rank].initial_rank;
 }
 
-static bool needs_greetings(const struct channel *channel)
+bool channel_needs_greetings(const struct channel *channel)
 {
     return !channel->is_initial && !channel->is_foreign;
-}
-
-static void count_down(void *argument)
-{
-    struct greetings *greetings = argument;
-
-    if (--greetings->unfinished > 0)
-        return;
-    completion_run(greetings->done);
-    free(greetings);
-}
-
-static void greet(struct channel *channel, int rank, struct completion *send_done)
-{
-    if (send_done->function != count_down) {
-        struct greetings *greetings = allocate(sizeof(*greetings));
-
-        *greetings = (struct greetings){ .unfinished = 1, .done = *send_done };
-        *send_done = (struct completion){ count_down, greetings };
-    }
-    ((struct greetings *)send_done->argument)->unfinished++;
-    channel->members[rank].greeted = true;
-    CHECK_MPI(MPI_Isend(&channel->number, 1, MPI_UINT64_T, rank, starpu_mpi_get_communication_tag(),
-                        channel->comm, mpi_requests_add(&backend.requests, *send_done)));
 }
 
 void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[])
 {
     message->recipients = recipients;
-    message->channel = needs_greetings(channel) ? channel->number : INITIAL_NUMBER;
-    for (uint32_t i = 0; i < message->recipient_count && needs_greetings(channel); i++) {
-        int rank = recipients[i].rank;
+    message->channel = channel_needs_greetings(channel) ? channel->number : UNNUMBERED;
+    for (uint32_t i = 0; i < message->recipient_count && channel_needs_greetings(channel); i++) {
+        struct member *member = &channel->members[recipients[i].rank];
 
-        if (!channel->members[rank].greeted)
-            greet(channel, rank, &message->done);
-        recipients[i].rank = channel->members[rank].initial_rank;
+        greeting_send(&member->acquaintance, channel->comm, recipients[i].rank, channel->number,
+                      &message->done);
+        recipients[i].rank = member->initial_rank;
     }
     engine_send(channel_engine(channel), message);
 }
 
-static void post_waiting_receives(void *argument)
-{
-    struct member *member = argument;
-    struct engine_receive *receive;
-
-    while ((receive = member->waiting) != NULL) {
-        DL_DELETE(member->waiting, receive);
-        receive->origin = member->initial_rank;
-        receive->channel = member->number;
-        engine_receive(backend.engine, receive);
-    }
-}
-
 void channel_receive(struct channel *channel, struct engine_receive *receive)
 {
-    if (!needs_greetings(channel)) {
-        receive->channel = INITIAL_NUMBER;
+    int rank = receive->origin;
+
+    if (!channel_needs_greetings(channel)) {
+        receive->channel = UNNUMBERED;
         engine_receive(channel_engine(channel), receive);
         return;
     }
+    receive->origin = channel->members[rank].initial_rank;
+    greeting_then_receive(&channel->members[rank].acquaintance, channel->comm, rank, receive);
+}
 
-    struct member *member = &channel->members[receive->origin];
-    bool greeting_is_awaited = member->waiting != NULL;
+struct roll_call {
+    struct channel *channel;
+    struct completion done;
+    unsigned char flags[]; /* whom this rank has greeted, and then who has greeted it */
+};
 
-    DL_APPEND(member->waiting, receive);
-    if (greeting_is_awaited)
-        return;
-    if (member->number != INITIAL_NUMBER)
-        post_waiting_receives(member);
-    else
-        CHECK_MPI(
-            MPI_Irecv(&member->number, 1, MPI_UINT64_T, receive->origin,
-                      starpu_mpi_get_communication_tag(), channel->comm,
-                      mpi_requests_add(&backend.requests,
-                                       (struct completion){ post_waiting_receives, member })));
+static void take_in_greetings(void *argument)
+{
+    struct roll_call *call = argument;
+    struct channel *channel = call->channel;
+    struct completion done = call->done;
+
+    for (int rank = 0; rank < channel->size; rank++)
+        if (call->flags[channel->size + rank])
+            greeting_take(&channel->members[rank].acquaintance, channel->comm, rank, &done);
+    free(call);
+    completion_run(done);
+}
+
+void channel_meet(struct channel *channel, struct completion done)
+{
+    struct roll_call *call = allocate(sizeof(*call) + 2 * (size_t)channel->size);
+
+    *call = (struct roll_call){ channel, done };
+    for (int rank = 0; rank < channel->size; rank++)
+        call->flags[rank] = channel->members[rank].acquaintance.greeted;
+    CHECK_MPI(MPI_Ialltoall(
+        call->flags, 1, MPI_BYTE, call->flags + channel->size, 1, MPI_BYTE, channel->comm,
+        mpi_requests_add(&backend.requests, (struct completion){ take_in_greetings, call })));
 }

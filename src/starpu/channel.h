@@ -43,4 +43,10 @@ void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[]);
 void channel_receive(struct channel *channel, struct engine_receive *receive);
 
+/* Whether it is neither the initial communicator nor a foreign one. */
+bool channel_needs_greetings(const struct channel *channel);
+
+/* A barrier on such a one, which also takes in the greetings that were sent on it before. */
+void channel_meet(struct channel *channel, struct completion done);
+
 #endif

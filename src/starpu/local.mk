@@ -47,6 +47,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/datatype.c src/starpu/datatype.h \
 	src/starpu/fetch.c src/starpu/handle_exchange.c \
 	src/starpu/foreign.c src/starpu/foreign.h \
+	src/starpu/greeting.c src/starpu/greeting.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/layout.c src/starpu/layout.h \
 	src/starpu/libraries.c src/starpu/libraries.h \

@@ -1,0 +1,90 @@
+/* ranks: 2. A barrier and a shutdown complete their messages, though traffic on a duplicate of the
+ * initial communicator is far slower than that on others, as MPI allows. */
+#include <pthread.h>
+
+#include "backend/case.h"
+
+static MPI_Comm slow_comm = MPI_COMM_NULL;
+static atomic_int callbacks;
+
+static struct {
+    pthread_t thread;
+    atomic_bool is_held;
+    uint64_t number;
+    int rank, tag;
+} greeting;
+
+static void *pass_on(void *unused)
+{
+    nap(500);
+    OK(PMPI_Send(&greeting.number, 1, MPI_UINT64_T, greeting.rank, greeting.tag, slow_comm));
+    return unused;
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    if (comm != slow_comm)
+        return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+    EXPECT(datatype == MPI_UINT64_T && count == 1 && !greeting.is_held, "that is no greeting");
+    greeting.number = *(const uint64_t *)buf;
+    greeting.rank = dest;
+    greeting.tag = tag;
+    OK(pthread_create(&greeting.thread, NULL, pass_on, NULL));
+    greeting.is_held = true;
+    return PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, tag, comm, request);
+}
+
+static void count_callback(void *unused)
+{
+    (void)unused;
+    callbacks++;
+}
+
+/* The handle goes when its transfer has ended, so that nothing here has to wait for that. */
+static void post_transfer(unsigned char bytes[], int value)
+{
+    starpu_data_handle_t handle;
+
+    introduce(slow_comm);
+    starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)bytes, LARGE, 1);
+    if (rank == 0) {
+        fill(bytes, LARGE, value);
+        OK(starpu_mpi_isend_detached(handle, 1, TAG, slow_comm, count_callback, NULL));
+    } else {
+        OK(starpu_mpi_irecv_detached(handle, 0, TAG, slow_comm, count_callback, NULL));
+    }
+    starpu_data_unregister_submit(handle);
+}
+
+static void check_transfer(const unsigned char bytes[], int value)
+{
+    EXPECT(callbacks == value, "transfer %d has not completed", value);
+    verify(bytes, LARGE, value);
+    if (rank == 0) {
+        EXPECT(atomic_exchange(&greeting.is_held, false), "no greeting was held back");
+        OK(pthread_join(greeting.thread, NULL));
+    }
+}
+
+int main(void)
+{
+    static unsigned char bytes[LARGE];
+
+    start_mpi(2, MPI_THREAD_MULTIPLE);
+    for (int value = 1; value <= 2; value++) {
+        OK(MPI_Comm_dup(MPI_COMM_WORLD, &slow_comm));
+        start_starpu();
+        post_transfer(bytes, value);
+        if (value == 1) {
+            OK(starpu_mpi_wait_for_all(slow_comm));
+            check_transfer(bytes, value);
+        }
+        stop_starpu();
+        if (value == 2)
+            check_transfer(bytes, value);
+        OK(MPI_Comm_free(&slow_comm));
+    }
+    OK(MPI_Finalize());
+    return EXIT_SUCCESS;
+}
