@@ -79,13 +79,22 @@ static double cost(struct plan plan, const struct plan_terms *terms)
     return plan.tree == RAMIFY_TREE_CIRCULANT ? seconds * circulant_handicap : seconds;
 }
 
+/* Where a rank's chunks for several peers share its link, rather than leave in turn, each takes
+ * longer, and the rounds of a circulant graph fall out of step. That costs about a chunk a hop. */
+static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
+{
+    double hops = plan.tree == RAMIFY_TREE_CIRCULANT ? tree_depth(plan.tree, terms->recipients) : 0;
+
+    return plan_seconds(plan, terms) + hops * chunk_seconds(plan, terms);
+}
+
 static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)
 {
     double times[CHUNK_SIZES];
     int count = 0, best = 0, choice;
 
     do {
-        times[count] = plan_seconds((struct plan){ tree, chunk_sizes[count] << 10 }, terms);
+        times[count] = sizing_seconds((struct plan){ tree, chunk_sizes[count] << 10 }, terms);
         best = times[count] < times[best] ? count : best;
     } while (++count < CHUNK_SIZES &&
              (chunk_sizes[count] << 10) <= longest_chunk * terms->link.bandwidth);
