@@ -28,6 +28,7 @@ endif
 include tests/local.mk
 include examples/local.mk
 include bench/local.mk
+include tests/variants.mk
 
 distclean-local:
 	rm -rf starpu-build starpu-1.4

@@ -1,0 +1,133 @@
+#include "scale/node.h"
+
+#include <math.h>
+
+#include <simgrid/actor.h>
+#include <simgrid/engine.h>
+
+#include "link/mpi_check.h"
+#include "link/mpi_link.h"
+#include "util/log.h"
+
+/* In seconds. Idle ranks all poll at the same instants, which spares the simulator much work. */
+static const double poll_interval = 1e-6, silence = 2e-5, longest_wait = 0.02;
+
+static struct outcome outcome;
+static double last_activity;
+
+/* The link's own clock gives the same time, through a much slower part of the simulator. */
+static double now(const struct link *link)
+{
+    (void)link;
+    return simgrid_get_clock();
+}
+
+static bool poll_once(struct node *node)
+{
+    bool advanced = engine_advance(node->engine);
+
+    return exchanger_advance(node->exchanger) || advanced;
+}
+
+static void advance(struct node *node, double waiting_since)
+{
+    struct meter before = *meter_own();
+    bool advanced = poll_once(node);
+
+    if (advanced || node->unfinished > 0 || engine_in_transit(node->engine))
+        last_activity = simgrid_get_clock();
+    if (advanced)
+        return;
+    *meter_own() = before;
+    if (simgrid_get_clock() - waiting_since > longest_wait)
+        log_fatal("rank %d hangs, with %u operations unfinished", node->rank, node->unfinished);
+    sg_actor_sleep_until(floor(simgrid_get_clock() / poll_interval + 1.25) * poll_interval);
+}
+
+bool node_open(struct node *node, int size, struct link_model model)
+{
+    *node = (struct node){ .size = size };
+    CHECK_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &node->rank));
+    CHECK_MPI(
+        MPI_Comm_split(MPI_COMM_WORLD, node->rank < size ? 0 : MPI_UNDEFINED, 0, &node->comm));
+    if (node->comm == MPI_COMM_NULL)
+        return false;
+
+    struct link *link = mpi_link_create(node->comm, 0);
+
+    link->now = now;
+    node->engine = engine_create(link, &(struct engine_setup){ .peers_listen = true,
+                                                               .links[LINK_NETWORK] = model,
+                                                               .counters = &node->counters });
+    node->exchanger = exchanger_create(node->engine);
+    return true;
+}
+
+void node_close(struct node *node)
+{
+    exchanger_destroy(node->exchanger);
+    engine_destroy(node->engine);
+    CHECK_MPI(MPI_Comm_free(&node->comm));
+}
+
+static void finish_one(void *node)
+{
+    ((struct node *)node)->unfinished--;
+}
+
+struct completion node_expect(struct node *node)
+{
+    node->unfinished++;
+    return (struct completion){ finish_one, node };
+}
+
+static void await_expected(struct node *node)
+{
+    for (double start = simgrid_get_clock(); node->unfinished > 0;)
+        advance(node, start);
+}
+
+/* Until every rank has had what it awaited, and none has had anything to do for a while. */
+static void await_silence(struct node *node)
+{
+    for (double start = simgrid_get_clock(); simgrid_get_clock() < last_activity + silence;)
+        advance(node, start);
+}
+
+static void measure(struct node *node, void (*start)(struct node *node, void *argument),
+                    void *argument)
+{
+    double start_time = simgrid_get_clock();
+
+    last_activity = start_time;
+    *meter_own() = (struct meter){ 0 };
+    start(node, argument);
+    await_expected(node);
+    outcome.seconds = simgrid_get_clock() - start_time;
+    await_silence(node);
+    outcome.cost.blocks += meter_own()->blocks;
+    outcome.cost.bytes += meter_own()->bytes;
+    if (node->rank == 0) {
+        meter_own()->blocks = 0;
+        poll_once(node);
+        outcome.idle_poll = meter_own()->blocks;
+    }
+}
+
+struct outcome node_run_trial(struct node *node, int ranks,
+                              void (*start)(struct node *node, void *argument), void *argument)
+{
+    static double start_time;
+
+    CHECK_MPI(MPI_Barrier(node->comm));
+    if (node->rank == 0) {
+        outcome = (struct outcome){ 0 };
+        start_time = ceil((simgrid_get_clock() + longest_wait) / poll_interval) * poll_interval;
+    }
+    CHECK_MPI(MPI_Barrier(node->comm));
+    sg_actor_sleep_until(start_time);
+    if (node->rank < ranks)
+        measure(node, start, argument);
+    CHECK_MPI(MPI_Barrier(node->comm));
+    return outcome;
+}
