@@ -1,7 +1,7 @@
 # libramify. The backend and the command each take their own copy of the layers that they need, so
 # that no library has to export more than its public names.
 
-noinst_LTLIBRARIES += src/libutil.la src/libcore.la
+noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 
 src_libutil_la_SOURCES = \
 	src/util/array.h src/util/completion.h src/util/hash.h \
@@ -13,6 +13,7 @@ src_libutil_la_SOURCES = \
 	src/util/option_types.c src/util/option_types.h \
 	src/util/options.c src/util/options.h \
 	src/util/quantity.c src/util/quantity.h \
+	src/util/report.c src/util/report.h \
 	src/util/status.c
 
 src_libcore_la_SOURCES = \
@@ -32,7 +33,10 @@ src_libcore_la_SOURCES = \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
+	src/engine/answer.c src/engine/answer.h \
 	src/engine/arrival.c src/engine/arrival.h \
+	src/engine/brake.c src/engine/brake.h \
+	src/engine/budget.c src/engine/budget.h \
 	src/engine/draft.c src/engine/draft.h \
 	src/engine/engine.c src/engine/engine.h \
 	src/engine/match.c src/engine/match.h \
@@ -40,10 +44,12 @@ src_libcore_la_SOURCES = \
 	src/engine/order.c src/engine/order.h \
 	src/engine/origin.c src/engine/origin.h \
 	src/engine/outbox.c src/engine/outbox.h \
+	src/engine/pending.c \
 	src/engine/scheduler.c src/engine/scheduler.h \
 	src/engine/spread.c src/engine/spread.h \
 	src/engine/state.h \
 	src/engine/store.c src/engine/store.h \
+	src/engine/tally.h \
 	src/engine/transit.c src/engine/transit.h \
 	src/engine/wire.c src/engine/wire.h \
 	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
@@ -51,14 +57,17 @@ src_libcore_la_SOURCES = \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/letter.c src/exchange/letter.h \
 	src/exchange/round.c src/exchange/round.h \
+	src/progress/agreement.c src/progress/agreement.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/endpoint.c src/progress/endpoint.h \
-	src/progress/help.c \
+	src/progress/hang.c src/progress/help.c \
 	src/progress/placement.c src/progress/placement.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/round.c \
-	src/progress/state.h
-src_libcore_la_LIBADD = src/libutil.la $(HWLOC_LIBS)
+	src/progress/state.h \
+	src/progress/statistics.c src/progress/statistics.h \
+	src/progress/summary.c src/progress/summary.h
+src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
@@ -75,6 +84,6 @@ src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 
-src_libramify_la_SOURCES += src/clock/barrier.c src/clock/clock.c src/clock/measure.c \
-	src/clock/state.h src/clock/wait.c src/clock/wait.h
-src_libcore_la_SOURCES += src/clock/fit.c src/clock/fit.h
+src_libclock_la_SOURCES = src/clock/barrier.c src/clock/clock.c src/clock/fit.c src/clock/fit.h \
+	src/clock/measure.c src/clock/state.h src/clock/wait.c src/clock/wait.h
+include src/clock/sync_clocks/local.mk

@@ -11,11 +11,16 @@ check 'exchanges are ordered with tasks' '
 	RAMIFY_TREE=chain job 4 "$programs/handles" && was_relayed && ! says warning &&
 	says "has 524301 bytes, but the maker.s has 99" && says "for rank 2 has no value"'
 check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/handles" serialized'
+check 'the end of the job completes an exchange that had to wait for its name' '
+	job 2 "$programs/last_minute" && ! says warning'
 check 'a fetch gets the version of its place in submission order, or says why not' '
 	job 6 "$programs/fetch" && ! says warning &&
 	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&
-	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given"'
+	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given" &&
+	says "tag 3000 from rank 0: .* is partitioned"'
 check 'an owner serves a handle that is ready with one multicast' '
 	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
+check 'a fetch that meets an exchange is told so' '
+	fails_with "disagree on whether to exchange or to fetch" job 6 "$programs/fetch" disagree'
 
 test_done

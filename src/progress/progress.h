@@ -14,6 +14,7 @@
 
 #include "util/completion.h"
 #include "util/latch.h"
+#include "util/report.h"
 
 struct progress;
 
@@ -26,6 +27,8 @@ struct job_type {
     void (*finish)(void *owner);
     /* At shutdown, if it has not completed: complete it, or end the process. May be NULL. */
     void (*abandon)(void *owner);
+    /* For a hang report: add its lines, with this age. Needed if there is a `finish`. */
+    void (*report)(const void *owner, double age, struct report *report);
 };
 
 enum job_flags {
@@ -40,12 +43,14 @@ struct job {
     const struct job_type *type;
     void *owner;
     struct progress *progress;
+    int64_t started_at;
     struct job *prev, *next;
 };
 
 struct poller {
-    bool (*poll)(void *argument);       /* returns whether it did anything */
-    bool (*in_transit)(void *argument); /* may be NULL */
+    bool (*poll)(void *argument);                          /* returns whether it did anything */
+    bool (*in_transit)(void *argument);                    /* may be NULL */
+    void (*report)(void *argument, struct report *report); /* may be NULL */
     void *argument;
     struct poller *next;
 };
@@ -89,10 +94,25 @@ struct progress_habits {
     bool listens_always;
     bool welcomes_helpers; /* needs listens_always */
     bool owns_core;        /* it then spins instead of napping */
+
+    /* Report what is pending after so many seconds of silence, and on this signal. Either may be 0.
+     */
+    double watchdog;
+    int report_signal;
 };
 
 /* From a progress_call(). */
 void progress_set_habits(struct progress *progress, struct progress_habits habits);
+
+enum progress_activity {
+    PROGRESS_WORKING,
+    PROGRESS_POLLING,  /* and finding nothing */
+    PROGRESS_SLEEPING, /* also between naps that nothing interrupts */
+    PROGRESS_ACTIVITIES,
+};
+
+/* From a progress_call(). The observer is told after each round, on any thread. NULL removes it. */
+void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity));
 
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);

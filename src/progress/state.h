@@ -8,6 +8,13 @@
 #include "progress/backoff.h"
 #include "progress/progress.h"
 
+struct watch {
+    int64_t patience;    /* 0 without a watchdog */
+    int64_t quiet_since; /* 0 if the latest round did something */
+    bool has_barked;
+    unsigned signals_seen;
+};
+
 struct progress {
     pthread_t thread;
     struct backoff backoff; /* the dedicated thread's */
@@ -29,7 +36,15 @@ struct progress {
     struct job *waiting, *started, *completed;
     struct poller *pollers;
     bool listens_always;
+    struct watch watch;
+    void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
 };
+
+static inline void progress_report(const struct progress *progress, enum progress_activity activity)
+{
+    if (progress->observer != NULL)
+        progress->observer(activity);
+}
 
 enum round_result {
     ROUND_IDLE,
@@ -41,6 +56,10 @@ enum round_result {
 enum round_result round_run(struct progress *progress, bool is_helper);
 bool round_is_listening(const struct progress *progress);
 bool round_in_transit(const struct progress *progress);
+
+/* Hang reports (hang.c), under the baton too. */
+void watch_start(struct watch *watch, const struct progress_habits *habits);
+void watch_round(struct progress *progress, bool advanced);
 
 /* Have the dedicated thread do a round soon, even if it is standing by. */
 void progress_summon(struct progress *progress);

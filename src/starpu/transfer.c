@@ -2,11 +2,13 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "engine/tally.h"
 #include "starpu/backend.h"
 #include "starpu/census.h"
 #include "starpu/channel.h"
 #include "starpu/courier.h"
 #include "starpu/request.h"
+#include "starpu/trace.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -17,8 +19,15 @@ static const char *direction_of(const struct _starpu_mpi_req *request)
     return request->request_type == SEND_REQ ? "send to" : "receive from";
 }
 
+static void set_subject(const struct _starpu_mpi_req *request)
+{
+    log_set_subject(request->node_tag.node.rank, (uint64_t)request->node_tag.data_tag);
+}
+
 static struct channel *enter_channel(transfer_t *transfer)
 {
+    set_subject(transfer->request);
+
     struct channel *channel = channel_of(transfer->request->node_tag.node.comm);
 
     for (unsigned i = 0; i < transfer->member_count; i++) {
@@ -50,6 +59,16 @@ static void count_for_starpu(const struct _starpu_mpi_req *request, int initial_
     } while (length > 0);
 }
 
+/* A program that turns StarPU's bags off wants no sends grouped. */
+static const void *identity_of(const struct _starpu_mpi_req *request)
+{
+    if (_starpu_mpi_use_coop_sends)
+        return starpu_data_get_interface_on_node(request->data_handle, seam_node(request));
+    if (backend.tally != NULL)
+        backend.tally->grouping_was_off = true;
+    return NULL;
+}
+
 static void start_send(void *owner)
 {
     transfer_t *transfer = owner;
@@ -58,6 +77,7 @@ static void start_send(void *owner)
     unsigned count = members + (transfer->audience != NULL ? transfer->audience->count : 0);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
+    trace_starting(transfer);
     payload_pack(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
@@ -69,6 +89,7 @@ static void start_send(void *owner)
                                                    .tag = (uint64_t)request->node_tag.data_tag };
         count_for_starpu(request, channel_initial_rank(channel, recipients[i].rank),
                          transfer->payload.length);
+        trace_sent(transfer, request, rank);
     }
     channel_send(channel,
                  &(struct engine_message){
@@ -76,8 +97,7 @@ static void start_send(void *owner)
                      .length = transfer->payload.length,
                      .recipient_count = count,
                      .wish = { backend.options.tree, backend.options.chunk_size },
-                     .identity = starpu_data_get_interface_on_node(transfer->request->data_handle,
-                                                                   seam_node(transfer->request)),
+                     .identity = identity_of(transfer->request),
                      .synchronous = transfer->request->sync,
                      .done = job_completion(&transfer->job),
                  },
@@ -98,12 +118,14 @@ static void start_receive(void *owner)
     struct _starpu_mpi_req *request = transfer->request;
     struct channel *channel = enter_channel(transfer);
 
+    trace_starting(transfer);
     payload_prepare(&transfer->payload, request);
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
                                                  .done = job_completion(&transfer->job) };
     channel_receive(channel, &transfer->receive);
+    trace_posted(transfer);
 }
 
 static void finish(void *owner)
@@ -113,6 +135,8 @@ static void finish(void *owner)
     size_t length = transfer->payload.length;
     bool foreign = transfer->foreign;
 
+    set_subject(first);
+    trace_finishing(transfer);
     if (first->request_type == SEND_REQ)
         payload_release(&transfer->payload, first);
     else
@@ -122,6 +146,7 @@ static void finish(void *owner)
     if (transfer->member_count > 1)
         free(transfer->members);
     request_terminate(first, length); /* last, because the transfer is part of it */
+    trace_finished();
     if (foreign)
         census_add(CENSUS_FOREIGN_FINISHED, 1); /* after the callbacks, which may post more */
 }
@@ -133,6 +158,25 @@ static void abandon(void *owner)
     log_fatal("StarPU-MPI is shutting down, but the %s rank %d with tag %" PRId64
               " has found no match",
               direction_of(request), request->node_tag.node.rank, request->node_tag.data_tag);
+}
+
+static void report_transfer(const void *owner, double age, struct report *report)
+{
+    const transfer_t *transfer = owner;
+
+    for (unsigned i = 0; i < transfer->member_count; i++) {
+        const struct _starpu_mpi_req *request = transfer->members[i];
+        bool is_elsewhere = request->node_tag.node.comm != backend_initial_comm;
+
+        report_add(report,
+                   &(struct report_line){
+                       .kind = request->request_type == SEND_REQ ? REPORT_SEND : REPORT_RECEIVE,
+                       .peer = request->node_tag.node.rank,
+                       .tag = (uint64_t)request->node_tag.data_tag,
+                       .size = transfer->payload.length,
+                       .age = age,
+                       .remark = is_elsewhere ? "not on the initial communicator" : NULL });
+    }
 }
 
 static unsigned flags_of(struct _starpu_mpi_req *const members[], unsigned count)
@@ -147,8 +191,8 @@ static unsigned flags_of(struct _starpu_mpi_req *const members[], unsigned count
 
 static void submit(struct _starpu_mpi_req **members, unsigned count)
 {
-    static const struct job_type send = { start_send, finish, abandon };
-    static const struct job_type receive = { start_receive, finish, abandon };
+    static const struct job_type send = { start_send, finish, abandon, report_transfer };
+    static const struct job_type receive = { start_receive, finish, abandon, report_transfer };
     transfer_t *transfer = members[0]->backend;
 
     if (backend.closed)

@@ -1,4 +1,5 @@
-/* Sparse fetch on 6 ranks. With an argument, only one handle is fetched, by all but its owner. */
+/* Sparse fetch on 6 ranks. With "ready", only one handle is fetched, by all but its owner. With
+ * "disagree", that owner starts an exchange instead. */
 #include "exchange/tasks.h"
 
 enum {
@@ -61,12 +62,16 @@ static void mistakes(void)
         { 2, .tag = 12345 },
         { 2, .tag = 1000 },
         { 2, .tag = 1001 },
+        { 1, 1000, .handle = theirs.handle },
+        { 1, 1001, .handle = unwritten },
         { ranks, .tag = 6 },
         { 2, 6, .handle = small.handle },
         { 1, OWNED, .handle = owned[0] },
         { 2, .tag = 2 * OWNED + 2 },
     };
     const ramify_status expected[] = { RAMIFY_ERR_NOT_FOUND,
+                                       RAMIFY_ERR_NOT_FOUND,
+                                       RAMIFY_ERR_NOT_FOUND,
                                        RAMIFY_ERR_NOT_FOUND,
                                        RAMIFY_ERR_NOT_FOUND,
                                        RAMIFY_ERR_INVALID,
@@ -91,6 +96,52 @@ static void mistakes(void)
     buffer_free(small);
 }
 
+static struct starpu_data_filter halving = { .filter_func = starpu_vector_filter_block,
+                                             .nchildren = 2 };
+
+/* Each is fetched while the value lies in the other: first a half, and then the whole. */
+static void fetch_through_a_plan(void)
+{
+    int next = (rank + 1) % ranks;
+    struct buffer buffer = buffer_new(16);
+    starpu_data_handle_t whole = buffer.handle, halves[2];
+    ramify_starpu_need half_need = { next, .tag = 2001 }, whole_need = { next, .tag = 2000 };
+
+    starpu_data_invalidate(whole);
+    starpu_data_partition_plan(whole, &halving, halves);
+    starpu_mpi_data_register(whole, 2000, rank);
+    starpu_mpi_data_register(halves[0], 2001, rank);
+    submit_fill(whole, rank);
+    OK(ramify_starpu_fetch(MPI_COMM_WORLD, &half_need, 1));
+    submit_check(half_need.handle, next);
+    submit_fill(halves[1], ranks + rank);
+    OK(ramify_starpu_fetch(MPI_COMM_WORLD, &whole_need, 1));
+    OK(starpu_data_acquire(whole_need.handle, STARPU_R));
+
+    const unsigned char *bytes = starpu_data_get_local_ptr(whole_need.handle);
+
+    verify(bytes, 8, next);
+    verify(bytes + 8, 8, ranks + next);
+    starpu_data_release(whole_need.handle);
+    starpu_data_unregister(whole_need.handle);
+    starpu_data_unregister(half_need.handle);
+    starpu_data_partition_clean(whole, 2, halves);
+    buffer_free(buffer);
+}
+
+static void ask_for_a_partitioned_handle(void)
+{
+    struct buffer buffer = buffer_new(16);
+    ramify_starpu_need need = { 0, .tag = 3000 };
+
+    starpu_mpi_data_register(buffer.handle, 3000, rank);
+    starpu_data_partition(buffer.handle, &halving);
+    RETURNS(rank == 1 ? RAMIFY_ERR_NOT_FOUND : RAMIFY_OK,
+            ramify_starpu_fetch(MPI_COMM_WORLD, &need, rank == 1));
+    starpu_data_unpartition(buffer.handle, STARPU_MAIN_RAM);
+    buffer_free(buffer);
+}
+
 static void fetch_ready_handle(void)
 {
     ramify_starpu_need need = { 0, .tag = OWNED - 1 };
@@ -103,15 +154,30 @@ static void fetch_ready_handle(void)
         consume(&need, 0);
 }
 
+static void disagree(void)
+{
+    ramify_starpu_exchange *exchange;
+
+    if (rank > 0) {
+        fetch_ready_handle();
+        return;
+    }
+    OK(ramify_starpu_exchange_create(MPI_COMM_WORLD, NULL, NULL, &exchange));
+    OK(ramify_starpu_exchange_start(exchange, NULL, NULL));
+    OK(ramify_starpu_exchange_wait(exchange));
+    EXPECT(false, "orders were taken for %zu handles", ramify_starpu_exchange_count(exchange));
+}
+
 int main(int argc, char *argv[])
 {
-    (void)argv;
     start(6);
     for (int i = 0; i < OWNED; i++) {
         owned[i] = vector_without_value(size_of(i));
         starpu_mpi_data_register(owned[i], rank * OWNED + i, rank);
     }
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "disagree") == 0) {
+        disagree();
+    } else if (argc > 1) {
         fetch_ready_handle();
     } else {
         /* A fetch that waited for the tasks on this handle would hang. */
@@ -120,6 +186,8 @@ int main(int argc, char *argv[])
             fetch_at_random(round);
         starpu_data_release(owned[0]);
         mistakes();
+        fetch_through_a_plan();
+        ask_for_a_partitioned_handle();
     }
     for (int i = 0; i < OWNED; i++)
         starpu_data_unregister(owned[i]);
