@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the scripts that test Ramify against a StarPU of their own making, all in $directory.
+# Sourced by the scripts that build Ramify again, and perhaps a StarPU for it, all in $directory.
 
 source=$(realpath "$(dirname "$0")/..")
 directory=$(realpath -m "${directory:?}")

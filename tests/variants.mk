@@ -8,17 +8,15 @@ include tests/fuzz/local.mk
 include tests/scale/local.mk
 
 EXTRA_DIST += build-aux/check-other-mpi build-aux/check-sanitized build-aux/install-packages \
-	build-aux/step.sh tests/leaks.supp tests/races.supp
-.PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5 clean-variants
-
-distclean-local: clean-variants
-clean-variants:
-	rm -rf sanitized-address sanitized-thread mpich openmpi5
+	tests/leaks.supp tests/races.supp
+.PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5
+build_check_directories += sanitized-address sanitized-thread mpich openmpi5
 
 if WITH_STARPU
-# These test the command and the installation, or run programs that Debian built for its own MPI.
-unportable_tests = tests/bench.t tests/cholesky.t tests/command.t tests/install.t
-variant_tests = $(filter-out $(unportable_tests),$(scripts)) $(unit_tests)
+# The other scripts test the command and the installation, or run programs that Debian has built.
+variant_scripts = tests/api.t tests/backend.t tests/clocks.t tests/errors.t tests/exchange.t \
+	tests/handles.t tests/statistics.t
+variant_tests = $(variant_scripts) $(unit_tests)
 
 check-sanitizers:
 	$(srcdir)/build-aux/check-sanitized address,undefined sanitized-address '$(variant_tests)' \
@@ -26,7 +24,7 @@ check-sanitizers:
 
 # Unit tests have one thread.
 check-thread-sanitizer:
-	$(srcdir)/build-aux/check-sanitized thread sanitized-thread '$(filter %.t,$(variant_tests))' \
+	$(srcdir)/build-aux/check-sanitized thread sanitized-thread '$(variant_scripts)' \
 		$(AM_DISTCHECK_CONFIGURE_FLAGS)
 
 check-mpich check-openmpi5: check-%:

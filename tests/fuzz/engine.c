@@ -225,6 +225,8 @@ static void start_engines(struct input *input)
     unsigned style = input_byte(input);
     struct engine_setup setup = { .peers_listen = (style & 1) == 0,
                                   .hosts = style & 2 ? hosts : NULL,
+                                  .early_limit = (uint64_t)(style >> 2 & 7) << 10,
+                                  .relay_limit = (uint64_t)(style >> 5) << 10,
                                   .counters = &counters };
 
     for (int rank = 0; rank < RANKS; rank++) {

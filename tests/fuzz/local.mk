@@ -9,13 +9,16 @@ EXTRA_DIST += $(fuzzers:=.c) tests/fuzz/sandbox.c $(fuzz_headers)
 CLEANFILES += $(fuzzers)
 
 tests/fuzz/engine: tests/fuzz/sandbox.c
-tests/fuzz/engine: fuzz_wrapped = malloc calloc reallocarray free log_fatal log_warning
-$(fuzzers): %: %.c $(fuzz_headers) $(engine_sources)
+tests/fuzz/engine: fuzz_wrapped = malloc calloc reallocarray free log_fatal log_fault log_warning
+$(fuzzers): %: %.c $(fuzz_headers) $(engine_sources) | have-libfuzzer
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(FUZZ_CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -g -O1 \
 		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(filter %.c,$^) \
 		$(fuzz_wrapped:%=-Wl,--wrap=%) -o $@
 
-.PHONY: fuzz fuzz-decoder fuzz-engine
+.PHONY: fuzz fuzz-decoder fuzz-engine have-libfuzzer
+have-libfuzzer:
+	@test '$(FUZZ_CC)' != clang || $(srcdir)/build-aux/install-packages clang libclang-rt-dev
+
 fuzz: fuzz-decoder fuzz-engine
 fuzz-decoder fuzz-engine: fuzz-%: tests/fuzz/%
 	$(MKDIR_P) $<.corpus

@@ -17,6 +17,7 @@ void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_reallocarray(void *memory, size_t count, size_t size);
 void __wrap_free(void *memory);
 _Noreturn void __wrap_log_fatal(const char *format, ...);
+_Noreturn void __wrap_log_fault(const char *format, ...) __attribute__((alias("__wrap_log_fatal")));
 void __wrap_log_warning(const char *format, ...);
 
 enum {

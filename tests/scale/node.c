@@ -8,6 +8,7 @@
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "util/log.h"
+#include "util/options.h"
 
 /* In seconds. Idle ranks all poll at the same instants, which spares the simulator much work. */
 static const double poll_interval = 1e-6, silence = 2e-5, longest_wait = 0.02;
@@ -54,10 +55,15 @@ bool node_open(struct node *node, int size, struct link_model model)
         return false;
 
     struct link *link = mpi_link_create(node->comm, 0);
+    struct options options;
 
+    if (!options_read(&options))
+        log_fatal("cannot start with these options");
     link->now = now;
     node->engine = engine_create(link, &(struct engine_setup){ .peers_listen = true,
                                                                .links[LINK_NETWORK] = model,
+                                                               .early_limit = options.early_limit,
+                                                               .relay_limit = options.relay_limit,
                                                                .counters = &node->counters });
     node->exchanger = exchanger_create(node->engine);
     return true;
