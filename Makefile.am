@@ -27,6 +27,7 @@ include tests/local.mk
 include tests/builds.mk
 include examples/local.mk
 include bench/local.mk
+include tests/variants.mk
 
 distclean-local:
 	rm -rf starpu-build starpu-1.4 $(build_check_directories)
