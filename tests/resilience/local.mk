@@ -1,3 +1,6 @@
+# Tests of failures, stalls and long runs.
+
+.PHONY: bench-outstanding check-endurance check-faults check-tiny-limits
 if WITH_STARPU
 scripts += tests/resilience.t tests/faults.t
 case_programs += tests/resilience/trouble tests/resilience/marathon tests/resilience/outstanding

@@ -12,6 +12,7 @@ tests_simulation_simulate_LDFLAGS = $(metered)
 tests_simulation_limits_SOURCES = tests/simulation/limits.c tests/simulation/meter.c
 tests_simulation_limits_LDFLAGS = $(metered)
 
+.PHONY: check-planted check-simulation
 SIMULATION_SEEDS = 100000
 check-simulation: tests/simulation/simulate
 	tests/simulation/simulate 0 $(SIMULATION_SEEDS)

@@ -97,6 +97,9 @@ static void printed_values_read_back(void **state)
         struct options unusual = { .tree = RAMIFY_TREE_CHAIN,
                                    .chunk_size = 3 << 19,
                                    .links = { { 1.5e-6, 12.5e9 }, { 2e-3, 25e6 } },
+                                   .early_limit = 3 << 20,
+                                   .relay_limit = 5 << 10,
+                                   .watchdog = 0.25,
                                    .stats = true,
                                    .link_stats = true };
 
