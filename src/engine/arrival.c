@@ -126,18 +126,12 @@ static struct peer *origin_of(const struct arrival *arrival)
     return engine_peer(arrival->engine, arrival->envelope.origin);
 }
 
-/* Only then can no notice be mistaken for one of the first attempt. */
-void arrival_fetch_if_due(struct arrival *arrival)
+static void fetch(struct arrival *arrival)
 {
-    if (!arrival->discarding || arrival->standing == STANDING_DECLINED ||
-        arrival->landed < (arrival->is_cut ? arrival->announced : arrival->chunk_count))
-        return;
-    if (arrival->store != NULL)
-        store_unref(arrival->store);
-    arrival->store = NULL;
-    arrival->spread = NULL;
+    if (arrival->is_shelved)
+        transit_begin(arrival->engine, &arrival->transit, always);
     arrival->announced = arrival->landed = 0;
-    arrival->discarding = arrival->is_cut = false;
+    arrival->discarding = arrival->is_cut = arrival->is_shelved = false;
     log_set_subject(arrival->envelope.origin, arrival->tag);
     HASH_ADD(as_expected, arrival->engine->expected, key, sizeof(arrival->key), arrival);
     outbox_post(origin_of(arrival),
@@ -146,6 +140,29 @@ void arrival_fetch_if_due(struct arrival *arrival)
                                                  .serial = arrival->envelope.serial,
                                                  .priority = arrival->priority } },
                 NULL);
+}
+
+/* A fence that waited for a declined message would wait for the limit to be lifted. */
+static void shelve(struct arrival *arrival)
+{
+    arrival->is_shelved = true;
+    transit_end(arrival->engine, &arrival->transit);
+}
+
+/* Only then can no notice be mistaken for one of the first attempt. */
+void arrival_fetch_if_due(struct arrival *arrival)
+{
+    if (!arrival->discarding ||
+        arrival->landed < (arrival->is_cut ? arrival->announced : arrival->chunk_count))
+        return;
+    if (arrival->store != NULL)
+        store_unref(arrival->store);
+    arrival->store = NULL;
+    arrival->spread = NULL;
+    if (arrival->standing != STANDING_DECLINED)
+        fetch(arrival);
+    else if (!arrival->is_shelved)
+        shelve(arrival);
 }
 
 static void land(struct arrival *arrival, uint64_t index)

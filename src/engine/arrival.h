@@ -32,6 +32,7 @@ struct arrival {
 
     uint64_t chunk_count, announced, landed;
     bool discarding, is_cut; /* the chunks now coming were declined, and must be fetched again */
+    bool is_shelved;         /* they have passed, and it is not in transit until it is fetched */
     struct store *store;
     struct spread *spread; /* if it has chunks to pass on */
 

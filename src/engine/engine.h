@@ -117,8 +117,9 @@ bool engine_cancel(struct engine *engine, struct engine_receive *receive);
  */
 void engine_flush(struct engine *engine, const bool listeners[], struct completion done);
 
-/* Complete after all that is in transit now: sending, relaying and arriving. Unmatched receives and
- * unmatched synchronous sends are not in transit. `listeners` is as above. */
+/* Complete after all that is in transit now: sending, relaying and arriving. Unmatched receives,
+ * unmatched synchronous sends and what this rank has declined are not in transit. `listeners` is as
+ * above. */
 void engine_fence(struct engine *engine, const bool listeners[], struct completion done);
 
 bool engine_in_transit(const struct engine *engine);

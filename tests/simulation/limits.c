@@ -150,6 +150,30 @@ static void a_slow_receiver_keeps_to_its_limit(void **state)
     finish(cluster, 0);
 }
 
+static void a_fence_leaves_declined_data_where_it_is(void **state)
+{
+    (void)state;
+    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++) {
+        struct cluster *cluster = create(4);
+        const struct transfer *fences[4], *receives[4];
+
+        send_to_all(cluster, 4 * MIB, tree, 1);
+        run_for(cluster, 1e-3);
+        for (int rank = 1; rank < 4; rank++)
+            fences[rank] = cluster_mark(cluster, rank, engine_fence, NULL);
+        run_for(cluster, 0.1);
+        for (int rank = 1; rank < 4; rank++) {
+            assert_int_not_equal(fences[rank]->completed_as, 0);
+            receives[rank] = receive(cluster, rank, 4 * MIB, 1);
+            fences[rank] = cluster_mark(cluster, rank, engine_fence, NULL);
+        }
+        run_for(cluster, 0.1);
+        for (int rank = 1; rank < 4; rank++)
+            assert_true(fences[rank]->completed_as > receives[rank]->completed_as);
+        finish(cluster, 0);
+    }
+}
+
 static void pause_a_child(ramify_tree tree, size_t length, int messages)
 {
     struct cluster *cluster = create(6);
@@ -203,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_full_relay_still_serves_its_children),
         cmocka_unit_test(a_blocked_sender_gets_through_and_stalls_once),
         cmocka_unit_test(a_slow_receiver_keeps_to_its_limit),
+        cmocka_unit_test(a_fence_leaves_declined_data_where_it_is),
         cmocka_unit_test(a_paused_child_stops_the_origin),
         cmocka_unit_test(a_second_flush_waits_like_the_first),
     };
