@@ -4,7 +4,8 @@
 #include "progress/state.h"
 #include "util/monotonic.h"
 
-static atomic_uint signals;
+/* A watch that has seen 0 takes no signal, like that of a thread whose endpoint is yet to open. */
+static atomic_uint signals = 1;
 
 static void count_signal(int number)
 {
@@ -24,10 +25,11 @@ static void catch_unless_taken(int number)
 
 void watch_start(struct watch *watch, const struct progress_habits *habits)
 {
-    *watch =
-        (struct watch){ .patience = (int64_t)(habits->watchdog * SECOND), .signals_seen = signals };
-    if (habits->report_signal != 0)
-        catch_unless_taken(habits->report_signal);
+    *watch = (struct watch){ .patience = (int64_t)(habits->watchdog * SECOND) };
+    if (habits->report_signal == 0)
+        return;
+    watch->signals_seen = signals;
+    catch_unless_taken(habits->report_signal);
 }
 
 static void list_pending(const struct progress *progress, struct report *report)
@@ -35,7 +37,8 @@ static void list_pending(const struct progress *progress, struct report *report)
     int64_t now = monotonic_nanoseconds();
 
     for (const struct job *job = progress->started; job != NULL; job = job->next)
-        job->type->report(job->owner, (double)(now - job->started_at) / SECOND, report);
+        if (job->type->report != NULL)
+            job->type->report(job->owner, (double)(now - job->started_at) / SECOND, report);
     for (const struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
         if (poller->report != NULL)
             poller->report(poller->argument, report);
@@ -62,7 +65,7 @@ static bool is_time_to_bark(struct watch *watch, bool advanced)
 void watch_round(struct progress *progress, bool advanced)
 {
     struct watch *watch = &progress->watch;
-    unsigned signals_now = signals;
+    unsigned signals_now = watch->signals_seen != 0 ? signals : 0;
     bool is_asked = signals_now != watch->signals_seen;
 
     if (!is_time_to_bark(watch, advanced) && !is_asked)
