@@ -87,14 +87,27 @@ void budget_judge(struct arrival *arrival)
     }
 }
 
+static void take_declined(struct budget *budget, struct arrival *arrival)
+{
+    DL_DELETE2(budget->declined, arrival, prev_declined, next_declined);
+    accept(arrival);
+    arrival_fetch_if_due(arrival);
+}
+
 static void take_declined_that_fit(struct budget *budget)
 {
-    struct arrival *oldest;
+    while (budget->declined != NULL && has_room(budget, cost_of(budget->declined)))
+        take_declined(budget, budget->declined);
+}
 
-    while ((oldest = budget->declined) != NULL && has_room(budget, cost_of(oldest))) {
-        DL_DELETE2(budget->declined, oldest, prev_declined, next_declined);
-        accept(oldest);
-        arrival_fetch_if_due(oldest);
+/* The blocked sender may be one of these, and then the limit need not rise for the oldest. */
+static void take_out_of_turn(struct budget *budget)
+{
+    budget->has_new_room = false;
+    for (struct arrival *arrival = budget->declined, *next; arrival != NULL; arrival = next) {
+        next = arrival->next_declined;
+        if (budget->held + cost_of(arrival) <= budget->limit)
+            take_declined(budget, arrival);
     }
 }
 
@@ -115,6 +128,7 @@ void budget_claim(struct arrival *arrival)
     if (oldest == NULL)
         return;
     budget->claimed_at = engine->link->now(engine->link);
+    budget->has_new_room = true;
     take_declined_that_fit(budget);
     if (budget->declined != oldest && budget->declined != NULL)
         budget->pressure /= 2;
@@ -139,10 +153,13 @@ void budget_advance(struct engine *engine)
         return;
 
     double now = engine->link->now(engine->link), step = now - budget->updated_at;
+    bool is_stalled = now - budget->claimed_at >= grace;
 
     step = step < longest_step ? step : longest_step;
-    budget->pressure += now - budget->claimed_at < grace ? slow_pace * step : step;
+    budget->pressure += is_stalled ? step : slow_pace * step;
     budget->updated_at = now;
+    if (is_stalled && budget->has_new_room)
+        take_out_of_turn(budget);
     take_declined_that_fit(budget);
 }
 

@@ -41,6 +41,7 @@ struct budget {
     double pressure;          /* seconds of stall */
     double updated_at, claimed_at;
     unsigned waivers;
+    bool has_new_room; /* since the declined messages were last searched for ones that fit */
     bool has_warned;
 };
 

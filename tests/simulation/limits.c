@@ -150,6 +150,25 @@ static void a_slow_receiver_keeps_to_its_limit(void **state)
     finish(cluster, 0);
 }
 
+static void what_fits_does_not_wait_behind_what_does_not(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    send_to_all(cluster, 768 * KIB, RAMIFY_TREE_AUTO, 1);
+    send_to_all(cluster, 16 * MIB, RAMIFY_TREE_AUTO, 2);
+
+    const struct transfer *blocking = send_to_all(cluster, 512 * KIB, RAMIFY_TREE_AUTO, 3);
+
+    run_for(cluster, 0.01);
+    receive(cluster, 1, 768 * KIB, 1);
+    run_for(cluster, 0.3);
+    assert_int_not_equal(blocking->completed_as, 0);
+    receive(cluster, 1, 16 * MIB, 2);
+    receive(cluster, 1, 512 * KIB, 3);
+    finish(cluster, 0);
+}
+
 static void a_fence_leaves_declined_data_where_it_is(void **state)
 {
     (void)state;
@@ -227,6 +246,7 @@ int main(void)
         cmocka_unit_test(a_full_relay_still_serves_its_children),
         cmocka_unit_test(a_blocked_sender_gets_through_and_stalls_once),
         cmocka_unit_test(a_slow_receiver_keeps_to_its_limit),
+        cmocka_unit_test(what_fits_does_not_wait_behind_what_does_not),
         cmocka_unit_test(a_fence_leaves_declined_data_where_it_is),
         cmocka_unit_test(a_paused_child_stops_the_origin),
         cmocka_unit_test(a_second_flush_waits_like_the_first),
