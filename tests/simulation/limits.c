@@ -150,6 +150,49 @@ static void a_slow_receiver_keeps_to_its_limit(void **state)
     finish(cluster, 0);
 }
 
+static void what_fits_does_not_wait_behind_what_does_not(void **state)
+{
+    struct cluster *cluster = create(2);
+
+    (void)state;
+    send_to_all(cluster, 768 * KIB, RAMIFY_TREE_AUTO, 1);
+    send_to_all(cluster, 16 * MIB, RAMIFY_TREE_AUTO, 2);
+
+    const struct transfer *blocking = send_to_all(cluster, 512 * KIB, RAMIFY_TREE_AUTO, 3);
+
+    run_for(cluster, 0.01);
+    receive(cluster, 1, 768 * KIB, 1);
+    run_for(cluster, 0.3);
+    assert_int_not_equal(blocking->completed_as, 0);
+    receive(cluster, 1, 16 * MIB, 2);
+    receive(cluster, 1, 512 * KIB, 3);
+    finish(cluster, 0);
+}
+
+static void a_fence_leaves_declined_data_where_it_is(void **state)
+{
+    (void)state;
+    for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++) {
+        struct cluster *cluster = create(4);
+        const struct transfer *fences[4], *receives[4];
+
+        send_to_all(cluster, 4 * MIB, tree, 1);
+        run_for(cluster, 1e-3);
+        for (int rank = 1; rank < 4; rank++)
+            fences[rank] = cluster_mark(cluster, rank, engine_fence, NULL);
+        run_for(cluster, 0.1);
+        for (int rank = 1; rank < 4; rank++) {
+            assert_int_not_equal(fences[rank]->completed_as, 0);
+            receives[rank] = receive(cluster, rank, 4 * MIB, 1);
+            fences[rank] = cluster_mark(cluster, rank, engine_fence, NULL);
+        }
+        run_for(cluster, 0.1);
+        for (int rank = 1; rank < 4; rank++)
+            assert_true(fences[rank]->completed_as > receives[rank]->completed_as);
+        finish(cluster, 0);
+    }
+}
+
 static void pause_a_child(ramify_tree tree, size_t length, int messages)
 {
     struct cluster *cluster = create(6);
@@ -203,6 +246,8 @@ int main(void)
         cmocka_unit_test(a_full_relay_still_serves_its_children),
         cmocka_unit_test(a_blocked_sender_gets_through_and_stalls_once),
         cmocka_unit_test(a_slow_receiver_keeps_to_its_limit),
+        cmocka_unit_test(what_fits_does_not_wait_behind_what_does_not),
+        cmocka_unit_test(a_fence_leaves_declined_data_where_it_is),
         cmocka_unit_test(a_paused_child_stops_the_origin),
         cmocka_unit_test(a_second_flush_waits_like_the_first),
     };
