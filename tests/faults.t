@@ -18,7 +18,7 @@ build_saboteur() {
 
 sabotaged_tour() {
 	job 3 env LD_PRELOAD="$backend" "$program" tour : \
-		-n 1 env LD_PRELOAD="$PWD/saboteur.so $backend" "$program" tour
+		-n 1 env LD_PRELOAD="./saboteur.so $backend" "$program" tour
 }
 
 # line_at OFFSET: in our sources, or nothing: StarPU's front end is in the same library.
@@ -44,8 +44,7 @@ fails_at() {
 	says '^sabotaged' || return "$status"
 	echo "$1" >>reached
 	grep -h 'ramify: ' output | grep 'error:' | sed "s|^|$1 |" >>messages
-	((status != 0 && status != 124 && status != 137)) &&
-		(($(grep -c 'ramify: .*error: ' output) == 1)) &&
+	gave_up && (($(grep -c 'ramify: .*error: ' output) == 1)) &&
 		says 'ramify: (rank 3: )?error: (out of memory|MPI_[A-Za-z_]+ failed: .*[Ii]nternal)' &&
 		case $1 in
 		src/engine/[abdms]*.c*) says 'rank 3: error: .*\(peer [0-3](, tag 7)?\)' ;;

@@ -24,7 +24,7 @@ check() {
 # A hang ends with status 124.
 run() {
 	status=0
-	timeout -k 10 "${time_limit:-120}" "$@" >output 2>&1 </dev/null || status=$?
+	timeout --verbose -k 10 "${time_limit:-120}" "$@" >output 2>&1 </dev/null || status=$?
 	{
 		echo "--- $* (status $status, ${SECONDS}s into the script)"
 		tail -n 60 output | cut -c -300
@@ -53,9 +53,14 @@ says() {
 	grep -Eq -e "$1" output
 }
 
+# gave_up: the last command failed by itself. The status cannot tell: a killed rank also gives 137.
+gave_up() {
+	((status != 0)) && ! says 'timeout: sending signal'
+}
+
 # fails_with PATTERN RUNNER...: the command gives up with this message, and does not hang.
 fails_with() {
-	! "${@:2}" && ((status != 124 && status != 137)) && says "$1"
+	! "${@:2}" && gave_up && says "$1"
 }
 
 # total KEY: the sum of a counter over the ranks' statistics.

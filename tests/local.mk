@@ -18,7 +18,7 @@ unit_tests = tests/unit/backoff tests/unit/engine tests/unit/heap tests/unit/lay
 	tests/unit/multicast tests/unit/options tests/unit/plan tests/unit/traffic tests/unit/tree \
 	tests/unit/wire
 unit_tests += tests/unit/circulant tests/unit/gathering tests/unit/hosts tests/unit/pace
-unit_tests += tests/unit/group
+unit_tests += tests/unit/group tests/unit/hang
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \

@@ -51,7 +51,7 @@ check 'a killed relay ends the job' '
 check 'ranks with different wire protocols are told so, once' '
 	$MPICC -shared -fPIC "$SOURCE/tests/resilience/next_version.c" -o next_version.so &&
 	fails_with "rank 0 speaks wire protocol [0-9]+, but rank 3 speaks" \
-		with_one_rank LD_PRELOAD="$PWD/next_version.so" && (($(grep -c speaks output) == 1))'
+		with_one_rank LD_PRELOAD=./next_version.so && (($(grep -c speaks output) == 1))'
 check 'ranks that disagree on the cache are warned' '
 	with_one_rank STARPU_MPI_CACHE=0 && says "STARPU_MPI_CACHE is off on rank 3, but not on rank 0"'
 check 'ranks need not agree on options' '

@@ -27,7 +27,7 @@ struct job_type {
     void (*finish)(void *owner);
     /* At shutdown, if it has not completed: complete it, or end the process. May be NULL. */
     void (*abandon)(void *owner);
-    /* For a hang report: add its lines, with this age. Needed if there is a `finish`. */
+    /* For a hang report: add its lines, with this age. May be NULL. */
     void (*report)(const void *owner, double age, struct report *report);
 };
 
@@ -95,8 +95,7 @@ struct progress_habits {
     bool welcomes_helpers; /* needs listens_always */
     bool owns_core;        /* it then spins instead of napping */
 
-    /* Report what is pending after so many seconds of silence, and on this signal. Either may be 0.
-     */
+    /* Report what is pending after so many silent seconds, and on this signal. 0: never. */
     double watchdog;
     int report_signal;
 };
