@@ -6,6 +6,7 @@ static void mismatch(size_t sent, size_t held, bool late)
     struct buffer data = buffer_new(rank == 0 ? sent : held);
 
     broadcast(data.handle, late ? odd_ranks : nobody);
+    buffer_free(data);
 }
 
 /* Not on the handle that was sent, which is released, and may be gone, before its callback. */

@@ -29,7 +29,9 @@ static uint64_t draw_length(struct writer *writer)
 
     if (roll(writer, 2))
         return edges[roll(writer, COUNT(edges))];
-    return (uint64_t)roll(writer, roll(writer, 4) ? 12 << 10 : LONGEST_MESSAGE);
+    if (roll(writer, 50) == 0)
+        return (uint64_t)roll(writer, LONGEST_MESSAGE);
+    return (uint64_t)roll(writer, roll(writer, 4) ? 12 << 10 : 48 << 10);
 }
 
 /* A receive that comes before its send cannot block. Nor, for simplicity, can a synchronous send.

@@ -10,7 +10,7 @@
 
 enum {
     MOST_RANKS = 128,
-    LONGEST_MESSAGE = 48 << 10,
+    LONGEST_MESSAGE = 640 << 10, /* enough to fill the windows of several peers */
     VALUES = 4096,
     CHANNELS = 2,
     TAGS = 2,
