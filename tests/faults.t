@@ -31,6 +31,8 @@ list_sites() {
 	local call caller line
 	sed -n 's/^site: //p' output | while read -r call caller; do
 		line=$(line_at "$call") || continue
+		# A tail call from StarPU's front end returns to us, but is not ours.
+		sed -n "${line#*:}p" "$SOURCE/${line%:*}" | grep -q '^ *_starpu_mpi_' && continue
 		case $line in
 		src/util/memory.c*) echo "$(line_at "$caller") $call $caller" ;;
 		*) echo "$line $call" ;;
