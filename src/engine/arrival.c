@@ -1,5 +1,6 @@
 #include "engine/arrival.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,11 +60,26 @@ static void count_received(struct engine *engine, const struct envelope *envelop
         engine->counters->received_bytes += envelope->length;
 }
 
+static size_t size_of_marks(uint64_t chunk_count)
+{
+    return (chunk_count + CHAR_BIT - 1) / CHAR_BIT;
+}
+
+/* A chunk that came twice would stand in for one that never came. */
+static bool mark_if_new(struct arrival *arrival, uint64_t index)
+{
+    unsigned char *marks = &arrival->tail[index / CHAR_BIT], former = *marks;
+
+    *marks |= 1U << index % CHAR_BIT;
+    return *marks != former;
+}
+
 struct arrival *arrival_create(struct engine *engine, const struct record *header)
 {
     const struct envelope *envelope = &header->envelope;
     size_t payload_size = envelope->chunk_size == 0 ? envelope->length : 0;
-    struct arrival *arrival = allocate(sizeof(*arrival) + payload_size);
+    size_t mark_size = size_of_marks(envelope_chunk_count(envelope));
+    struct arrival *arrival = allocate(sizeof(*arrival) + payload_size + mark_size);
 
     *arrival = (struct arrival){ .engine = engine,
                                  .envelope = *envelope,
@@ -71,7 +87,8 @@ struct arrival *arrival_create(struct engine *engine, const struct record *heade
                                  .priority = header->route->priority,
                                  .key = { envelope->origin, header->route->order },
                                  .chunk_count = envelope_chunk_count(envelope) };
-    memcpy(arrival->payload, header->payload, payload_size);
+    memcpy(arrival->tail, header->payload, payload_size);
+    memset(arrival->tail, 0, mark_size);
     count_received(engine, envelope);
     if (is_relayed(header)) {
         if (arrival->chunk_count > 0)
@@ -131,6 +148,7 @@ static void fetch(struct arrival *arrival)
     if (arrival->is_shelved)
         transit_begin(arrival->engine, &arrival->transit, always);
     arrival->announced = arrival->landed = 0;
+    memset(arrival->tail, 0, size_of_marks(arrival->chunk_count));
     arrival->discarding = arrival->is_cut = arrival->is_shelved = false;
     log_set_subject(arrival->envelope.origin, arrival->tag);
     HASH_ADD(as_expected, arrival->engine->expected, key, sizeof(arrival->key), arrival);
@@ -227,7 +245,7 @@ static void expect_chunk(struct arrival *arrival, int sender, uint64_t index, si
 bool arrival_take_notice(struct arrival *arrival, int sender, const struct reference *reference,
                          const void *payload)
 {
-    if (reference->chunk >= arrival->chunk_count)
+    if (reference->chunk >= arrival->chunk_count || !mark_if_new(arrival, reference->chunk))
         return false;
     log_set_subject(sender, arrival->tag);
 
@@ -291,7 +309,7 @@ void arrival_deliver(struct arrival *arrival, struct engine_receive *receive)
     if (arrival->envelope.mode == MODE_SYNCHRONOUS)
         answer_synchronous_send(arrival);
     if (arrival->envelope.chunk_size == 0 && arrival->target != NULL)
-        memcpy(arrival->target, arrival->payload, arrival->envelope.length);
+        memcpy(arrival->target, arrival->tail, arrival->envelope.length);
     if (arrival->landed > 0 && !arrival->discarding)
         for (uint64_t index = 0; index < arrival->chunk_count; index++)
             copy_out(arrival, index);

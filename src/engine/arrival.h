@@ -41,7 +41,7 @@ struct arrival {
     struct receipt answer; /* to a synchronous send */
     bool answering;
 
-    unsigned char payload[]; /* if it rode in the header */
+    unsigned char tail[]; /* a payload that rode in the header, or a bit for each announced chunk */
 };
 
 /* Handle a RECORD_HEADER: relaying starts at once. The caller sees to the matching. */
