@@ -1,4 +1,5 @@
-/* The messages that ranks send, within collectives too. Needs Open MPI's pml monitoring. */
+/* The messages that ranks send over TCP, as the kernel counts their writes. So MPI's own count too:
+ * those of collectives, and its acknowledgements. */
 #ifndef RAMIFY_BENCH_MESSAGE_COUNT_H
 #define RAMIFY_BENCH_MESSAGE_COUNT_H
 
