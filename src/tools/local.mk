@@ -41,3 +41,4 @@ src_options_manual_LDADD = src/libutil.la
 
 update-manual: src/options-manual$(EXEEXT)
 	src/options-manual$(EXEEXT) >$(srcdir)/doc/options.md
+	cd $(srcdir)/doc && gnuplot speed.gp
