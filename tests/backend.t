@@ -12,15 +12,17 @@ passes() {
 # As after installing Ramify's library in place of the stock one.
 passes_without_launcher() {
 	RAMIFY_STATS=1 job "$(ranks_of "$1")" \
-		env LD_PRELOAD="$BUILD/src/.libs/libstarpumpi-$STARPU_API.so" "$BUILD/tests/backend/$1" &&
+		env LD_PRELOAD="$BUILD/src/.libs/libstarpumpi-$STARPU_API.so ${LD_PRELOAD:-}" \
+		"$BUILD/tests/backend/$1" &&
 		ran_on_ramify 2 && says 'multicast trees are off' && (($(total relayed_bytes) == 0))
 }
 
-for name in callback_tasks duplicate_recipient early_finalize early_leak early_sizes empty huge \
+for name in callback_tasks duplicate_recipient early_finalize early_sizes empty huge \
 	interfaces late_relay mixed_bag outsiders overtake packed_interface requests restart \
 	serialized_relay subset_wait threads twin_communicators two_groups wait_for_all wide_tags; do
 	check "$name" "passes $name"
 done
+check early_leak 'measuring_memory passes early_leak'
 
 for tree in chain binary binomial circulant; do
 	for name in duplicate_recipient empty interfaces late_relay overtake packed_interface \

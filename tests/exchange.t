@@ -34,7 +34,7 @@ check 'mistakes are named, and no peer hangs' '
 	says "message 2 from rank 1, of 5000 bytes, was not expected" &&
 	says "rank 3: .*nobody received the 1 messages that rank 2 sent in exchange"'
 check 'a rank without memory for a message says so, and all else arrives' '
-	job 3 "$programs/memory" && ! says warning &&
+	measuring_memory job 3 "$programs/memory" && ! says warning &&
 	says "rank 2: .*out of memory for message 0 from rank 1, of 134217728 bytes"'
 check 'ranks that disagree on the senders are told so' '
 	fails_with "must start the same exchanges in the same order" job 4 "$programs/errors" disagree'

@@ -43,6 +43,11 @@ ramify_job() {
 	RAMIFY_STATS=1 job "$1" "$ramify" run "${@:2}"
 }
 
+# measuring_memory RUNNER...: the address sanitizer would otherwise hold on to what is freed.
+measuring_memory() {
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:detect_stack_use_after_return=0 "$@"
+}
+
 # ranks_of NAME: what a program in tests/backend asks for.
 ranks_of() {
 	sed -n '1s|^/\* ranks: \([0-9]*\)\..*|\1|p' "$SOURCE/tests/backend/$1.c"
