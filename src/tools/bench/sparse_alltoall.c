@@ -27,7 +27,8 @@ static void run(struct sparse *sparse)
     for (int i = 0; i < sparse->neighbours; i++)
         CHECK_MPI(MPI_Isend(sparse->outgoing + (size_t)i * sparse->size, (int)sparse->size,
                             MPI_BYTE, sparse->targets[i], TAG, MPI_COMM_WORLD, &requests[count++]));
-    CHECK_MPI(MPI_Waitall(count, requests, MPI_STATUSES_IGNORE));
+    for (int i = 0; i < count; i++) /* GCC takes MPICH's MPI_STATUSES_IGNORE for an empty array */
+        CHECK_MPI(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
     free(requests);
     free(sent);
 }
