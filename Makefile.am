@@ -37,5 +37,6 @@ distclean-local:
 lint: ramify_config.h
 	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
 	cd $(srcdir) && build-aux/lint $(STARPU_API) -std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
-		-iquote src -iquote tests -DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \
+		-Isrc/clock/sync_clocks -iquote src -iquote tests \
+		-DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \
 		$$($(MPICC) --showme:compile | sed 's/-I/-isystem /g')

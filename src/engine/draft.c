@@ -78,6 +78,7 @@ static void release(struct engine *engine, struct draft *draft)
     DL_FOREACH (draft->claims, claim) {
         recipients[message.recipient_count++] =
             (struct engine_recipient){ (int)claim->key.rank, claim->priority, claim->key.tag };
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each claim is in the table */
         HASH_DEL(engine->claims, claim);
     }
     draft->claims = NULL;

@@ -45,7 +45,7 @@ static bool is_empty(const struct queue *queue)
 
 static void drop(struct engine *engine, struct queue *queue)
 {
-    HASH_DEL(engine->queues, queue);
+    HASH_DEL(engine->queues, queue); /* NOLINT(clang-analyzer-unix.Malloc): the head moves on */
     free(queue);
 }
 

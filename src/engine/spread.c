@@ -141,7 +141,8 @@ static struct spread *open_spread(struct engine *engine, const struct part *part
         spread->envelope.serial = spread->serial;
     for (uint32_t child = 0; child < part->stop_count; child += 1 + part->stops[child].descendants)
         open_child(spread, *header, &part->stops[child]);
-    open_circle(spread, part, &graph);
+    if (header->circle != NULL)
+        open_circle(spread, part, &graph);
     return spread;
 }
 

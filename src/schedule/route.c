@@ -30,8 +30,8 @@ static int host_of(const struct route_terms *terms, int rank)
 static uint32_t turn_of(const struct route_terms *terms, int rank)
 {
     uint64_t ranks = (uint64_t)terms->ranks;
-    uint64_t start =
-        (uint64_t)terms->origin + ((terms->rotation * UINT32_C(0x9e3779b9)) * ranks >> 32);
+    uint64_t start = (uint64_t)terms->origin +
+                     ((uint64_t)(terms->rotation * UINT32_C(0x9e3779b9)) * ranks >> 32);
 
     return (uint32_t)(((uint64_t)rank + 2 * ranks - start) % ranks);
 }

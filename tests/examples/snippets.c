@@ -10,6 +10,8 @@ enum {
     WORK_MILLISECONDS = 10
 };
 
+/* NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): the snippets read these variables */
+
 static ramify_context *context;
 static int works, uses;
 
@@ -75,6 +77,8 @@ static void reductions(void)
     /* snippet exchange.md 2 */
     EXPECT(2 * energy == ranks * (ranks + 1) && step == 1, "sum %g, minimum %g", energy, step);
 }
+
+/* NOLINTEND(clang-analyzer-deadcode.DeadStores) */
 
 int main(void)
 {

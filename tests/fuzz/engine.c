@@ -98,6 +98,7 @@ static void complete_operation(struct puppet *puppet, unsigned position)
         memcpy(operation->target, wire, operation->length);
     else
         memcpy(wire, operation->source, operation->length);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list */
     DL_DELETE(puppet->operations, operation);
     completion_run(operation->done);
     free(operation);

@@ -4,9 +4,10 @@
 #include "support/unit.h"
 
 enum {
-    MOST = 64,
-    MIB = 1 << 20
+    MOST = 64
 };
+
+#define MIB ((size_t)1 << 20)
 
 static struct link_model fast = { 1e-6, 12.5e9 }, middling = { 3e-5, 1.25e9 },
                          slow = { 2e-4, 25e6 };
@@ -39,7 +40,7 @@ static struct cluster *start(int size, struct link_model links)
 static double time_multicast(struct cluster *cluster, size_t length, struct plan wish)
 {
     struct engine_recipient recipients[MOST];
-    struct transfer *receives[MOST];
+    struct transfer *receives[MOST] = { NULL };
     double begin = network_time(cluster->network), end = 0;
 
     for (int rank = 1; rank < cluster->size; rank++) {
@@ -53,7 +54,7 @@ static double time_multicast(struct cluster *cluster, size_t length, struct plan
                                           .wish = wish },
                  1);
     cluster_settle(cluster);
-    for (int rank = 1; rank < cluster->size; rank++)
+    for (int rank = 1; rank < MOST && receives[rank] != NULL; rank++)
         end = receives[rank]->completed_at > end ? receives[rank]->completed_at : end;
     return end - begin;
 }
