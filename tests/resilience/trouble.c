@@ -21,6 +21,8 @@ static long peak_mib(void)
 /* Multicasts come early, and are asked for in reverse, one at a time. */
 static void early(int count)
 {
+    EXPECT(count > 0, "give the number of messages");
+
     struct buffer *buffers = allocate((size_t)count * sizeof(*buffers));
 
     for (int i = 0; i < count; i++)
@@ -77,7 +79,7 @@ static void mismatch(int signal)
 /* The relay stops before the multicast. Its parent sends it the signal after a while. */
 static void interrupt_relay(int seconds, int signal)
 {
-    struct buffer data = buffer_new(128 * MIB);
+    struct buffer data = buffer_new((size_t)128 * MIB);
     int relay_process = getpid();
 
     buffer_fill(data, rank);

@@ -3,12 +3,10 @@
 #include "support/cluster.h"
 #include "support/unit.h"
 
-enum {
-    KIB = 1 << 10,
-    MIB = 1 << 20,
-    LIMIT = MIB,
-    SLACK = MIB, /* for what is in flight, and for headers */
-};
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define LIMIT MIB
+#define SLACK MIB /* for what is in flight, and for headers */
 
 static struct cluster *create(int size)
 {
