@@ -12,8 +12,8 @@ trace() {
 	rm -f prof_file_* paje.trace dump arrows
 	STARPU_FXT_TRACE=1 STARPU_FXT_PREFIX=./ STARPU_COMM_STATS=1 "$@" &&
 		STARPU_SILENT=0 starpu_fxt_tool -i prof_file_* >conversion 2>&1 &&
-		bash "$STARPU_BUILD/tools/starpu_paje_sort" paje.trace &&
-		pj_dump --flex --user-defined paje.trace >dump &&
+		sed -i "${repair:-}" paje.trace && bash "$STARPU_BUILD/tools/starpu_paje_sort" paje.trace &&
+		pj_dump --user-defined paje.trace >dump &&
 		awk -F', ' '/^Link, .*MPI communication/ { print $8 + 0, $9 + 0, $7, $11 }' dump | sort >arrows
 }
 
@@ -34,8 +34,9 @@ has_states() {
 	done
 }
 
+# Its trace on StarPU 1.3 has states of user threads that do not exist.
 check 'the stock backend, for comparison' '
-	trace job 4 "$graph" && arrows_are_complete 24 && cp arrows stock'
+	repair="/^1[12]\s.*\sUS\b/d" trace job 4 "$graph" && arrows_are_complete 24 && cp arrows stock'
 for tree in flat chain circulant; do
 	check "the same arrows, $tree" '
 		RAMIFY_TREE=$tree trace ramify_job 4 "$graph" && ran_on_ramify 4 && test_cmp stock arrows &&

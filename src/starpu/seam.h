@@ -44,6 +44,7 @@ struct trace_mark {
 };
 
 /* The probes whose arguments differ. */
+void seam_trace_start(const struct trace_mark *mark);
 void seam_trace_mark(const struct trace_mark *mark);
 void seam_trace_sent(const struct _starpu_mpi_req *request, bool is_shared);
 void seam_trace_terminated(const struct _starpu_mpi_req *request);

@@ -109,7 +109,7 @@ void trace_start(struct progress *progress, MPI_Comm comm)
         return;
     CHECK_MPI(MPI_Comm_rank(comm, &mark.rank));
     CHECK_MPI(MPI_Comm_size(comm, &mark.ranks));
-    _STARPU_MPI_TRACE_START(mark.rank, mark.ranks);
+    seam_trace_start(&mark);
     starpu_profiling_set_id(mark.rank);
     mark.job_key = (int)(time(NULL) & INT_MAX);
     CHECK_MPI(MPI_Bcast(&mark.job_key, 1, MPI_INT, 0, comm));

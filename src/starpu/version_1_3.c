@@ -1,6 +1,8 @@
 /* The seam of StarPU 1.3. */
 #include "starpu/seam.h"
 
+#include <limits.h>
+
 #include <starpu_mpi_fxt.h>
 #include <starpu_mpi_stats.h>
 
@@ -69,6 +71,13 @@ void seam_started(void)
 }
 
 #ifdef STARPU_USE_FXT
+
+/* The row names no thread. If that thread readied a task, starpu_fxt_tool would show it in a
+ * container that it never makes, and the trace would be invalid. */
+void seam_trace_start(const struct trace_mark *mark)
+{
+    FUT_DO_PROBE3(_STARPU_MPI_FUT_START, mark->rank, mark->ranks, ULONG_MAX);
+}
 
 /* This version takes the probe's own time for the instant. */
 void seam_trace_mark(const struct trace_mark *mark)

@@ -92,6 +92,11 @@ void seam_started(void)
 
 #ifdef STARPU_USE_FXT
 
+void seam_trace_start(const struct trace_mark *mark)
+{
+    _STARPU_MPI_TRACE_START(mark->rank, mark->ranks);
+}
+
 void seam_trace_mark(const struct trace_mark *mark)
 {
     _starpu_profiling_set_mpi_worldsize(mark->ranks);
