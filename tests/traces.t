@@ -54,7 +54,8 @@ check 'a fetched handle has an arrow to each rank' '
 	arrows_are_complete 5'
 check 'handles that are fetched from different owners are told apart' '
 	trace ramify_job 6 "$BUILD/tests/exchange/fetch" && test -s arrows &&
-	cut -d " " -f 2,4 arrows | sort | uniq -d >ambiguous && test_cmp /dev/null ambiguous'
+	cut -d " " -f 1,2,4 arrows | sort -u | cut -d " " -f 2,3 | sort | uniq -d >ambiguous &&
+	test_cmp /dev/null ambiguous'
 check 'one rank, and no MPI_THREAD_MULTIPLE' '
 	trace ramify_job 1 "$graph" &&
 	RAMIFY_RAISE_THREAD_LEVEL=0 trace ramify_job 4 "$graph" && says trees=0 && test_cmp stock arrows'
