@@ -10,6 +10,7 @@ export OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 export STARPU_NCPU=1 STARPU_NOPENCL=0 STARPU_NCUDA=0 STARPU_SILENT=1
 export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
+export LB_HEAT_TIME_THRESHOLD=0 # else timing decides whether StarPU's balancer meets its own fault
 export OPENBLAS_NUM_THREADS=1
 
 # Ranks that all calibrate into one fresh STARPU_HOME can abort.

@@ -7,7 +7,6 @@ suite=$BUILD/starpu-build
 calibrate_starpu
 export STARPU_NCPU=3 STARPU_SSILENT=1 # as StarPU runs them
 time_limit=300
-export LB_HEAT_TIME_THRESHOLD=0 # else timing decides whether StarPU's balancer meets its own fault
 
 # on_ramify RANKS PROGRAM: a program that skips itself, with status 77, counts as failed.
 on_ramify() {
