@@ -83,7 +83,7 @@ static void small_sends_wait_for_a_full_recipient(void **state)
     int sent = 0;
 
     (void)state;
-    for (bool is_complete = true; is_complete && sent < 2 * LIMIT / KIB;) {
+    for (bool is_complete = true; is_complete && (size_t)sent < 2 * LIMIT / KIB;) {
         const struct transfer *send = send_to_all(cluster, KIB, RAMIFY_TREE_AUTO, sent++);
 
         for (int step = 0; step < 20; step++)
