@@ -10,16 +10,6 @@ enum {
     LIMIT_KIB = 2 * 1024
 };
 
-static long resident_kib(void)
-{
-    FILE *file = fopen("/proc/self/statm", "r");
-    char line[256];
-
-    EXPECT(file != NULL && fgets(line, sizeof(line), file) != NULL, "cannot read /proc/self/statm");
-    fclose(file);
-    return strtol(line + strcspn(line, " "), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
-}
-
 /* All of a batch is sent before any of it is received; the reply bounds the backlog. */
 static void exchange(struct buffer data[], int first)
 {

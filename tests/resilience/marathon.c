@@ -13,16 +13,6 @@ static const size_t sizes[] = {
     8, 8, 64, 64, 64, 500, 500, 2048, 8, 64, 500, 64, 8, 64, 5000, 70000
 };
 
-static long resident_kib(void)
-{
-    FILE *file = fopen("/proc/self/statm", "r");
-    char line[128];
-
-    EXPECT(file != NULL && fgets(line, sizeof(line), file) != NULL, "cannot read the memory use");
-    fclose(file);
-    return strtol(strchr(line, ' '), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
-}
-
 /* Each slot has one origin, and goes to one rank or to all. Returns the messages on all ranks. */
 static uint64_t play_round(struct buffer slots[], uint64_t round, MPI_Comm comm)
 {

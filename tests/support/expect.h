@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <mpi.h>
@@ -49,6 +50,16 @@ static inline void *allocate(size_t size)
 static inline void nap(unsigned milliseconds)
 {
     usleep(1000 * milliseconds);
+}
+
+static inline long resident_kib(void)
+{
+    FILE *file = fopen("/proc/self/statm", "r");
+    char line[256];
+
+    EXPECT(file != NULL && fgets(line, sizeof(line), file) != NULL, "cannot read /proc/self/statm");
+    fclose(file);
+    return strtol(line + strcspn(line, " "), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
 }
 
 static inline void verify(const unsigned char *bytes, size_t size, int value)
