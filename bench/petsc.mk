@@ -14,7 +14,7 @@ bench_versus_petsc_LDADD = $(src_ramify_bench_LDADD) $(PETSC_LIBS)
 bench_versus_petsc_DEPENDENCIES = src/libbench.la $(src_libramify_la_LIBADD)
 
 bench-petsc:
-	$(PKG_CONFIG) --exists PETSc || apt-get install -y --no-install-recommends libpetsc-real-dev
+	$(PKG_CONFIG) --exists PETSc || $(srcdir)/build-aux/install-packages libpetsc-real-dev
 	@$(MAKE) $(AM_MAKEFLAGS) bench/versus-petsc$(EXEEXT) \
 		PETSC_CFLAGS="$$($(PKG_CONFIG) --cflags PETSc)" PETSC_LIBS="$$($(PKG_CONFIG) --libs PETSc)"
 	@$(srcdir)/bench/run-petsc bench/versus-petsc$(EXEEXT) $(TABLES)
