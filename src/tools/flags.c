@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "tools/command.h"
 #include "util/log.h"
@@ -16,7 +15,7 @@ int flags_next(int argc, char *argv[], const struct option flags[])
 
     if (code == ':')
         flags_refuse(argv[0], "%s needs a value", word);
-    else if (code == '?' && strncmp(word, "--", 2) != 0)
+    else if (code == '?' && optopt != 0 && optopt != 'h') /* 'h' comes from --help=VALUE */
         flags_refuse(argv[0], "unknown flag '-%c'", optopt);
     else if (code == '?')
         flags_refuse(argv[0], "unknown flag '%s'", word);
