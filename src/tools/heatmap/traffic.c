@@ -18,6 +18,7 @@ struct sender {
 struct reader {
     struct traffic *traffic;
     struct sender *senders; /* NULL before the first report */
+    uint64_t most_reports;  /* of any one sender */
 };
 
 /* All of the line must be these keys in order, each followed by a number. */
@@ -61,8 +62,12 @@ static const char *take_report(struct reader *reader, const char *text)
     }
     if (ranks != traffic->ranks)
         return "is from a job of another size";
-    reader->senders[values[0]].reports++;
-    reader->senders[values[0]].promised_links += values[2];
+
+    struct sender *sender = &reader->senders[values[0]];
+
+    sender->promised_links += values[2];
+    if (++sender->reports > reader->most_reports)
+        reader->most_reports = sender->reports;
     return NULL;
 }
 
@@ -130,8 +135,7 @@ static bool is_whole(const struct reader *reader, const char *name)
     for (int rank = 0; rank < reader->traffic->ranks; rank++) {
         const struct sender *sender = &reader->senders[rank];
 
-        if (sender->reports == 0 || sender->reports < reader->senders[0].reports ||
-            sender->links != sender->promised_links) {
+        if (sender->reports < reader->most_reports || sender->links != sender->promised_links) {
             log_error("%s lacks some of rank %d's links", name, rank);
             return false;
         }
