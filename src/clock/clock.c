@@ -1,21 +1,18 @@
 /* The entries of ramify/clock.h. */
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "clock/state.h"
 #include "clock/wait.h"
 #include "link/mpi_check.h"
 #include "util/log.h"
 #include "util/memory.h"
+#include "util/monotonic.h"
 
 static double monotonic_time(void *unused)
 {
-    struct timespec time;
-
     (void)unused;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return (double)monotonic_nanoseconds() / SECOND;
 }
 
 static bool mpi_is_running(void)
@@ -27,30 +24,24 @@ static bool mpi_is_running(void)
     return initialized && !finalized;
 }
 
-static ramify_status refuse(const char *function, const char *problem)
-{
-    log_error("%s: %s", function, problem);
-    return RAMIFY_ERR_INVALID;
-}
-
 static ramify_status check_collective(const char *function, const ramify_clock *clock)
 {
     if (clock == NULL)
-        return refuse(function, "the clock is NULL");
-    return mpi_is_running() ? RAMIFY_OK : refuse(function, "MPI is not running");
+        return REFUSE("%s: the clock is NULL", function);
+    return mpi_is_running() ? RAMIFY_OK : REFUSE("%s: MPI is not running", function);
 }
 
 static ramify_status check_query(const char *function, const ramify_clock *clock, int rank,
                                  const void *result)
 {
     if (clock == NULL)
-        return refuse(function, "the clock is NULL");
+        return REFUSE("%s: the clock is NULL", function);
     if (result == NULL)
-        return refuse(function, "the place for the result is NULL");
-    if (rank >= 0 && rank < clock->ranks)
-        return RAMIFY_OK;
-    log_error("%s: rank %d is out of range: the clock has %d", function, rank, clock->ranks);
-    return RAMIFY_ERR_INVALID;
+        return REFUSE("%s: the place for the result is NULL", function);
+    if (rank < 0 || rank >= clock->ranks)
+        return REFUSE("%s: rank %d is out of range: the clock has %d", function, rank,
+                      clock->ranks);
+    return RAMIFY_OK;
 }
 
 ramify_status ramify_clock_create(MPI_Comm comm, ramify_time_source source, void *argument,
@@ -60,15 +51,15 @@ ramify_status ramify_clock_create(MPI_Comm comm, ramify_time_source source, void
     int inter;
 
     if (clock == NULL)
-        return refuse(__func__, "the place for the clock is NULL");
+        return REFUSE("%s: the place for the clock is NULL", __func__);
     if (!mpi_is_running())
-        return refuse(__func__, "MPI is not running");
+        return REFUSE("%s: MPI is not running", __func__);
     mpi_adopt_log();
     if (comm == MPI_COMM_NULL)
-        return refuse(__func__, "the communicator is MPI_COMM_NULL");
+        return REFUSE("%s: the communicator is MPI_COMM_NULL", __func__);
     CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
     if (inter)
-        return refuse(__func__, "the communicator is an intercommunicator");
+        return REFUSE("%s: the communicator is an intercommunicator", __func__);
 
     ramify_clock *created = allocate_zeroed(1, sizeof(*created));
 

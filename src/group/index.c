@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
+#include "util/array.h"
 #include "util/memory.h"
 
 static int by_value(const void *first, const void *second)
 {
     const struct index_entry *a = first, *b = second;
 
-    return (a->value > b->value) - (a->value < b->value);
+    return COMPARE(a->value, b->value);
 }
 
 static int by_value_and_position(const void *first, const void *second)

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "util/array.h"
+
 static int by_value(const void *first, const void *second)
 {
-    double a = *(const double *)first, b = *(const double *)second;
-
-    return (a > b) - (a < b);
+    return COMPARE(*(const double *)first, *(const double *)second);
 }
 
 static double quantile(const double *sorted, int count, double fraction)
