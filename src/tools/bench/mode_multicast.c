@@ -70,10 +70,8 @@ static double time_layer(const struct trial *trial, struct buffer *buffer)
 static double time_mpi(const struct trial *trial, struct buffer *buffer)
 {
     MPI_Comm comm;
-    int place = 0;
+    int place = place_of(job.rank, trial->line);
 
-    while (trial->line[place] != job.rank)
-        place++;
     CHECK_MPI(MPI_Comm_split(MPI_COMM_WORLD, 0, place, &comm));
     /* The first broadcast on a communicator may have to set it up. */
     CHECK_MPI(MPI_Bcast(&(char){ 0 }, 1, MPI_BYTE, 0, comm));

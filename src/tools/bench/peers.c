@@ -21,7 +21,7 @@ int *line_up(int ranks, enum order order, uint64_t seed)
     return line;
 }
 
-static int place_of(int rank, const int *line)
+int place_of(int rank, const int *line)
 {
     int place = 0;
 

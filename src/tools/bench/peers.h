@@ -33,6 +33,8 @@ struct peers {
 /* All ranks in this order. Release with free(). */
 int *line_up(int ranks, enum order order, uint64_t seed);
 
+int place_of(int rank, const int *line);
+
 /* For at least two ranks; for pairs, an even number. */
 struct peers peers_of(int rank, const int *line, int ranks, enum pattern pattern);
 
