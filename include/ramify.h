@@ -8,7 +8,8 @@
  * Matching. A receive names an origin and a tag; there are no wildcards. Messages with the same
  * origin and tag match receives in the order in which they were sent, whatever their routes.
  *
- * Errors. Outputs are written only on success.
+ * Errors. Outputs are written only on success. A NULL context gives RAMIFY_ERR_INVALID, and so does
+ * starting a transfer after MPI_Finalize().
  */
 #ifndef RAMIFY_H
 #define RAMIFY_H
@@ -83,7 +84,7 @@ ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree);
  * @param callback      May be NULL.
  * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.
  * @retval RAMIFY_ERR_INVALID  A rank is out of range, a needed pointer is NULL, or there are over
- *                             16,777,216 recipients. Nothing was sent.
+ *                             16,777,216 recipients or 256 TiB. Nothing was sent.
  */
 ramify_status ramify_multicast(ramify_context *context, const void *data, size_t length,
                                const ramify_recipient *recipients, size_t count,

@@ -76,6 +76,7 @@ ramify_status ramify_starpu_exchange_add(ramify_starpu_exchange *exchange, int r
  * have run. Tasks submitted on those handles from then on wait for their data.
  *
  * @param callback  May be NULL. It runs before any wait returns, and may free the exchange.
+ * @retval RAMIFY_ERR_INVALID  It has been started before, or StarPU-MPI is not running.
  */
 ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
                                            ramify_starpu_callback callback, void *argument);
@@ -83,6 +84,7 @@ ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
 /**
  * Block until the exchange has completed, and return its result. Not from a callback.
  *
+ * @retval RAMIFY_ERR_INVALID   It has not been started, or a callback would have to wait.
  * @retval RAMIFY_ERR_MISMATCH  A maker's handle had the wrong size, and was left as it was.
  * @retval RAMIFY_ERR_PEER      A sender had an error.
  * @retval RAMIFY_CANCELLED     StarPU-MPI shut down before the other ranks had started.
@@ -128,7 +130,9 @@ typedef struct ramify_starpu_need {
  * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,
  *                               or has split it with starpu_data_partition().
  * @retval RAMIFY_ERR_MISMATCH   The need's handle has another size.
- * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL.
+ * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL. Also,
+ *                               with no need's status written, if the call itself is refused: from
+ *                               a callback, without StarPU-MPI, or for an unusable argument.
  */
 ramify_status ramify_starpu_fetch(MPI_Comm comm, ramify_starpu_need needs[], size_t count);
 

@@ -61,6 +61,7 @@ typedef void *(*ramify_allocator)(const ramify_message *message, void *argument)
  *
  * @param[out] exchange  Yours; release with ramify_exchange_free(). It may outlive the context,
  *                       but not be started after ramify_finalize().
+ * @retval RAMIFY_ERR_INVALID  An argument is unusable, or MPI has been finalized.
  */
 ramify_status ramify_exchange_create(struct ramify_context *context, ramify_senders senders,
                                      ramify_exchange **exchange);

@@ -25,12 +25,14 @@ typedef struct ramify_request ramify_request;
 typedef void (*ramify_callback)(ramify_status status, size_t length, void *argument);
 
 /**
- * Block until @p request has completed, and return its result. May be repeated.
+ * Block until @p request has completed, and return its result. May be repeated. For the results of
+ * an exchange, see ramify_exchange_start().
  *
  * @param[out] length  The message's length in bytes, written for a truncated one too. May be NULL.
  * @retval RAMIFY_CANCELLED      The receive was cancelled.
  * @retval RAMIFY_ERR_TRUNCATED  The message did not fit.
- * @retval RAMIFY_ERR_INVALID    A callback would wait for an incomplete request of its context.
+ * @retval RAMIFY_ERR_INVALID    The request is NULL, or a callback would wait for an incomplete
+ *                               request of its context.
  */
 ramify_status ramify_wait(ramify_request *request, size_t *length);
 
@@ -41,7 +43,7 @@ ramify_status ramify_test(ramify_request *request, size_t *length);
  * Ask for a receive to be withdrawn. It completes with RAMIFY_CANCELLED if no message has matched
  * it, and as usual otherwise: wait for it to learn which.
  *
- * @retval RAMIFY_ERR_INVALID  The request is not a receive.
+ * @retval RAMIFY_ERR_INVALID  The request is NULL, or not a receive.
  */
 ramify_status ramify_cancel(ramify_request *request);
 

@@ -15,7 +15,7 @@ extern "C" {
 typedef enum ramify_status {
     RAMIFY_OK = 0,
     RAMIFY_PENDING = 1,           /**< The request has not completed yet. */
-    RAMIFY_CANCELLED = 2,         /**< The receive was withdrawn before a message matched it. */
+    RAMIFY_CANCELLED = 2,         /**< An unmatched receive or an exchange was withdrawn. */
     RAMIFY_ERR_INVALID = -1,      /**< A bad argument, or a call that is not allowed here. */
     RAMIFY_ERR_TRUNCATED = -2,    /**< The message is longer than the receive's buffer. */
     RAMIFY_ERR_OPTION = -3,       /**< A RAMIFY_* variable has a bad value on some rank. */
