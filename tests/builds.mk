@@ -1,11 +1,10 @@
 # Tests of how Ramify is built, installed and linked with.
 
-quick_build_checks = tests/layers.t
+scripts += tests/layers.t
 if WITH_STARPU
-quick_build_checks += tests/enable.t tests/link.t
+scripts += tests/enable.t tests/link.t
 endif
-TESTS += $(quick_build_checks)
-EXTRA_DIST += $(quick_build_checks) tests/distribution.t tests/enabled.t tests/installed.sh \
+EXTRA_DIST += tests/distribution.t tests/enabled.t tests/installed.sh \
 	tests/link/Makefile.in tests/link/configure.ac tests/link/own_mpi.c examples/task_graph.f90 \
 	build-aux/check-readme
 

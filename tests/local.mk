@@ -14,11 +14,10 @@ EXTRA_DIST += tests/.shellcheckrc tests/harness.sh tests/upstream.t tests/backen
 TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
 
-unit_tests = tests/unit/backoff tests/unit/engine tests/unit/heap tests/unit/layout \
-	tests/unit/multicast tests/unit/options tests/unit/plan tests/unit/traffic tests/unit/tree \
-	tests/unit/wire
-unit_tests += tests/unit/circulant tests/unit/gathering tests/unit/hosts tests/unit/pace
-unit_tests += tests/unit/group tests/unit/hang
+unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
+	tests/unit/gathering tests/unit/group tests/unit/hang tests/unit/heap tests/unit/hosts \
+	tests/unit/layout tests/unit/multicast tests/unit/options tests/unit/pace tests/unit/plan \
+	tests/unit/quantity tests/unit/summary tests/unit/traffic tests/unit/tree tests/unit/wire
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
@@ -27,25 +26,22 @@ tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 tests_libunit_la_LIBADD = src/libcore.la $(CMOCKA_LIBS)
 LDADD = tests/libunit.la
 
-scripts = tests/api.t
-check_PROGRAMS += tests/api/lifetime tests/api/transfers
-tests_api_lifetime_LDADD = src/libramify.la
-tests_api_transfers_LDADD = src/libramify.la
-check_PROGRAMS += tests/api/group_oracle tests/api/groups
+scripts = tests/api.t tests/clocks.t
+check_PROGRAMS += tests/api/clocks tests/api/group_oracle tests/api/groups tests/api/lifetime \
+	tests/api/transfers
+tests_api_clocks_LDADD = src/libramify.la
 tests_api_group_oracle_LDADD = src/libramify.la
 tests_api_groups_LDADD = src/libramify.la
-
-unit_tests += tests/unit/fit tests/unit/quantity
-scripts += tests/clocks.t
-check_PROGRAMS += tests/api/clocks
-tests_api_clocks_LDADD = src/libramify.la
+tests_api_lifetime_LDADD = src/libramify.la
+tests_api_transfers_LDADD = src/libramify.la
 
 if WITH_STARPU
-scripts += tests/backend.t tests/cholesky.t tests/command.t tests/errors.t tests/install.t
-
-scripts += tests/bench.t
-unit_tests += tests/unit/bench
+unit_tests += tests/unit/bench tests/unit/forecast
 tests_unit_bench_LDADD = src/libbench.la $(LDADD)
+tests_unit_forecast_LDADD = src/libviews.la $(LDADD)
+
+scripts += tests/backend.t tests/bench.t tests/cholesky.t tests/command.t tests/errors.t \
+	tests/install.t
 EXTRA_DIST += tests/bench/corrupt.c
 
 ramify_starpu_libs = src/libstarpumpi-$(STARPU_API).la $(STARPU_LIBS)
@@ -79,8 +75,7 @@ endif
 include tests/exchange/local.mk
 include tests/resilience/local.mk
 include tests/simulation/local.mk
+include tests/tools.mk
 
 check-starpu-1.4:
 	$(srcdir)/build-aux/check-starpu-1.4 starpu-1.4 $(STARPU_1_4_OPTIONS)
-
-include tests/tools.mk
