@@ -186,7 +186,7 @@ static void a_fence_leaves_declined_data_where_it_is(void **state)
         }
         run_for(cluster, 0.1);
         for (int rank = 1; rank < 4; rank++)
-            assert_true(fences[rank]->completed_as > receives[rank]->completed_as);
+            assert_before(receives[rank], fences[rank]);
         finish(cluster, 0);
     }
 }

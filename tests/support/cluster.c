@@ -133,6 +133,12 @@ bool cluster_cancel(struct cluster *cluster, int rank, struct transfer *receive)
     return cancelled;
 }
 
+void assert_before(const struct transfer *first, const struct transfer *second)
+{
+    assert_int_not_equal(second->completed_as, 0);
+    assert_in_range(first->completed_as, 1, second->completed_as - 1);
+}
+
 struct transfer *cluster_mark(struct cluster *cluster, int rank, cluster_operation *operation,
                               const bool listeners[])
 {

@@ -52,6 +52,9 @@ struct transfer *cluster_receive(struct cluster *cluster, int rank, int origin, 
                                  uint64_t tag, size_t length, int value);
 bool cluster_cancel(struct cluster *cluster, int rank, struct transfer *receive);
 
+/* Both must have completed, in this order. */
+void assert_before(const struct transfer *first, const struct transfer *second);
+
 /* engine_flush() or engine_fence(). */
 typedef void cluster_operation(struct engine *engine, const bool listeners[],
                                struct completion done);

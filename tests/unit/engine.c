@@ -85,11 +85,6 @@ static void step_until_received(struct cluster *cluster, int rank, uint64_t chun
     }
 }
 
-static void assert_before(const struct transfer *first, const struct transfer *second)
-{
-    assert_in_range(first->completed_as, 1, second->completed_as - 1);
-}
-
 static void relays_forward_without_a_receive(void **state)
 {
     struct transfer *send = send_to_all(*state, RAMIFY_TREE_CHAIN, BULK, 0);
