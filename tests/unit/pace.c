@@ -61,7 +61,7 @@ static double time_multicast(struct cluster *cluster, size_t length, struct plan
 
 static void assert_within(double value, double reference, double low, double high)
 {
-    if (value < reference * low || value > reference * high)
+    if (!(value >= reference * low && value <= reference * high))
         fail_msg("%g is %.3f times %g, not %g to %g", value, value / reference, reference, low,
                  high);
 }
