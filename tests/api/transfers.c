@@ -74,7 +74,7 @@ static void every_tree_delivers_every_length(void)
 {
     static const size_t lengths[] = { 0, 1, 2048, 2049, 65536, LARGE };
 
-    for (int tree = RAMIFY_TREE_AUTO; tree <= RAMIFY_TREE_BINOMIAL; tree++) {
+    for (int tree = RAMIFY_TREE_AUTO; tree <= RAMIFY_TREE_CIRCULANT; tree++) {
         OK(ramify_set_tree(context, (ramify_tree)tree));
         for (int i = 0; i < COUNT(lengths); i++)
             multicast((tree + i) % RANKS, lengths[i], tree * COUNT(lengths) + i);
