@@ -38,7 +38,8 @@ check 'a report on a signal' 'trouble mismatch 1 && reports_the_mismatch signal'
 check 'a report from the watchdog' '
 	RAMIFY_WATCHDOG=400ms trouble mismatch && reports_the_mismatch RAMIFY_WATCHDOG'
 check 'the signal can be left alone' '
-	! RAMIFY_REPORT_SIGNAL=none trouble mismatch 1 && ! says pending'
+	RAMIFY_REPORT_SIGNAL=none fails_with "User defined signal 2" trouble mismatch 1 &&
+	! says pending'
 
 # The message has 128 MiB.
 check 'a paused relay loses nothing, and its parent holds little' '
