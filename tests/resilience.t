@@ -43,7 +43,7 @@ check 'the signal can be left alone' '
 
 # The message has 128 MiB.
 check 'a paused relay loses nothing, and its parent holds little' '
-	RAMIFY_TREE=chain RAMIFY_RELAY_LIMIT=4M trouble pause "${PAUSE:-1}" &&
+	RAMIFY_TREE=chain RAMIFY_RELAY_LIMIT=4M trouble pause 1 &&
 	says "rank 1: pending: relay from rank 0, tag 7, 134217728 bytes, .* left for rank 2" &&
 	(($(awk "/^grew by/ && \$3 < 32" output | wc -l) == 4))'
 check 'a killed relay ends the job' '

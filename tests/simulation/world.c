@@ -151,7 +151,7 @@ uint64_t world_run(uint64_t seed)
 {
     size_t live_bytes = meter.live_bytes;
 
-    world = (struct world){ .seed = seed, .dice = seed };
+    world = (struct world){ .dice = seed };
     script_write(&world.script, &world.dice);
     world.network = network_create(world.script.ranks, ~seed);
     network_roughen(world.network);

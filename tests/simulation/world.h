@@ -34,7 +34,7 @@ struct rank {
 };
 
 struct world {
-    uint64_t seed, dice;
+    uint64_t dice;
     uint64_t digest; /* of all completions and their times */
     struct script script;
     struct network *network;
