@@ -68,9 +68,9 @@ fails_with() {
 	! "${@:2}" && gave_up && says "$1"
 }
 
-# total KEY: the sum of a counter over the ranks' statistics.
+# total KEY [LABEL]: the sum of a counter over the ranks' statistics, or the lines with that label.
 total() {
-	grep -o "\[ramify\] .*" output | grep -o " $1=[0-9]*" |
+	grep -o "\[${2:-ramify}\] .*" output | grep -o " $1=[0-9]*" |
 		awk -F= '{ sum += $2 } END { printf "%.0f\n", sum }'
 }
 

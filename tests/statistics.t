@@ -28,15 +28,9 @@ check 'advice on a flat tree' '
 check 'advice on communicators with outside ranks' '
 	ramify_job 4 "$cases/two_groups" && says "advice: .* communicators with outside ranks"'
 
-# link_sum KEY
-link_sum() {
-	grep '^\[ramify link\]' output | grep -o " $1=[0-9]*" |
-		awk -F= '{ sum += $2 } END { printf "%.0f\n", sum }'
-}
-
 check "in a random graph, the links add up, and their logical bytes are StarPU's" '
 	RAMIFY_LINK_STATS=1 STARPU_COMM_STATS=1 ramify_job 6 "$cases/random_graph" 1 && was_relayed &&
-	(($(link_sum bytes) == $(total sent_bytes))) &&
+	(($(total bytes "ramify link") == $(total sent_bytes))) &&
 	sed -En "s/^\[starpu_comm_stats\]\[([0-9]+):([0-9]+)\]\s+([0-9]+).*/\1 \2 \3/p" output |
 		sort >starpu && test -s starpu &&
 	sed -En "s/^\[ramify link\] from=(.*) to=(.*) logical_bytes=([1-9].*) .*/\1 \2 \3/p" output |
