@@ -114,6 +114,14 @@ static inline void buffer_verify(struct buffer buffer, int value)
 
 /* Transfers, on MPI_COMM_WORLD unless a communicator is given. */
 
+static atomic_int callbacks;
+
+static inline void count_callback(void *unused)
+{
+    (void)unused;
+    callbacks++;
+}
+
 static inline void post_send(starpu_data_handle_t handle, int to, starpu_mpi_tag_t tag)
 {
     OK(starpu_mpi_isend_detached(handle, to, tag, MPI_COMM_WORLD, NULL, NULL));

@@ -5,7 +5,6 @@
 #include "backend/case.h"
 
 static MPI_Comm slow_comm = MPI_COMM_NULL;
-static atomic_int callbacks;
 
 static struct {
     pthread_t thread;
@@ -33,12 +32,6 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     OK(pthread_create(&greeting.thread, NULL, pass_on, NULL));
     greeting.is_held = true;
     return PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, tag, comm, request);
-}
-
-static void count_callback(void *unused)
-{
-    (void)unused;
-    callbacks++;
 }
 
 /* The handle goes when its transfer has ended, so that nothing here has to wait for that. */

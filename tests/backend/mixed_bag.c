@@ -2,14 +2,6 @@
  */
 #include "backend/case.h"
 
-static atomic_int callbacks;
-
-static void count_callback(void *unused)
-{
-    (void)unused;
-    callbacks++;
-}
-
 int main(void)
 {
     enum {

@@ -8,14 +8,12 @@ enum {
 };
 
 static pthread_t main_thread;
-static atomic_int callbacks;
 
 /* The main thread advances transfers while it waits, but callbacks are not its to run. */
-static void count_callback(void *unused)
+static void check_callback(void *unused)
 {
-    (void)unused;
     EXPECT(!pthread_equal(pthread_self(), main_thread), "a callback ran on a waiting thread");
-    callbacks++;
+    count_callback(unused);
 }
 
 /* With a callback, with a request, and detached. */
@@ -23,7 +21,7 @@ static void send_in_three_ways(starpu_data_handle_t handle)
 {
     starpu_mpi_req request;
 
-    OK(starpu_mpi_isend_detached(handle, 1, TAG, MPI_COMM_WORLD, count_callback, NULL));
+    OK(starpu_mpi_isend_detached(handle, 1, TAG, MPI_COMM_WORLD, check_callback, NULL));
     OK(starpu_mpi_isend(handle, &request, 2, TAG, MPI_COMM_WORLD));
     for (int to = 3; to < ranks; to++)
         post_send(handle, to, TAG);

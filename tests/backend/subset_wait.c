@@ -1,14 +1,6 @@
 /* ranks: 3. Waiting for all on a subset completes its messages while another rank is silent. */
 #include "backend/case.h"
 
-static atomic_int callbacks;
-
-static void count_callback(void *unused)
-{
-    (void)unused;
-    callbacks++;
-}
-
 int main(void)
 {
     MPI_Comm pair;

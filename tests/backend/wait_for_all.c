@@ -5,14 +5,11 @@ enum {
     MESSAGES = 6
 };
 
-static atomic_int callbacks;
-
 /* Slow, so that a request counted as done before its callback ends is noticed. */
-static void count_callback(void *unused)
+static void slow_callback(void *unused)
 {
-    (void)unused;
     nap(5);
-    callbacks++;
+    count_callback(unused);
 }
 
 static void produce(void *buffers[], void *argument)
@@ -47,8 +44,8 @@ int main(void)
             int value = root * MESSAGES + i;
 
             if (rank != root) {
-                OK(starpu_mpi_irecv_detached(data[i].handle, root, i, MPI_COMM_WORLD,
-                                             count_callback, NULL));
+                OK(starpu_mpi_irecv_detached(data[i].handle, root, i, MPI_COMM_WORLD, slow_callback,
+                                             NULL));
                 continue;
             }
             OK(starpu_task_insert(&producer, STARPU_W, data[i].handle, STARPU_VALUE, &value,
