@@ -7,6 +7,7 @@ enum {
 };
 
 static unsigned char bytes[LARGE], arena[LARGE + GUARD];
+static bool has_tried_to_block;
 
 static void ends_with(ramify_exchange *exchange, ramify_status status, size_t messages)
 {
@@ -87,6 +88,7 @@ static void try_to_block(ramify_status status, size_t length, void *exchange)
 {
     (void)status, (void)length;
     RETURNS(RAMIFY_ERR_INVALID, ramify_exchange_run(exchange));
+    has_tried_to_block = true;
 }
 
 static void blocking_in_a_callback(void)
@@ -98,6 +100,7 @@ static void blocking_in_a_callback(void)
     OK(ramify_exchange_start(first, try_to_block, second, &request));
     ramify_exchange_free(first);
     OK(ramify_wait(request, NULL));
+    EXPECT(has_tried_to_block, "the callback did not run");
     ramify_request_free(request);
     ends_with(second, RAMIFY_OK, 0);
 }
