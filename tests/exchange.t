@@ -29,6 +29,7 @@ check 'mistakes are named, and no peer hangs' '
 	says "rank 1: .*rank 4 is out of range" &&
 	says "rank 2: .*addressed one to a rank that is out of range" &&
 	says "the buffer of 77 bytes for rank 2 is NULL" &&
+	says "rank 1: .*281474976710657 bytes are over the limit of 256 TiB" &&
 	says "the allocator gave no memory for message 0 from rank 1, of 524301 bytes" &&
 	says "message 0 from rank 1 has 100 bytes, but 99 were expected" &&
 	says "message 2 from rank 1, of 5000 bytes, was not expected" &&

@@ -74,8 +74,9 @@ ramify_status ramify_exchange_create(struct ramify_context *context, ramify_send
  * Leave @p data unchanged until completion. A buffer over 1 KiB that is added for several ranks
  * goes as one multicast.
  *
- * @retval RAMIFY_ERR_INVALID  The rank is out of range, or the buffer is NULL. A rank that thereby
- *                             misses a message completes with RAMIFY_ERR_PEER, if it can be told.
+ * @retval RAMIFY_ERR_INVALID  The rank is out of range, the buffer is NULL or over 256 TiB, or
+ *                             this rank has added INT32_MAX messages. A rank that thereby misses
+ *                             a message completes with RAMIFY_ERR_PEER, if it can be told.
  */
 ramify_status ramify_exchange_add(ramify_exchange *exchange, int rank, const void *data,
                                   size_t length);

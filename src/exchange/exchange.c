@@ -1,5 +1,6 @@
 #include "exchange/exchange.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include <utlist.h>
@@ -35,6 +36,7 @@ static struct span span_of(struct exchange *exchange, const char *function, int 
 ramify_status exchange_add(struct exchange *exchange, const char *function, struct parcel parcel)
 {
     struct span span = span_of(exchange, function, parcel.rank);
+    ramify_status status = RAMIFY_OK;
 
     if (exchange->parcel_count + (size_t)(span.end - span.first) > EXCHANGE_MAX_PARCELS) {
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID, "%s: over the limit of %d messages", function,
@@ -46,11 +48,18 @@ ramify_status exchange_add(struct exchange *exchange, const char *function, stru
         free(parcel.owned);
         return RAMIFY_ERR_INVALID;
     }
+    if (parcel.length > ENGINE_MAX_LENGTH) {
+        status = EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID,
+                               "%s: %" PRIu64 " bytes are over the limit of 256 TiB", function,
+                               parcel.length);
+        parcel.lost = true;
+        parcel.length = 0;
+    }
     for (parcel.rank = span.first; parcel.rank < span.end; parcel.rank++) {
         APPEND(exchange->parcels, exchange->parcel_count, parcel);
         parcel.owned = NULL;
     }
-    return RAMIFY_OK;
+    return status;
 }
 
 ramify_status exchange_expect(struct exchange *exchange, const char *function, int rank,

@@ -39,12 +39,12 @@ static void bad_rank(ramify_senders senders, int bad)
               rank != 2);
 }
 
-static void null_buffer(ramify_senders senders)
+static void bad_buffer(ramify_senders senders, const void *data, size_t length)
 {
     ramify_exchange *exchange = create_ring(senders, RAMIFY_ANY_COUNT);
 
     RETURNS(rank == 1 ? RAMIFY_ERR_INVALID : RAMIFY_OK,
-            ramify_exchange_add(exchange, next, rank == 1 ? NULL : bytes, 77));
+            ramify_exchange_add(exchange, next, rank == 1 ? data : bytes, rank == 1 ? length : 77));
     OK(ramify_exchange_add(exchange, next, NULL, 0));
     ends_with(exchange,
               rank == 1   ? RAMIFY_ERR_INVALID
@@ -154,7 +154,9 @@ int main(int argc, char *argv[])
     for (ramify_senders senders = 0; senders <= RAMIFY_SENDERS_KNOWN; senders++) {
         bad_rank(senders, ranks);
         bad_rank(senders, -1);
-        null_buffer(senders);
+        bad_buffer(senders, NULL, 77);
+        bad_buffer(senders, bytes, ((size_t)1 << 48) + 1);
+        bad_buffer(senders, bytes, SIZE_MAX);
         no_room(senders, 100, 99, RAMIFY_ERR_NO_MEMORY);
         no_room(senders, LARGE, 99, RAMIFY_ERR_NO_MEMORY);
     }
