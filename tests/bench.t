@@ -80,12 +80,11 @@ check 'CSV has a heading, and a sweep may go by increment' '
 	says "^mode,layer,ranks,variant,bytes,rounds,unit,minimum,median,spread$" &&
 	column_is 5 "8 100 200 300"'
 
-command -v gnuplot >/dev/null && test_set_prereq GNUPLOT
 name="|touch a'; \`touch b\` \"@c\\"
-check GNUPLOT "a plot's name stays text" '
+check "a plot's name stays text" '
 	bench 2 overlap --layer engine --sizes 1K:4K --plot "$name.gp" && run gnuplot "./$name.gp" &&
 	test ! -s output && grep -q ">both<" "./$name.svg" && test ! -e a && test ! -e b'
-check GNUPLOT 'a plot without sizes' '
+check 'a plot without sizes' '
 	bench 2 clocks --time 0 --plot bars && run gnuplot bars && grep -q ">release<" bars.svg'
 check 'a plot that cannot be written' '
 	fails_with "cannot write the plot .no/plot.gp.: No such" bench 2 clocks --plot no/plot.gp'

@@ -30,7 +30,7 @@ check "a user's program" '
 
 check 'the tarball has every file of the repository' '
 	mkdir "$work/tarball" && tar -C "$work/tarball" --strip-components=1 -xf "$TARBALL" &&
-	git -C "$SOURCE" ls-files | grep -v "\.gitignore$" | sort >tracked &&
+	git -C "$SOURCE" ls-files | grep -v "\.gitignore$" | sort >tracked && test -s tracked &&
 	find "$work/tarball" ! -type d -printf "%P\n" | sort | comm -23 tracked - >missing &&
 	test_must_be_empty missing'
 check 'the tarball installs in a prefix with spaces, and uninstalls' '

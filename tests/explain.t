@@ -60,6 +60,7 @@ check '--help' 'explain --help && says "^Usage: ramify explain"'
 check 'missing flags and values' '
 	refuses "needs --size and --recipients" --size 1 && refuses "hosts needs a value" --hosts &&
 	refuses "unknown flag .--sise." --sise 1 && refuses "unknown flag .-x." -xy &&
+	refuses "unknown flag .-x." --size=1 -xy &&
 	refuses "unexpected argument .4M." 4M'
 check 'bad sizes and counts' '
 	refuses "size cannot be .big." --size big --recipients 1 &&

@@ -80,6 +80,9 @@ refuses() {
 check 'a log without links' 'refuses "run the job with RAMIFY_LINK_STATS=1" "/ramify link/d"'
 check 'a lost link' 'refuses "lacks some of rank 1.s links" "/from=1 /d"'
 check 'a lost rank' 'refuses "lacks some of rank 3.s links" "/rank=3 /d"'
+check "a lost report of rank 0, in a log of two runs" '
+	printf "[ramify links] rank=%d ranks=2 links=0\n" 0 1 1 >bad.log &&
+	fails_with "lacks some of rank 0.s links" run "$ramify" heatmap bad.log'
 check 'a damaged line' 'refuses "line [0-9]+ of bad.log is damaged" "s/ bytes=3/ bytes=-3/"'
 check 'a rank out of range' 'refuses "outside the job" "s/ to=3 / to=4 /"'
 check 'two different jobs' 'refuses "job of another size" "s/rank=2 ranks=4/rank=2 ranks=5/"'

@@ -50,7 +50,7 @@ check 'a random graph' '
 check 'ranks are those of the initial communicator' '
 	trace ramify_job 5 "$cases/twin_communicators" && arrows_are_complete "$(total sends)"'
 check 'a fetched handle has an arrow to each rank' '
-	RAMIFY_TREE=chain trace ramify_job 6 "$BUILD/tests/exchange/fetch" once && was_relayed &&
+	RAMIFY_TREE=chain trace ramify_job 6 "$BUILD/tests/exchange/fetch" ready && was_relayed &&
 	arrows_are_complete 5'
 check 'handles that are fetched from different owners are told apart' '
 	trace ramify_job 6 "$BUILD/tests/exchange/fetch" && test -s arrows &&
