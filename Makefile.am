@@ -29,6 +29,11 @@ include examples/local.mk
 include bench/local.mk
 include tests/variants.mk
 
+if !WITH_STARPU
+dist-hook:
+	@echo 'A tarball from a build without StarPU would lack files: configure with StarPU' >&2; exit 1
+endif
+
 distclean-local:
 	rm -rf starpu-build starpu-1.4 $(build_check_directories)
 

@@ -13,5 +13,3 @@ examples_task_graph_LDADD = $(stock_libs)
 demo: all examples/task_graph$(EXEEXT)
 	@MPIEXEC='$(MPIEXEC)' $(srcdir)/build-aux/demo ./ramify examples/task_graph
 endif
-
-include tests/examples/local.mk

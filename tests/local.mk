@@ -10,7 +10,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP SOURCE='$(abs_srcdir)' \
 AM_CPPFLAGS += -iquote $(srcdir)/tests
 
 EXTRA_DIST += tests/.shellcheckrc tests/harness.sh tests/upstream.t tests/backend/case.h \
-	tests/support/expect.h $(scripts)
+	tests/support/expect.h tests/examples/insert-snippets.awk tests/examples/snippets.c $(scripts)
 TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
 
@@ -26,7 +26,7 @@ tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 tests_libunit_la_LIBADD = src/libcore.la $(CMOCKA_LIBS)
 LDADD = tests/libunit.la
 
-scripts = tests/api.t tests/clocks.t
+scripts = tests/api.t tests/clocks.t tests/examples.t
 check_PROGRAMS += tests/api/clocks tests/api/group_oracle tests/api/groups tests/api/lifetime \
 	tests/api/transfers
 tests_api_clocks_LDADD = src/libramify.la
