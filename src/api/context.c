@@ -12,21 +12,6 @@ struct opening {
     struct options options;
 };
 
-static ramify_status check_communicator(MPI_Comm comm)
-{
-    int initialized, finalized, inter;
-
-    CHECK_MPI(MPI_Initialized(&initialized));
-    CHECK_MPI(MPI_Finalized(&finalized));
-    if (!initialized || finalized)
-        return REFUSE("ramify_init: MPI is not running");
-    mpi_adopt_log();
-    if (comm == MPI_COMM_NULL)
-        return REFUSE("ramify_init: the communicator is MPI_COMM_NULL");
-    CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
-    return inter ? REFUSE("ramify_init: the communicator is an intercommunicator") : RAMIFY_OK;
-}
-
 /* Every rank gets the same verdict, or those that went on would wait for the others for ever. */
 static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
 {
@@ -59,7 +44,7 @@ ramify_status ramify_init(MPI_Comm comm, ramify_context **context)
     if (context == NULL)
         return REFUSE("ramify_init: the place for the context is NULL");
 
-    ramify_status status = check_communicator(comm);
+    ramify_status status = mpi_check_communicator(__func__, comm);
 
     if (status == RAMIFY_OK)
         status = agree_to_open(comm, &opening.options);

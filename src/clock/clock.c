@@ -15,15 +15,6 @@ static double monotonic_time(void *unused)
     return (double)monotonic_nanoseconds() / SECOND;
 }
 
-static bool mpi_is_running(void)
-{
-    int initialized, finalized;
-
-    CHECK_MPI(MPI_Initialized(&initialized));
-    CHECK_MPI(MPI_Finalized(&finalized));
-    return initialized && !finalized;
-}
-
 static ramify_status check_collective(const char *function, const ramify_clock *clock)
 {
     if (clock == NULL)
@@ -48,18 +39,14 @@ ramify_status ramify_clock_create(MPI_Comm comm, ramify_time_source source, void
                                   ramify_clock **clock)
 {
     MPI_Request request;
-    int inter;
 
     if (clock == NULL)
         return REFUSE("%s: the place for the clock is NULL", __func__);
-    if (!mpi_is_running())
-        return REFUSE("%s: MPI is not running", __func__);
-    mpi_adopt_log();
-    if (comm == MPI_COMM_NULL)
-        return REFUSE("%s: the communicator is MPI_COMM_NULL", __func__);
-    CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
-    if (inter)
-        return REFUSE("%s: the communicator is an intercommunicator", __func__);
+
+    ramify_status status = mpi_check_communicator(__func__, comm);
+
+    if (status != RAMIFY_OK)
+        return status;
 
     ramify_clock *created = allocate_zeroed(1, sizeof(*created));
 

@@ -324,3 +324,14 @@ void arrival_answer_flush(struct arrival *arrival)
     answer_post(origin_of(arrival), arrival->key, 0, NULL);
     arrival_destroy(arrival);
 }
+
+void arrival_report(const struct arrival *arrival, double now, const char *remark,
+                    struct report *report)
+{
+    report_add(report, &(struct report_line){ .kind = REPORT_ARRIVAL,
+                                              .peer = arrival->envelope.origin,
+                                              .tag = arrival->tag,
+                                              .size = arrival->envelope.length,
+                                              .age = now - arrival->waits_since,
+                                              .remark = remark });
+}

@@ -69,6 +69,10 @@ void arrival_answer(struct arrival *arrival, struct peer *sender);
 /* Ask for a message that is declined no longer, if its first chunks have all passed. */
 void arrival_fetch_if_due(struct arrival *arrival);
 
+/* The remark may be NULL. */
+void arrival_report(const struct arrival *arrival, double now, const char *remark,
+                    struct report *report);
+
 /* These three take the arrival. */
 void arrival_deliver(struct arrival *arrival, struct engine_receive *receive);
 void arrival_answer_flush(struct arrival *arrival);

@@ -158,15 +158,10 @@ void match_report(const struct engine *engine, struct report *report)
     for (const struct queue *queue = engine->queues; queue != NULL; queue = queue->hh.next)
         for (const struct arrival *arrival = queue->arrivals; arrival != NULL;
              arrival = arrival->next)
-            report_add(report,
-                       &(struct report_line){ .kind = REPORT_ARRIVAL,
-                                              .peer = arrival->envelope.origin,
-                                              .tag = arrival->tag,
-                                              .size = arrival->envelope.length,
-                                              .age = now - arrival->waits_since,
-                                              .remark = arrival->standing == STANDING_DECLINED
-                                                            ? "declined: over RAMIFY_EARLY_LIMIT"
-                                                            : NULL });
+            arrival_report(
+                arrival, now,
+                arrival->standing == STANDING_DECLINED ? "declined: over RAMIFY_EARLY_LIMIT" : NULL,
+                report);
 }
 
 void match_drop_unreceived(struct engine *engine)

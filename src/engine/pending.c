@@ -40,10 +40,5 @@ void engine_report(const struct engine *engine, struct report *report)
     for (const struct arrival *arrival = engine->premature; arrival != NULL;
          arrival = arrival->as_premature.next)
         if (arrival->envelope.mode != MODE_FLUSH)
-            report_add(report, &(struct report_line){ .kind = REPORT_ARRIVAL,
-                                                      .peer = arrival->envelope.origin,
-                                                      .tag = arrival->tag,
-                                                      .size = arrival->envelope.length,
-                                                      .age = now - arrival->waits_since,
-                                                      .remark = "behind an earlier message" });
+            arrival_report(arrival, now, "behind an earlier message", report);
 }

@@ -33,3 +33,25 @@ void mpi_adopt_log(void)
     CHECK_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     log_join_job(rank, abort_job);
 }
+
+bool mpi_is_running(void)
+{
+    int initialized, finalized;
+
+    CHECK_MPI(MPI_Initialized(&initialized));
+    CHECK_MPI(MPI_Finalized(&finalized));
+    return initialized && !finalized;
+}
+
+ramify_status mpi_check_communicator(const char *function, MPI_Comm comm)
+{
+    int inter;
+
+    if (!mpi_is_running())
+        return REFUSE("%s: MPI is not running", function);
+    mpi_adopt_log();
+    if (comm == MPI_COMM_NULL)
+        return REFUSE("%s: the communicator is MPI_COMM_NULL", function);
+    CHECK_MPI(MPI_Comm_test_inter(comm, &inter));
+    return inter ? REFUSE("%s: the communicator is an intercommunicator", function) : RAMIFY_OK;
+}

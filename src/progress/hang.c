@@ -75,6 +75,6 @@ void watch_round(struct progress *progress, bool advanced)
 
     watch->signals_seen = signals_now;
     list_pending(progress, &report);
-    if (is_asked || report.total > 0)
+    if (is_asked || !report_is_empty(&report))
         report_end(&report);
 }

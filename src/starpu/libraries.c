@@ -17,12 +17,11 @@ struct loaded {
 static int note_object(struct dl_phdr_info *object, size_t size, void *argument)
 {
     struct loaded *loaded = argument;
-    size_t length = strlen(object->dlpi_name) + 1;
 
     (void)size;
-    if (length > 1) {
+    if (object->dlpi_name[0] != '\0') {
         loaded->paths = reallocate(loaded->paths, loaded->count + 1, sizeof(char *));
-        loaded->paths[loaded->count++] = memcpy(allocate(length), object->dlpi_name, length);
+        loaded->paths[loaded->count++] = copy_text(object->dlpi_name);
     }
     return 0;
 }

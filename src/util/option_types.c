@@ -7,11 +7,6 @@
 
 #include "util/quantity.h"
 
-enum {
-    KIB = 1 << 10,
-    GIB = 1 << 30
-};
-
 /* The index of the word in a null-terminated list, whatever its case, or -1. */
 static int find_word(const char *word, const char *const list[])
 {

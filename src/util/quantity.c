@@ -6,12 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    KIB = 1 << 10,
-    MIB = 1 << 20,
-    GIB = 1 << 30
-};
-
 struct suffix {
     const char *name;
     double factor;
@@ -60,6 +54,16 @@ bool parse_number(const char *text, double *number)
     static const struct suffix none[] = { { "", 1 }, { NULL, 0 } };
 
     return parse_scaled(text, none, number);
+}
+
+bool parse_integer(const char *text, int least, int most, int *integer)
+{
+    double number;
+
+    if (!parse_number(text, &number) || number < least || number > most || number != (int)number)
+        return false;
+    *integer = (int)number;
+    return true;
 }
 
 bool parse_bytes(const char *text, uint64_t *bytes)

@@ -7,11 +7,15 @@
 #include <stdint.h>
 
 enum {
+    KIB = 1 << 10,
+    MIB = 1 << 20,
+    GIB = 1 << 30,
     BYTES_TEXT_SIZE = 24
 };
 
 /* Digits, with a decimal point or without. */
 bool parse_number(const char *text, double *number);
+bool parse_integer(const char *text, int least, int most, int *integer);
 
 /* Such as 65536, 64K or 1.5 MiB. Suffixes are powers of 1024, in any case. */
 bool parse_bytes(const char *text, uint64_t *bytes);

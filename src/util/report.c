@@ -18,7 +18,6 @@ void report_add(struct report *report, const struct report_line *line)
         [REPORT_ARRIVAL] = "unmatched arrival from",
     };
 
-    report->total++;
     if (++report->counts[line->kind] <= MOST_LINES)
         log_note("pending: %s rank %d, tag %" PRIu64 ", %" PRIu64 " bytes, age %.1f s%s%s",
                  names[line->kind], line->peer, line->tag, line->size, line->age,
@@ -27,9 +26,16 @@ void report_add(struct report *report, const struct report_line *line)
 
 void report_collective(struct report *report, const char *what, double age)
 {
-    report->total++;
     if (++report->collectives <= MOST_LINES)
         log_note("pending: %s, age %.1f s", what, age);
+}
+
+bool report_is_empty(const struct report *report)
+{
+    for (int kind = 0; kind < REPORT_KINDS; kind++)
+        if (report->counts[kind] > 0)
+            return false;
+    return report->collectives == 0;
 }
 
 void report_end(const struct report *report)

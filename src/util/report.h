@@ -2,6 +2,7 @@
 #ifndef RAMIFY_UTIL_REPORT_H
 #define RAMIFY_UTIL_REPORT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum report_kind {
@@ -23,13 +24,14 @@ struct report_line {
 /* Starts as zero, but for the reason. */
 struct report {
     const char *reason;
-    uint64_t counts[REPORT_KINDS], collectives, total;
+    uint64_t counts[REPORT_KINDS], collectives;
 };
 
 /* Prints the first lines of each kind, and only counts the rest. */
 void report_add(struct report *report, const struct report_line *line);
 
 void report_collective(struct report *report, const char *what, double age);
+bool report_is_empty(const struct report *report);
 void report_end(const struct report *report);
 
 #endif

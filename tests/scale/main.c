@@ -6,10 +6,9 @@
 #include "link/mpi_check.h"
 #include "scale/trials.h"
 #include "util/log.h"
+#include "util/quantity.h"
 
 enum {
-    KIB = 1 << 10,
-    MIB = 1 << 20,
     SMALL_JOB = 64,
     FEW = 15,
 };

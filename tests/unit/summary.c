@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "support/unit.h"
+#include "util/quantity.h"
 
 enum {
-    RANKS = 4,
-    MIB = 1 << 20
+    RANKS = 4
 };
 
 static const int hosts[RANKS] = { 0, 0, 2, 2 };

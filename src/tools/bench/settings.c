@@ -85,15 +85,10 @@ static int choose(struct settings *settings, const char *text, const char *const
 static bool read_integer(struct settings *settings, enum flag flag, const char *text, int least,
                          int *value)
 {
-    double number;
-
-    if (!parse_number(text, &number) || number < least || number > MAX_NUMBER ||
-        number != (int)number) {
-        refuse_value(settings, flag, text, "it takes a whole number");
-        return refuse(settings, " from %d to %d", least, MAX_NUMBER);
-    }
-    *value = (int)number;
-    return true;
+    if (parse_integer(text, least, MAX_NUMBER, value))
+        return true;
+    refuse_value(settings, flag, text, "it takes a whole number");
+    return refuse(settings, " from %d to %d", least, MAX_NUMBER);
 }
 
 static bool read_value(struct settings *settings, enum flag flag, const char *text)

@@ -34,8 +34,7 @@ static const char *add_range(char *range, double multiplier, uint64_t increment,
 const char *sizes_expand(const char *list, double multiplier, uint64_t increment,
                          struct sizes *sizes)
 {
-    size_t length = strlen(list) + 1;
-    char *copy = memcpy(allocate(length), list, length), *rest = copy;
+    char *copy = copy_text(list), *rest = copy;
     const char *problem = NULL;
 
     sizes->count = 0;

@@ -41,27 +41,16 @@ static void print_help(void)
          "      ramify explain --size 4MiB --recipients 63 --hosts 16");
 }
 
-/* From 1 to `most`. */
-static bool parse_count(const char *text, int most, int *count)
-{
-    double number;
-
-    if (!parse_number(text, &number) || number < 1 || number > most || number != (int)number)
-        return false;
-    *count = (int)number;
-    return true;
-}
-
 static bool parse_host_list(const char *text, int ranks, int hosts[])
 {
-    char *copy = memcpy(allocate(strlen(text) + 1), text, strlen(text) + 1), *rest = copy;
+    char *copy = copy_text(text), *rest = copy;
     int rank = 0, count;
     bool valid = true;
 
     for (int host = 0; rest != NULL && valid; host++) {
         const char *word = strsep(&rest, ",");
 
-        valid = parse_count(word + strspn(word, " "), ranks - rank, &count);
+        valid = parse_integer(word + strspn(word, " "), 1, ranks - rank, &count);
         while (valid && count-- > 0)
             hosts[rank++] = host;
     }
@@ -75,7 +64,7 @@ static bool parse_hosts(const char *text, int ranks, int hosts[])
 
     if (text != NULL && strchr(text, ',') != NULL)
         return parse_host_list(text, ranks, hosts);
-    if (text != NULL && !parse_count(text, ranks, &count))
+    if (text != NULL && !parse_integer(text, 1, ranks, &count))
         return false;
     for (int rank = 0; rank < ranks; rank++)
         hosts[rank] = (int)((int64_t)rank * count / ranks);
@@ -132,7 +121,7 @@ static int explain_words(const struct words *words)
     if (!parse_bytes(words->size, &terms.length) || terms.length > largest_size)
         return flags_refuse("explain", "--size cannot be '%.100s': it takes a size up to 1024GiB",
                             words->size);
-    if (!parse_count(words->recipients, MOST_RECIPIENTS, &recipients))
+    if (!parse_integer(words->recipients, 1, MOST_RECIPIENTS, &recipients))
         return flags_refuse("explain", "--recipients cannot be '%.100s': it takes 1 to %d",
                             words->recipients, MOST_RECIPIENTS);
     terms.ranks = recipients + 1;

@@ -5,7 +5,6 @@
 #include "util/quantity.h"
 
 enum {
-    KIB = 1024,
     MOST_TICKS = 16,
     MOST_LABELLED_CELLS = 10,
 };
