@@ -13,17 +13,18 @@ trace() {
 	STARPU_FXT_TRACE=1 STARPU_FXT_PREFIX=./ STARPU_COMM_STATS=1 "$@" &&
 		STARPU_SILENT=0 starpu_fxt_tool -i prof_file_* >conversion 2>&1 &&
 		sed -i "${repair:-}" paje.trace && bash "$STARPU_BUILD/tools/starpu_paje_sort" paje.trace &&
-		pj_dump --user-defined paje.trace >dump &&
+		pj_dump --user-defined paje.trace >dump 2>&8 &&
 		awk -F', ' '/^Link, .*MPI communication/ { print $8 + 0, $9 + 0, $7, $11 }' dump | sort >arrows
 }
 
 # Every send and every receive is in an arrow, and the arrows carry what StarPU counted.
 arrows_are_complete() {
+	echo "$(wc -l <arrows) arrows, of $1" >&8
 	! grep "could not match" conversion >&8 && (($(wc -l <arrows) == $1)) &&
 		sed -En 's/^\[starpu_comm_stats\]\[([0-9]+):([0-9]+)\]\s+([0-9]+).*/\1 \2 \3/p' output |
 		sort >counted &&
 		awk '$3 > 0 { sum[$1 " " $2] += $3 } END { for (pair in sum) print pair, sum[pair] }' arrows |
-		sort | test_cmp counted -
+		sort | test_cmp counted - >&8
 }
 
 # has_states RANK STATE...
