@@ -23,8 +23,8 @@ check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 	tests/support/network.c tests/support/network.h tests/support/pattern.h tests/support/unit.h \
 	src/starpu/layout.c
-tests_libunit_la_LIBADD = src/libcore.la $(CMOCKA_LIBS)
-LDADD = tests/libunit.la
+tests_libunit_la_LIBADD = src/libcore.la
+LDADD = tests/libunit.la $(CMOCKA_LIBS)
 
 scripts = tests/api.t tests/clocks.t tests/examples.t
 check_PROGRAMS += tests/api/clocks tests/api/group_oracle tests/api/groups tests/api/lifetime \
