@@ -13,7 +13,7 @@ trace() {
 	STARPU_FXT_TRACE=1 STARPU_FXT_PREFIX=./ STARPU_COMM_STATS=1 "$@" &&
 		STARPU_SILENT=0 starpu_fxt_tool -i prof_file_* >conversion 2>&1 &&
 		sed -i "${repair:-}" paje.trace && bash "$STARPU_BUILD/tools/starpu_paje_sort" paje.trace &&
-		pj_dump --user-defined paje.trace >dump 2>&8 &&
+		pj_dump --flex --user-defined paje.trace >dump 2>&8 &&
 		awk -F', ' '/^Link, .*MPI communication/ { print $8 + 0, $9 + 0, $7, $11 }' dump | sort >arrows
 }
 
