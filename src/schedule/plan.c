@@ -79,13 +79,18 @@ static double cost(struct plan plan, const struct plan_terms *terms)
     return plan.tree == RAMIFY_TREE_CIRCULANT ? seconds * circulant_handicap : seconds;
 }
 
-/* Where a rank's chunks for several peers share its link, rather than leave in turn, each takes
- * longer, and the rounds of a circulant graph fall out of step. That costs about a chunk a hop. */
+/* In a circulant graph a rank has chunks on their way to all its peers. Where those share its link,
+ * rather than leave in turn, a hop lasts as long as one chunk for each. */
 static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
 {
-    double hops = plan.tree == RAMIFY_TREE_CIRCULANT ? tree_depth(plan.tree, terms->recipients) : 0;
+    double seconds = plan_seconds(plan, terms);
 
-    return plan_seconds(plan, terms) + hops * chunk_seconds(plan, terms);
+    if (plan.tree != RAMIFY_TREE_CIRCULANT)
+        return seconds;
+
+    double hop = tree_fan_out(plan.tree, terms->recipients) * chunk_seconds(plan, terms);
+
+    return seconds + tree_depth(plan.tree, terms->recipients) * hop;
 }
 
 static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)

@@ -71,6 +71,15 @@ static void longer_chains_get_smaller_chunks(void **state)
                 choose(chain, 8 << 20, 2, fast).chunk_size);
 }
 
+static void wider_circulant_graphs_get_smaller_chunks(void **state)
+{
+    struct plan circulant = { RAMIFY_TREE_CIRCULANT, 0 };
+
+    (void)state;
+    assert_true(choose(circulant, 16 << 20, 1000, fast).chunk_size <
+                choose(circulant, 16 << 20, 7, fast).chunk_size);
+}
+
 static void slower_links_get_smaller_chunks(void **state)
 {
     (void)state;
@@ -98,6 +107,7 @@ int main(void)
         cmocka_unit_test(small_messages_to_many_take_a_shallow_tree),
         cmocka_unit_test(large_messages_leave_the_origin_once),
         cmocka_unit_test(longer_chains_get_smaller_chunks),
+        cmocka_unit_test(wider_circulant_graphs_get_smaller_chunks),
         cmocka_unit_test(slower_links_get_smaller_chunks),
         cmocka_unit_test(a_slowly_fed_relay_serves_its_host_directly),
     };
