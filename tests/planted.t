@@ -4,12 +4,11 @@ test_description="The simulation catches protocol faults, planted one at a time"
 . "$SOURCE/tests/harness.sh"
 
 # simulate_with FILE EDIT: the edited file is linked ahead of the library that has the real one.
+# shellcheck disable=SC2086 # SIMULATION lists its objects and linker flags
 simulate_with() {
 	sed "$2" "$SOURCE/src/engine/$1" >planted.c &&
 		cc -O1 -D_GNU_SOURCE -I"$SOURCE/include" -iquote "$SOURCE/src" -c planted.c &&
-		cc -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning \
-			"$BUILD"/tests/simulation/{main,ledger,meeting,meter,script,swap,world}.o planted.o \
-			"$BUILD/tests/.libs/libunit.a" -lcmocka -lm -o simulate &&
+		cc $SIMULATION planted.o "$BUILD/tests/.libs/libunit.a" -lcmocka -lm -o simulate &&
 		run ./simulate 0 20000
 }
 

@@ -19,4 +19,5 @@ check-simulation: tests/simulation/simulate
 
 EXTRA_DIST += tests/planted.t
 check-planted:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/planted.t
+	SIMULATION='$(metered) $(abspath $(tests_simulation_simulate_OBJECTS))' \
+		$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/planted.t
