@@ -80,7 +80,7 @@ static double cost(struct plan plan, const struct plan_terms *terms)
 }
 
 /* In a circulant graph a rank has chunks on their way to all its peers. Where those share its link,
- * rather than leave in turn, a hop lasts as long as one chunk for each. */
+ * rather than leave in turn, a hop lasts one chunk for each. Either may hold, so allow for half. */
 static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
 {
     double seconds = plan_seconds(plan, terms);
@@ -90,7 +90,7 @@ static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
 
     double hop = tree_fan_out(plan.tree, terms->recipients) * chunk_seconds(plan, terms);
 
-    return seconds + tree_depth(plan.tree, terms->recipients) * hop;
+    return seconds + tree_depth(plan.tree, terms->recipients) * hop / 2;
 }
 
 static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)
