@@ -5,6 +5,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    NAP_MICROSECONDS = 1000,
+    MOST_NAPS = 5000,
+};
 
 static atomic_int job_rank = -1;
 static void (*_Atomic job_abort)(void);
@@ -57,6 +64,18 @@ void log_error(const char *format, ...)
     va_end(arguments);
 }
 
+/* On an abort, MPICH's launcher drops what it has not yet read from a rank's pipe. */
+static void await_reader(void)
+{
+    int unread;
+
+    for (int naps = 0; naps < MOST_NAPS; naps++) {
+        if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread <= 0)
+            return;
+        usleep(NAP_MICROSECONDS);
+    }
+}
+
 void log_fatal(const char *format, ...)
 {
     void (*abort_job)(void) = job_abort;
@@ -66,8 +85,10 @@ void log_fatal(const char *format, ...)
     print("error: ", format, arguments);
     va_end(arguments);
     fflush(stderr);
-    if (abort_job != NULL)
+    if (abort_job != NULL) {
+        await_reader();
         abort_job();
+    }
     _Exit(EXIT_FAILURE);
 }
 
