@@ -22,8 +22,10 @@ static void abort_job(void)
     int finalized = 1;
 
     MPI_Finalized(&finalized);
-    if (!finalized)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    if (finalized)
+        return;
+    log_await_reader(); /* on an abort, MPICH's launcher drops what it has not yet read */
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
 void mpi_adopt_log(void)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -64,11 +65,13 @@ void log_error(const char *format, ...)
     va_end(arguments);
 }
 
-/* On an abort, MPICH's launcher drops what it has not yet read from a rank's pipe. */
-static void await_reader(void)
+void log_await_reader(void)
 {
+    struct stat file;
     int unread;
 
+    if (fstat(STDERR_FILENO, &file) != 0 || !S_ISFIFO(file.st_mode))
+        return;
     for (int naps = 0; naps < MOST_NAPS; naps++) {
         if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread <= 0)
             return;
@@ -85,10 +88,8 @@ void log_fatal(const char *format, ...)
     print("error: ", format, arguments);
     va_end(arguments);
     fflush(stderr);
-    if (abort_job != NULL) {
-        await_reader();
+    if (abort_job != NULL)
         abort_job();
-    }
     _Exit(EXIT_FAILURE);
 }
 

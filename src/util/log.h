@@ -10,6 +10,9 @@
 /* From now on, lines carry the rank, and log_fatal() ends the other ranks through abort_job. */
 void log_join_job(int rank, void (*abort_job)(void));
 
+/* Where standard error is a pipe, wait a few seconds at most for it to be read. */
+void log_await_reader(void);
+
 /* The message that a thread is working on. */
 struct log_subject {
     bool has_peer, has_tag;

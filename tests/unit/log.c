@@ -10,6 +10,7 @@
 
 static void announce_abort(void)
 {
+    log_await_reader();
     log_note("abort");
 }
 
