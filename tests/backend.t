@@ -71,6 +71,7 @@ check 'the progress thread is bound where StarPU says' '
 	binds_to "[0-9]+" STARPU_MPI_THREAD_CPUID=0 && grep ^processors output >first &&
 	binds_to "[0-9]+" STARPU_MPI_THREAD_CPUID=1 && ! grep -qxFf first output'
 check 'STARPU_MPI_NOBIND leaves it unbound' '
-	binds_to "[0-9]+( [0-9]+)+" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
+	processors=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) &&
+	binds_to "[0-9]+( [0-9]+){$((processors - 1))}" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
 
 test_done
