@@ -43,9 +43,11 @@ ramify_job() {
 	RAMIFY_STATS=1 job "$1" "$ramify" run "${@:2}"
 }
 
-# measuring_memory RUNNER...: the address sanitizer would otherwise hold on to what is freed.
+# measuring_memory RUNNER...: the address sanitizer would otherwise hold on to what is freed, and the
+# thread sanitizer's long history would still be filling.
 measuring_memory() {
-	ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:detect_stack_use_after_return=0 "$@"
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0:detect_stack_use_after_return=0 \
+		TSAN_OPTIONS=${TSAN_OPTIONS:-}:history_size=2 "$@"
 }
 
 # ranks_of NAME: what a program in tests/backend asks for.
