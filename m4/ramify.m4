@@ -36,6 +36,9 @@ AS_CASE([$with_ramify],
    done])
 AS_IF([test -z "$ramify_problem"],
   [PKG_CHECK_MODULES([$1], [$2[]m4_ifnblank([$5], [ >= $5])], [], [ramify_problem=$[]$1_PKG_ERRORS])])
+dnl pkg-config leaves parentheses to the shell, and the compiler splits -Wl at commas.
+AS_IF([test -z "$ramify_problem" && $PKG_CONFIG --variable=libdir $2 | grep '@<:@(),@:>@' >/dev/null],
+  [ramify_problem="its path has a parenthesis or a comma: move the installation"])
 PKG_CONFIG_PATH=$ramify_saved_path
 AS_IF([test -z "$ramify_problem"], [
   AC_MSG_CHECKING([whether a program links with $2])

@@ -36,7 +36,10 @@ check 'the tarball has every file of the repository' '
 check 'the tarball installs in a prefix with spaces, and uninstalls' '
 	installs "$work/tarball" "$work/my apps (new)" && run make -C "$work/tarball" uninstall &&
 	holds_no_file "$work/my apps (new)" && run make -C "$work/tarball" install'
-check 'that works without the source' 'rm -rf "$work/tarball" && works "$work/my apps (new)"'
+check 'that works without the source' '
+	rm -rf "$work/tarball" && graph_is_relayed "$work/my apps (new)/bin/ramify" run ./stock'
+check "programs link with it, once its path has no parentheses to break pkg-config's flags" '
+	mv "$work/my apps (new)" "$work/my apps" && works "$work/my apps"'
 
 check 'a clone installs' '
 	run git clone "$SOURCE" "$work/clone" && run autoreconf -i "$work/clone" &&

@@ -78,6 +78,12 @@ check 'the Autoconf macros say why they do not' '
 	fails_with "turned off" configure_user --without-ramify &&
 	fails_with "ramify >= 99" configure_user --with-ramify="$prefix" wanted=99 &&
 	fails_with "CC=mpicc" configure_user --with-ramify="$prefix" CC=cc'
+check "the Autoconf macros refuse a path that pkg-config's flags cannot carry" '
+	cp -a "$prefix" "old (1)" && cp -a "$prefix" a,b &&
+	fails_with "parenthesis or a comma" configure_user --with-ramify="$PWD/old (1)" &&
+	fails_with "parenthesis or a comma" configure_user --with-ramify="$PWD/a,b"'
+check 'the launcher works from such a path' '
+	graph_is_relayed "old (1)/bin/ramify" run ./pinned && graph_is_relayed a,b/bin/ramify run ./pinned'
 check 'the Autoconf macros go on without what is optional' '
 	rm "$modules/ramify-starpu.pc" && configure_user --with-ramify="$prefix" && says "no backend"'
 
