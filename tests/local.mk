@@ -15,10 +15,10 @@ TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
 
 unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
-	tests/unit/gathering tests/unit/group tests/unit/hang tests/unit/heap tests/unit/hosts \
-	tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options tests/unit/pace \
-	tests/unit/plan tests/unit/quantity tests/unit/summary tests/unit/traffic tests/unit/tree \
-	tests/unit/wire
+	tests/unit/gathering tests/unit/gauge tests/unit/group tests/unit/hang tests/unit/heap \
+	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \
+	tests/unit/pace tests/unit/plan tests/unit/quantity tests/unit/summary tests/unit/traffic \
+	tests/unit/tree tests/unit/wire
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \

@@ -32,8 +32,8 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                                .relay_limit = limit_of(setup, setup->relay_limit),
                                .braked_flows.precedes = flow_precedes,
                                .deadlines.precedes = draft_is_due_before };
-    for (int i = 0; i < LINK_CLASSES; i++)
-        engine->pipes[i] = (struct pipe){ .gauge = gauge_start(setup->links[i]),
+    for (enum link_class i = 0; i < LINK_CLASSES; i++)
+        engine->pipes[i] = (struct pipe){ .gauge = gauge_start(i, setup->links[i]),
                                           .ready_flows.precedes = flow_precedes };
     return engine;
 }

@@ -1,5 +1,7 @@
 #include "progress/backoff.h"
 
+#include <sched.h>
+
 #include "util/monotonic.h"
 
 enum {
@@ -11,7 +13,42 @@ enum {
     NAP_DIVISOR = 8,
     LONGEST_NAP = 1000 * MICROSECOND,
     LONGEST_NAP_IN_TRANSIT = 200 * MICROSECOND,
+
+    /* A yield to a computing worker costs its whole time slice, whereas a nap ends on time. */
+    DEAR_YIELD = 1000 * MICROSECOND,
+    LONGEST_STREAK = 6,
+    LONGEST_SHUNNING = SECOND / 4,
 };
+
+bool yield_is_cheap(const struct yield_record *record, int64_t now)
+{
+    return now >= record->shunned_until;
+}
+
+/* One dear yield may be an accident. Each that follows at once doubles the time without any. */
+void yield_note(struct yield_record *record, int64_t start, int64_t end)
+{
+    int64_t cost = end - start;
+
+    if (cost < DEAR_YIELD)
+        return;
+    if (start - record->shunned_until > cost)
+        record->dear_streak = 0;
+    else if (record->dear_streak < LONGEST_STREAK)
+        record->dear_streak++;
+
+    int64_t shunning = cost * ((1 << record->dear_streak) - 1);
+
+    record->shunned_until = end + (shunning < LONGEST_SHUNNING ? shunning : LONGEST_SHUNNING);
+}
+
+void yield_core(struct yield_record *record)
+{
+    int64_t start = monotonic_nanoseconds();
+
+    sched_yield();
+    yield_note(record, start, monotonic_nanoseconds());
+}
 
 void backoff_reset(struct backoff *backoff)
 {
@@ -31,8 +68,11 @@ enum backoff_step backoff_next(struct backoff *backoff, int64_t now, bool in_tra
 
     if (backoff->own_core && (silence < SPIN_TIME || in_transit))
         return BACKOFF_SPIN;
-    if (silence < YIELD_TIME)
-        return BACKOFF_YIELD;
+    if (silence < YIELD_TIME) {
+        if (yield_is_cheap(&backoff->yields, now))
+            return BACKOFF_YIELD;
+        silence = YIELD_TIME; /* the shortest nap stands in */
+    }
 
     /* The first probe after a nap only makes MPI read the network; the second sees what came. */
     backoff->napped = !backoff->napped;

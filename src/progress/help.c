@@ -1,6 +1,4 @@
 /* Threads that advance transfers themselves, which spares them two hand-offs. */
-#include <sched.h>
-
 #include "progress/state.h"
 #include "util/monotonic.h"
 
@@ -47,6 +45,7 @@ bool progress_test(struct progress *progress, struct latch *latch)
 
 static bool help_until_open(struct progress *progress, struct latch *latch)
 {
+    static _Thread_local struct yield_record yields;
     int64_t give_up = 0;
 
     for (;;) {
@@ -67,8 +66,11 @@ static bool help_until_open(struct progress *progress, struct latch *latch)
             give_up = now + PATIENCE;
         else if (now > give_up)
             return false;
-        if (!progress->owns_core)
-            sched_yield();
+        if (progress->owns_core)
+            continue;
+        if (!yield_is_cheap(&yields, now))
+            return false;
+        yield_core(&yields);
     }
 }
 

@@ -76,7 +76,7 @@ static bool rest(struct progress *progress, bool in_transit)
     case BACKOFF_NAP:
         return doze(progress, &deadline);
     case BACKOFF_YIELD:
-        sched_yield();
+        yield_core(&progress->backoff.yields);
         break;
     default:
         break;

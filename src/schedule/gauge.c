@@ -4,6 +4,10 @@
  * one, whereas the reverse is ruinous. */
 static const double first_bandwidth = 125e6, first_trip = 2e-5, first_bytes = 1 << 10;
 
+/* Memory is never slower than this, so a lower rate is a thread's wait for a core. Believing it
+ * would shrink the chunks and the window, which lowers the rate further. */
+static const double slowest_memory = 1e9;
+
 static const double fading = 31.0 / 32;
 
 /* A chunk counts as at most this many times slower than expected, since its peer may have stalled.
@@ -25,9 +29,15 @@ static double least(double a, double b)
     return a < b ? a : b;
 }
 
-struct gauge gauge_start(struct link_model fixed)
+static double greatest(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+struct gauge gauge_start(enum link_class link_class, struct link_model fixed)
 {
     return (struct gauge){ .fixed = fixed,
+                           .slowest = link_class == LINK_HOST ? slowest_memory : 0,
                            .shortest_trip = first_trip,
                            .bytes = first_bytes,
                            .seconds = first_bytes / first_bandwidth };
@@ -35,7 +45,9 @@ struct gauge gauge_start(struct link_model fixed)
 
 static double bandwidth(const struct gauge *gauge)
 {
-    return gauge->fixed.bandwidth > 0 ? gauge->fixed.bandwidth : gauge->bytes / gauge->seconds;
+    if (gauge->fixed.bandwidth > 0)
+        return gauge->fixed.bandwidth;
+    return greatest(gauge->bytes / gauge->seconds, gauge->slowest);
 }
 
 static double round_trip(const struct gauge *gauge)
@@ -69,7 +81,7 @@ static void extend_span(struct gauge *gauge, double sent_at, double now, size_t 
     double span = now - gauge->span_start;
     double rate = gauge->span_bytes / (span - least(round_trip(gauge), span / 4));
 
-    gauge->peak = rate > gauge->peak * peak_fading ? rate : gauge->peak * peak_fading;
+    gauge->peak = greatest(rate, gauge->peak * peak_fading);
     gauge->span_bytes = 0;
     gauge->span_chunks = 0;
 }
@@ -102,7 +114,9 @@ struct link_model gauge_model(const struct gauge *gauge)
 
 double gauge_pace(const struct gauge *gauge)
 {
-    return gauge->fixed.bandwidth > 0 || gauge->peak == 0 ? bandwidth(gauge) : gauge->peak;
+    if (gauge->fixed.bandwidth > 0 || gauge->peak == 0)
+        return bandwidth(gauge);
+    return greatest(gauge->peak, gauge->slowest);
 }
 
 double gauge_trip_bytes(const struct gauge *gauge)

@@ -13,6 +13,7 @@ enum {
 
 struct gauge {
     struct link_model fixed;
+    double slowest; /* the bandwidth below which measurements are not believed */
 
     double trips[GAUGE_TRIPS], shortest_trip;
     unsigned trip_count;
@@ -27,7 +28,7 @@ struct gauge {
 };
 
 /* What `fixed` leaves at zero is learnt. */
-struct gauge gauge_start(struct link_model fixed);
+struct gauge gauge_start(enum link_class link_class, struct link_model fixed);
 
 /* A short message was confirmed this long after it entered an idle link. */
 void gauge_note_trip(struct gauge *gauge, double seconds);

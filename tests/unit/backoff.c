@@ -47,12 +47,60 @@ static void activity_ends_the_naps(void **state)
     assert_int_equal(backoff_next(&backoff, 2 * SECOND, false, &deadline), BACKOFF_YIELD);
 }
 
+static const int64_t SLICE = 3000 * MICROSECOND;
+
+/* Yields as often as the record allows for a second, losing a slice each time. Returns the loss. */
+static int64_t lose_slices(struct yield_record *record, int64_t *now)
+{
+    int64_t lost = 0;
+
+    for (int64_t end = *now + SECOND; *now < end; *now += 10 * MICROSECOND) {
+        if (yield_is_cheap(record, *now)) {
+            yield_note(record, *now, *now + SLICE);
+            *now += SLICE;
+            lost += SLICE;
+        }
+    }
+    return lost;
+}
+
+static void beside_a_busy_thread_naps_replace_yields(void **state)
+{
+    struct backoff backoff = { 0 };
+    struct timespec deadline;
+    int64_t now = SECOND;
+
+    (void)state;
+    assert_in_range(lose_slices(&backoff.yields, &now), SLICE, SECOND / 20);
+    assert_int_equal(backoff_next(&backoff, now, true, &deadline), BACKOFF_NAP);
+    assert_in_range(deadline.tv_sec * SECOND + deadline.tv_nsec - now, 1, 20 * MICROSECOND);
+    backoff_reset(&backoff);
+    assert_int_equal(backoff_next(&backoff, now + SECOND, true, &deadline), BACKOFF_YIELD);
+}
+
+static void short_yields_and_rare_long_ones_change_nothing(void **state)
+{
+    struct yield_record record = { 0 };
+    int64_t now = SECOND;
+
+    (void)state;
+    for (int i = 0; i < 10000; i++) {
+        int64_t cost = i % 1000 == 0 ? SLICE : 50 * MICROSECOND;
+
+        yield_note(&record, now, now + cost);
+        now += cost;
+        assert_true(yield_is_cheap(&record, now));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_shared_core_naps_grow_up_to_a_limit),
         cmocka_unit_test(on_its_own_core_it_naps_only_after_long),
         cmocka_unit_test(activity_ends_the_naps),
+        cmocka_unit_test(beside_a_busy_thread_naps_replace_yields),
+        cmocka_unit_test(short_yields_and_rare_long_ones_change_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

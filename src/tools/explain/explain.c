@@ -96,8 +96,8 @@ static int explain(struct route_terms *terms, const char *picture)
     if (!options_read(&options))
         return EXIT_USAGE;
     terms->wish = (struct plan){ options.tree, options.chunk_size };
-    for (int i = 0; i < LINK_CLASSES; i++) {
-        struct gauge gauge = gauge_start(options.links[i]);
+    for (enum link_class i = 0; i < LINK_CLASSES; i++) {
+        struct gauge gauge = gauge_start(i, options.links[i]);
 
         terms->links[i] = gauge_model(&gauge);
     }
