@@ -36,8 +36,10 @@ static double greatest(double a, double b)
 
 struct gauge gauge_start(enum link_class link_class, struct link_model fixed)
 {
+    bool has_floor = link_class == LINK_HOST && fixed.bandwidth == 0;
+
     return (struct gauge){ .fixed = fixed,
-                           .slowest = link_class == LINK_HOST ? slowest_memory : 0,
+                           .slowest = has_floor ? slowest_memory : 0,
                            .shortest_trip = first_trip,
                            .bytes = first_bytes,
                            .seconds = first_bytes / first_bandwidth };
@@ -45,9 +47,7 @@ struct gauge gauge_start(enum link_class link_class, struct link_model fixed)
 
 static double bandwidth(const struct gauge *gauge)
 {
-    if (gauge->fixed.bandwidth > 0)
-        return gauge->fixed.bandwidth;
-    return greatest(gauge->bytes / gauge->seconds, gauge->slowest);
+    return gauge->fixed.bandwidth > 0 ? gauge->fixed.bandwidth : gauge->bytes / gauge->seconds;
 }
 
 static double round_trip(const struct gauge *gauge)
@@ -105,7 +105,7 @@ void gauge_note_chunk(struct gauge *gauge, double sent_at, double now, size_t by
 
 struct link_model gauge_model(const struct gauge *gauge)
 {
-    struct link_model model = { round_trip(gauge) / 2, bandwidth(gauge) };
+    struct link_model model = { round_trip(gauge) / 2, greatest(bandwidth(gauge), gauge->slowest) };
 
     if (gauge->fixed.latency == 0)
         model.latency = least(model.latency, dearest_hop / model.bandwidth);
@@ -114,11 +114,12 @@ struct link_model gauge_model(const struct gauge *gauge)
 
 double gauge_pace(const struct gauge *gauge)
 {
-    if (gauge->fixed.bandwidth > 0 || gauge->peak == 0)
-        return bandwidth(gauge);
-    return greatest(gauge->peak, gauge->slowest);
+    double pace = gauge->fixed.bandwidth > 0 || gauge->peak == 0 ? bandwidth(gauge) : gauge->peak;
+
+    return greatest(pace, gauge->slowest);
 }
 
+/* Without the floor: what it would add to a long trip would queue where nothing overtakes. */
 double gauge_trip_bytes(const struct gauge *gauge)
 {
     return round_trip(gauge) * bandwidth(gauge);

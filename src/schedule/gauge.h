@@ -13,7 +13,7 @@ enum {
 
 struct gauge {
     struct link_model fixed;
-    double slowest; /* the bandwidth below which measurements are not believed */
+    double slowest; /* a floor under the bandwidth of the model and the pace */
 
     double trips[GAUGE_TRIPS], shortest_trip;
     unsigned trip_count;

@@ -78,6 +78,26 @@ static void beside_a_busy_thread_naps_replace_yields(void **state)
     assert_int_equal(backoff_next(&backoff, now + SECOND, true, &deadline), BACKOFF_YIELD);
 }
 
+/* How long yields are shunned after a hundred in a row that cost this much. */
+static int64_t shunning_after_many(int64_t cost)
+{
+    struct yield_record record = { 0 };
+    int64_t end = 0;
+
+    for (int i = 0; i < 100; i++) {
+        end = record.shunned_until + cost;
+        yield_note(&record, record.shunned_until, end);
+    }
+    return record.shunned_until - end;
+}
+
+static void the_time_without_yields_levels_off(void **state)
+{
+    (void)state;
+    assert_int_equal(shunning_after_many(SLICE), 63 * SLICE);
+    assert_int_equal(shunning_after_many(SECOND / 10), SECOND / 4);
+}
+
 static void short_yields_and_rare_long_ones_change_nothing(void **state)
 {
     struct yield_record record = { 0 };
@@ -100,6 +120,7 @@ int main(void)
         cmocka_unit_test(on_its_own_core_it_naps_only_after_long),
         cmocka_unit_test(activity_ends_the_naps),
         cmocka_unit_test(beside_a_busy_thread_naps_replace_yields),
+        cmocka_unit_test(the_time_without_yields_levels_off),
         cmocka_unit_test(short_yields_and_rare_long_ones_change_nothing),
     };
 

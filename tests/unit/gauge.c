@@ -37,6 +37,16 @@ static void slow_memory_is_not(void **state)
     assert_rate(after_slow_chunks(LINK_HOST, (struct link_model){ 0 }), 1000000000);
 }
 
+static void long_trips_within_a_host_do_not_widen_the_window(void **state)
+{
+    struct gauge gauge = after_slow_chunks(LINK_HOST, (struct link_model){ 0 });
+
+    (void)state;
+    for (int i = 0; i < GAUGE_TRIPS; i++)
+        gauge_note_trip(&gauge, (double)CHUNK_BYTES / SLOW_RATE);
+    assert_in_range((uint64_t)gauge_trip_bytes(&gauge), CHUNK_BYTES / 2, 2 * CHUNK_BYTES);
+}
+
 static void a_fixed_bandwidth_holds_even_within_a_host(void **state)
 {
     (void)state;
@@ -48,6 +58,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_network_is_believed),
         cmocka_unit_test(slow_memory_is_not),
+        cmocka_unit_test(long_trips_within_a_host_do_not_widen_the_window),
         cmocka_unit_test(a_fixed_bandwidth_holds_even_within_a_host),
     };
 
