@@ -154,11 +154,23 @@ struct collective {
     int any;
 };
 
+/* Between two groups, Open MPI's MPI_Ibarrier() lets ranks go once the other group's first has
+ * come. A reduction cannot end without everyone's share. */
 static void start_barrier(void *argument, struct completion done)
 {
+    static const int share = 0;
     struct collective *barrier = argument;
+    int inter;
 
-    CHECK_MPI(MPI_Ibarrier(barrier->comm, mpi_requests_add(&barrier->endpoint->requests, done)));
+    CHECK_MPI(MPI_Comm_test_inter(barrier->comm, &inter));
+
+    MPI_Request *request = mpi_requests_add(&barrier->endpoint->requests, done);
+
+    if (inter)
+        CHECK_MPI(
+            MPI_Iallreduce(&share, &barrier->any, 1, MPI_INT, MPI_LOR, barrier->comm, request));
+    else
+        CHECK_MPI(MPI_Ibarrier(barrier->comm, request));
 }
 
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm)

@@ -42,6 +42,24 @@ static void send_across(struct buffer data, MPI_Comm comm, int peer, int value)
     verify(data.bytes, data.size, value);
 }
 
+/* Neither rank leads its group, which is the pair that Open MPI's MPI_Ibarrier() overlooks. */
+static void barrier_awaits_a_latecomer(MPI_Comm bridge)
+{
+    const int latecomer = 1, waiter = 3;
+    int has_left;
+
+    for (int look = 0; rank == latecomer && look < 20; look++) {
+        nap(10);
+        OK(MPI_Iprobe(waiter, TAG, MPI_COMM_WORLD, &has_left, MPI_STATUS_IGNORE));
+        EXPECT(!has_left, "rank %d left the barrier before this one came", waiter);
+    }
+    OK(starpu_mpi_barrier(bridge));
+    if (rank == waiter)
+        OK(MPI_Send(NULL, 0, MPI_BYTE, latecomer, TAG, MPI_COMM_WORLD));
+    if (rank == latecomer)
+        OK(MPI_Recv(NULL, 0, MPI_BYTE, waiter, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+}
+
 static void own_message_crosses_a_barrier(void)
 {
     int sent = rank, received = -1;
@@ -89,6 +107,7 @@ int main(void)
 
     early_data(data, group);
     send_across(data, MPI_COMM_WORLD, partner, 2);
+    barrier_awaits_a_latecomer(bridge);
     send_across(data, bridge, rank % 2, 3);
     OK(MPI_Comm_free(&bridge));
     own_message_crosses_a_barrier();
