@@ -14,6 +14,13 @@ EXTRA_DIST += tests/.shellcheckrc tests/harness.sh tests/upstream.t tests/backen
 TESTS = $(unit_tests) $(scripts)
 check_PROGRAMS = $(unit_tests)
 
+# Installing relinks the libraries in place, so under `make -j` these scripts run last, one by one.
+selected_but = $(filter-out $(1:%=tests/%.log),$(TEST_LOGS))
+tests/install.log: $(call selected_but,install starpu-tools enable link)
+tests/starpu-tools.log: $(call selected_but,starpu-tools enable link)
+tests/enable.log: $(call selected_but,enable link)
+tests/link.log: $(call selected_but,link)
+
 unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
 	tests/unit/gathering tests/unit/gauge tests/unit/group tests/unit/hang tests/unit/heap \
 	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \

@@ -16,7 +16,7 @@ if WITH_STARPU
 # The other scripts test the command and the installation, or run programs that Debian has built.
 variant_scripts = tests/api.t tests/backend.t tests/clocks.t tests/errors.t tests/exchange.t \
 	tests/handles.t tests/statistics.t
-variant_tests = $(variant_scripts) $(unit_tests)
+variant_tests = $(unit_tests) $(variant_scripts)
 
 check-sanitizers:
 	$(srcdir)/build-aux/check-sanitized address,undefined sanitized-address '$(variant_tests)' \
