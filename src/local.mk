@@ -60,6 +60,7 @@ src_libcore_la_SOURCES = \
 	src/progress/agreement.c src/progress/agreement.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/endpoint.c src/progress/endpoint.h \
+	src/progress/finalization.c src/progress/finalization.h \
 	src/progress/hang.c src/progress/help.c \
 	src/progress/placement.c src/progress/placement.h \
 	src/progress/progress.c src/progress/progress.h \
@@ -80,7 +81,7 @@ src_libramify_la_SOURCES = \
 	src/api/send.c \
 	src/exchange/merge.c src/exchange/records.c src/exchange/records.h
 src_libramify_la_LIBADD = src/libcore.la
-src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ramify_'
+src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(ramify_|MPI_Finalize)'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 

@@ -19,6 +19,7 @@ check 'a bad option on one rank fails them all' '
 		job 3 "$api/lifetime" : -n 1 env RAMIFY_TREE=oak "$api/lifetime" &&
 	says "returned -3"'
 check 'MPI_Finalize closes the contexts that are open' 'job 4 "$api/lifetime" && ran_on_ramify 8'
+check 'MPI_Finalize may find the progress thread inside MPI' 'job 2 "$api/busy_finalize"'
 check 'groups agree with those of MPI' 'job 6 "$api/group_oracle"'
 check 'groups take multicasts, refuse bad input and outlive their context' '
 	job 6 "$api/groups" && was_relayed && says "ramify_group_create: member 3 is repeated" &&

@@ -34,11 +34,12 @@ check 'the manual page is installed, and is sound' '
 	page=$(find "$stage" -path "*/man1/ramify.1") && run groff -man -ww -z "$page" &&
 	test_must_be_empty output'
 check 'the engine exports what its headers declare, and no more' '
-	declared_in "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h | sort >declared &&
+	{ declared_in "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h && mpi_wrappers; } |
+		sort >declared &&
 	exports "$engine" | sort | test_cmp declared -'
 check 'the backend exports the public names of the stock library and of its header, and no more' '
 	{
-		exports "$stock" | grep -E "^f?starpu_" &&
+		exports "$stock" | grep -E "^f?starpu_" && mpi_wrappers &&
 		declared_in "$SOURCE"/include/ramify_starpu.h "$SOURCE"/include/ramify/status.h
 	} | sort >public &&
 	exports "$backend" | sort | test_cmp public -'

@@ -35,8 +35,9 @@ tests_libunit_la_LIBADD = src/libcore.la
 LDADD = tests/libunit.la $(CMOCKA_LIBS)
 
 scripts = tests/api.t tests/clocks.t tests/examples.t
-check_PROGRAMS += tests/api/clocks tests/api/group_oracle tests/api/groups tests/api/lifetime \
-	tests/api/transfers
+check_PROGRAMS += tests/api/busy_finalize tests/api/clocks tests/api/group_oracle tests/api/groups \
+	tests/api/lifetime tests/api/transfers
+tests_api_busy_finalize_LDADD = src/libramify.la
 tests_api_clocks_LDADD = src/libramify.la
 tests_api_group_oracle_LDADD = src/libramify.la
 tests_api_groups_LDADD = src/libramify.la

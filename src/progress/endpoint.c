@@ -38,15 +38,9 @@ static bool all_have_thread_multiple(MPI_Comm comm)
     return multiple;
 }
 
-/* MPI_Finalize() deletes the attributes of MPI_COMM_SELF first, while MPI still works. */
-static int close_at_finalize(MPI_Comm comm, int key, void *value, void *unused)
+static void close_at_finalize(void *endpoint)
 {
-    struct endpoint *endpoint = value;
-
-    (void)comm, (void)key, (void)unused;
-    CHECK_MPI(MPI_Comm_free_keyval(&endpoint->finalize_key));
     endpoint_close(endpoint, NULL);
-    return MPI_SUCCESS;
 }
 
 void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
@@ -97,9 +91,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
             .report_signal = options->report_signal,
         });
     progress_add_poller(progress, &endpoint->poller);
-    CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize,
-                                     &endpoint->finalize_key, NULL));
-    CHECK_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, endpoint->finalize_key, endpoint));
+    finalization_expect(&endpoint->finalization, progress,
+                        (struct completion){ close_at_finalize, endpoint });
 }
 
 struct scope {
@@ -226,8 +219,7 @@ static void release(void *argument, struct completion done)
     struct endpoint *endpoint = argument;
 
     endpoint->closed = true;
-    if (endpoint->finalize_key != MPI_KEYVAL_INVALID)
-        CHECK_MPI(MPI_Comm_delete_attr(MPI_COMM_SELF, endpoint->finalize_key));
+    finalization_cancel(&endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
     progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });

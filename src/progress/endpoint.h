@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "exchange/exchanger.h"
 #include "link/mpi_requests.h"
+#include "progress/finalization.h"
 #include "progress/progress.h"
 #include "util/options.h"
 
@@ -28,7 +29,7 @@ struct endpoint {
     struct tally *tally;          /* NULL without statistics */
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;
-    int finalize_key; /* MPI_KEYVAL_INVALID once MPI_Finalize() has no more reason to call us */
+    struct finalization finalization;
 };
 
 /* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). If the program

@@ -136,6 +136,14 @@ struct progress *progress_create(void)
     return progress;
 }
 
+void progress_set_paused(struct progress *progress, bool paused)
+{
+    if (paused)
+        pthread_mutex_lock(&progress->baton);
+    else
+        pthread_mutex_unlock(&progress->baton);
+}
+
 void progress_destroy(struct progress *progress)
 {
     pthread_mutex_lock(&progress->lock);

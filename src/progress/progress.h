@@ -83,6 +83,9 @@ void progress_wait(struct progress *progress, struct latch *latch);
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument);
 
+/* Wait for the current round to end, and allow no other until the same thread ends the pause. */
+void progress_set_paused(struct progress *progress, bool paused);
+
 /* No job may be left. */
 void progress_destroy(struct progress *progress);
 

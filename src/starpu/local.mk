@@ -66,5 +66,5 @@ src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
 	$(FXT_LIBS)
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) \
-	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_)' \
+	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_|MPI_Finalize)' \
 	-Wl,--wrap=_starpu_mpi_coop_send -Wl,--no-undefined
