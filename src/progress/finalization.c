@@ -58,6 +58,7 @@ static void set_paused(bool pause)
         progress_set_paused(each->progress, pause);
 }
 
+/* Before the program's own destructors, which may wait for transfers. */
 static int resume(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)comm, (void)value, (void)unused;
@@ -72,12 +73,13 @@ static int resume(MPI_Comm comm, int key, void *value, void *unused)
  */
 int MPI_Finalize(void)
 {
+    int (*next)(void) = (int (*)(void))dlsym(RTLD_NEXT, __func__); /* NULL if MPI came first */
     int key;
 
     if (expected == NULL)
-        return ((int (*)(void))dlsym(RTLD_NEXT, __func__))();
-    call_at_finalize(resume, NULL, &key);
+        return next != NULL ? next() : PMPI_Finalize();
     set_paused(true);
+    call_at_finalize(resume, NULL, &key);
 
     /* Past any profiler, which might wait for ranks that wait for us to relay. */
     int code = PMPI_Finalize();
