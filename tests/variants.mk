@@ -8,7 +8,7 @@ include tests/fuzz/local.mk
 include tests/scale/local.mk
 
 EXTRA_DIST += build-aux/check-other-mpi build-aux/check-sanitized build-aux/install-packages \
-	tests/leaks.supp tests/races.supp
+	tests/leaks.supp tests/races.supp tests/support/sanitizer_preload.c
 .PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5
 build_check_directories += sanitized-address sanitized-thread mpich openmpi5
 
