@@ -52,6 +52,16 @@ static inline void nap(unsigned milliseconds)
     usleep(1000 * milliseconds);
 }
 
+#ifdef __SANITIZE_THREAD__
+size_t __sanitizer_get_current_allocated_bytes(void);
+
+/* The heap alone: at its first race, even a suppressed one, the sanitizer loads 30 MiB of symbols.
+ */
+static inline long resident_kib(void)
+{
+    return (long)(__sanitizer_get_current_allocated_bytes() / 1024);
+}
+#else
 static inline long resident_kib(void)
 {
     FILE *file = fopen("/proc/self/statm", "r");
@@ -61,6 +71,7 @@ static inline long resident_kib(void)
     fclose(file);
     return strtol(line + strcspn(line, " "), NULL, 10) * (sysconf(_SC_PAGESIZE) / 1024);
 }
+#endif
 
 static inline void verify(const unsigned char *bytes, size_t size, int value)
 {
