@@ -1,7 +1,12 @@
 /* Preloaded under the sanitizers, to show them what uninstrumented libraries do. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <string.h>
+
+enum {
+    WITNESSES = 1021 /* a prime, since handles are aligned */
+};
 
 /* Open MPI unloads its plugins, and what they leak would then have no owner. */
 int dlclose(void *handle)
@@ -21,4 +26,17 @@ int pthread_mutex_destroy(pthread_mutex_t *mutex)
         strstr(caller.dli_fname, "/libstarpu-") != NULL && pthread_mutex_trylock(mutex) == 0)
         pthread_mutex_unlock(mutex);
     return next(mutex);
+}
+
+/* libstarpu calls this under that spin lock as it drops each reference to a handle, and the last
+ * frees the data. A mutex that is picked by the handle repeats the lock's order. */
+int _starpu_notify_data_dependencies(void *handle);
+int _starpu_notify_data_dependencies(void *handle)
+{
+    static pthread_mutex_t witnesses[WITNESSES]; /* zeroes are glibc's initialiser */
+    pthread_mutex_t *witness = &witnesses[(uintptr_t)handle % WITNESSES];
+
+    pthread_mutex_lock(witness);
+    pthread_mutex_unlock(witness);
+    return ((int (*)(void *))dlsym(RTLD_NEXT, __func__))(handle);
 }
