@@ -126,6 +126,26 @@ check 'settings that do not go together' '
 	refuses "only --layer starpu can fetch" fetch --layer stock &&
 	refuses "no tree but flat" multicast chain --layer stock &&
 	fails_with "backend is loaded" run "$ramify" run "$ramify" bench burst --layer stock'
+
+programs=$BUILD/bench/programs
+for command in 'graph 4 8192 100' 'solver 384 64' 'tiles '{stream,strided,first}' 65536 3'; do
+	check "make bench's $command" "
+		ramify_job 4 \"\$programs\"/$command && ran_on_ramify 4 && says '^seconds: [0-9.]+\$'"
+done
+check 'make bench counts sends' '
+	job 2 env LD_PRELOAD="$programs/count_sends.so" "$ramify" run "$programs/tiles" first 8 1 &&
+	says "^sends: [1-9]"'
+
+# judges STOCK_FIGURES OUR_FIGURES STATISTIC: as a row with a target of 1.1 times stock.
+judges() {
+	run bash -c '. "$0" && name=row target=1.1 stock_figures=${1// /$IFS} our_figures=${2// /$IFS} &&
+		statistic=$3 && print_slowdown s 1' "$SOURCE/bench/compare.sh" "$@"
+}
+
+check 'make bench compares medians, or the best runs' '
+	judges "2 10 1" "2.1 0.5 30" median && says "2.000 s .1.000-10.000.* 1.05x stock .* met" &&
+	! judges "1 3" "2.3 2.3" median && says "1.15x stock .* MISSED" &&
+	judges "2 1 2" "9 9 1" best && says "1.00x stock"'
 check 'make bench names its rows' '
 	fails_with "no row matches .oak.; the rows are held-16" run "$SOURCE/bench/run" "$ramify" oak'
 check 'make bench-petsc names its tables' '
