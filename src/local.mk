@@ -57,17 +57,17 @@ src_libcore_la_SOURCES = \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/letter.c src/exchange/letter.h \
 	src/exchange/round.c src/exchange/round.h \
-	src/progress/agreement.c src/progress/agreement.h \
 	src/progress/backoff.c src/progress/backoff.h \
-	src/progress/endpoint.c src/progress/endpoint.h \
-	src/progress/finalization.c src/progress/finalization.h \
 	src/progress/hang.c src/progress/help.c \
-	src/progress/placement.c src/progress/placement.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/round.c \
 	src/progress/state.h \
-	src/progress/statistics.c src/progress/statistics.h \
-	src/progress/summary.c src/progress/summary.h
+	src/endpoint/agreement.c src/endpoint/agreement.h \
+	src/endpoint/endpoint.c src/endpoint/endpoint.h \
+	src/endpoint/finalization.c src/endpoint/finalization.h \
+	src/endpoint/placement.c src/endpoint/placement.h \
+	src/endpoint/statistics.c src/endpoint/statistics.h \
+	src/endpoint/summary.c src/endpoint/summary.h
 src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES = src/libramify.la

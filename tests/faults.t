@@ -23,7 +23,8 @@ sabotaged_tour() {
 
 # line_at OFFSET: in our sources, or nothing: StarPU's front end is in the same library.
 line_at() {
-	addr2line -e "$backend" "$1" | grep -v starpu-source | grep -o 'src/[a-z]*/[a-z_0-9]*\.[ch]:[0-9]*'
+	addr2line -e "$backend" "$1" | grep -v starpu-source |
+		grep -o 'src/[a-z/]*/[a-z_0-9]*\.[ch]:[0-9]*'
 }
 
 # Lines of SOURCE_LINE SITE. Behind allocate() and its kin, it is their callers that differ.

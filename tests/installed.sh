@@ -5,7 +5,7 @@ exports() {
 	nm -D --defined-only "$1" | awk '{ print $3 }'
 }
 
-# What our libraries define in front of MPI's, for the reason in src/progress/finalization.c.
+# What our libraries define in front of MPI's, for the reason in src/endpoint/finalization.c.
 mpi_wrappers() {
 	$MPICC -E -dM -include mpi.h - </dev/null | sed -n 's/^#define MPICH_VERSION .*/MPI_Finalize/p'
 }

@@ -28,7 +28,7 @@ check "StarPU's private headers in the backend" '
 check "StarPU's private headers elsewhere" '
 	fails_with "private to StarPU" with_line src/tools/a.c "#include <starpu_mpi_private.h>" &&
 	fails_with "private to StarPU" with_line tests/a.c "#include <datawizard/coherency.h>" &&
-	fails_with "out of src/starpu" with_line src/tools/a.c "#include \"starpu/seam.h\""'
+	fails_with "out of src/starpu" with_line src/tools/a.c "#include \"starpu/seam/seam.h\""'
 check "StarPU's public headers elsewhere" 'with_line src/tools/a.c "#include <starpu_mpi.h>"'
 
 test_done

@@ -30,7 +30,7 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 	tests/support/network.c tests/support/network.h tests/support/pattern.h tests/support/unit.h \
-	src/starpu/layout.c
+	src/starpu/data/layout.c
 tests_libunit_la_LIBADD = src/libcore.la
 LDADD = tests/libunit.la $(CMOCKA_LIBS)
 

@@ -6,8 +6,8 @@
 
 #include <ramify.h>
 
+#include "endpoint/endpoint.h"
 #include "group/topology.h"
-#include "progress/endpoint.h"
 #include "util/log.h"
 
 struct ramify_context {

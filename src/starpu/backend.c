@@ -1,6 +1,6 @@
 #include "starpu/backend.h"
 
-#include "starpu/seam.h"
+#include "starpu/seam/seam.h"
 
 #include <starpu_mpi_cache.h>
 #include <starpu_mpi_datatype.h>
@@ -8,14 +8,14 @@
 #include <starpu_mpi_select_node.h>
 #include <starpu_mpi_stats.h>
 
+#include "endpoint/agreement.h"
 #include "link/mpi_check.h"
-#include "progress/agreement.h"
 #include "starpu/census.h"
-#include "starpu/channel.h"
-#include "starpu/foreign.h"
-#include "starpu/greeting.h"
+#include "starpu/comm/channel.h"
+#include "starpu/comm/foreign.h"
+#include "starpu/comm/greeting.h"
 #include "starpu/idle.h"
-#include "starpu/libraries.h"
+#include "starpu/seam/libraries.h"
 #include "starpu/trace.h"
 #include "util/log.h"
 

@@ -4,7 +4,7 @@
 
 #include <starpu.h>
 
-#include "progress/endpoint.h"
+#include "endpoint/endpoint.h"
 
 struct _starpu_mpi_argc_argv;
 

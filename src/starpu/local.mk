@@ -36,30 +36,31 @@ include_HEADERS += include/ramify_starpu.h
 pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
-	src/starpu/bag.c src/starpu/bag.h \
-	src/starpu/barrier.c src/starpu/barrier.h \
 	src/starpu/census.c src/starpu/census.h \
-	src/starpu/channel.c src/starpu/channel.h \
-	src/starpu/courier.c src/starpu/courier.h \
-	src/starpu/datatype.c src/starpu/datatype.h \
-	src/starpu/fetch.c src/starpu/handle_exchange.c \
-	src/starpu/foreign.c src/starpu/foreign.h \
-	src/starpu/greeting.c src/starpu/greeting.h \
 	src/starpu/idle.c src/starpu/idle.h \
-	src/starpu/layout.c src/starpu/layout.h \
-	src/starpu/libraries.c src/starpu/libraries.h \
-	src/starpu/payload.c src/starpu/payload.h \
 	src/starpu/request.c src/starpu/request.h \
-	src/starpu/seam.h \
-	src/starpu/shape.c src/starpu/shape.h \
-	src/starpu/tags.c src/starpu/tags.h \
 	src/starpu/trace.c src/starpu/trace.h \
-	src/starpu/transfer.c \
-	src/starpu/turn.c src/starpu/turn.h
+	src/starpu/seam/bag.c src/starpu/seam/bag.h \
+	src/starpu/seam/libraries.c src/starpu/seam/libraries.h \
+	src/starpu/seam/seam.h \
+	src/starpu/seam/tags.c src/starpu/seam/tags.h \
+	src/starpu/comm/barrier.c src/starpu/comm/barrier.h \
+	src/starpu/comm/channel.c src/starpu/comm/channel.h \
+	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \
+	src/starpu/comm/greeting.c src/starpu/comm/greeting.h \
+	src/starpu/data/datatype.c src/starpu/data/datatype.h \
+	src/starpu/data/layout.c src/starpu/data/layout.h \
+	src/starpu/data/payload.c src/starpu/data/payload.h \
+	src/starpu/data/transfer.c \
+	src/starpu/exchange/courier.c src/starpu/exchange/courier.h \
+	src/starpu/exchange/fetch.c \
+	src/starpu/exchange/handle_exchange.c \
+	src/starpu/exchange/shape.c src/starpu/exchange/shape.h \
+	src/starpu/exchange/turn.c src/starpu/exchange/turn.h
 if STARPU_1_3
-src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/version_1_3.c
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/seam/version_1_3.c
 else
-src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/version_1_4.c
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/seam/version_1_4.c
 endif
 src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11

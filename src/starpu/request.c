@@ -2,10 +2,10 @@
 
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
-#include "starpu/bag.h"
 #include "starpu/census.h"
-#include "starpu/channel.h"
-#include "starpu/courier.h"
+#include "starpu/comm/channel.h"
+#include "starpu/exchange/courier.h"
+#include "starpu/seam/bag.h"
 #include "util/log.h"
 #include "util/memory.h"
 

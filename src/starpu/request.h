@@ -6,7 +6,7 @@
 
 #include "engine/engine.h"
 #include "progress/progress.h"
-#include "starpu/payload.h"
+#include "starpu/data/payload.h"
 #include "util/latch.h"
 
 struct _starpu_mpi_req_backend {

@@ -6,8 +6,8 @@
 #include <starpu_mpi_fxt.h>
 
 #include "link/mpi_check.h"
-#include "starpu/channel.h"
-#include "starpu/courier.h"
+#include "starpu/comm/channel.h"
+#include "starpu/exchange/courier.h"
 #include "util/log.h"
 
 typedef struct _starpu_mpi_req_backend transfer_t;

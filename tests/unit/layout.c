@@ -1,7 +1,7 @@
 /* Strided arrays, against nested loops. */
 #include <string.h>
 
-#include "starpu/layout.h"
+#include "starpu/data/layout.h"
 #include "support/unit.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* The job's summary, and the tally that feeds it. */
-#include "progress/summary.h"
+#include "endpoint/summary.h"
 
 #include <stdlib.h>
 #include <string.h>

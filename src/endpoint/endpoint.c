@@ -1,0 +1,241 @@
+#include "endpoint/endpoint.h"
+
+#include <stdlib.h>
+
+#include "endpoint/agreement.h"
+#include "endpoint/placement.h"
+#include "endpoint/statistics.h"
+#include "link/mpi_check.h"
+#include "link/mpi_link.h"
+#include "util/log.h"
+
+static bool poll_endpoint(void *argument)
+{
+    struct endpoint *endpoint = argument;
+    bool advanced = engine_advance(endpoint->engine);
+
+    advanced |= exchanger_advance(endpoint->exchanger);
+    return mpi_requests_poll(&endpoint->requests) || advanced;
+}
+
+static bool endpoint_in_transit(void *argument)
+{
+    return engine_in_transit(((struct endpoint *)argument)->engine);
+}
+
+static void report_endpoint(void *argument, struct report *report)
+{
+    engine_report(((struct endpoint *)argument)->engine, report);
+}
+
+static bool all_have_thread_multiple(MPI_Comm comm)
+{
+    int level, multiple;
+
+    CHECK_MPI(MPI_Query_thread(&level));
+    multiple = level == MPI_THREAD_MULTIPLE;
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &multiple, 1, MPI_INT, MPI_LAND, comm));
+    return multiple;
+}
+
+static void close_at_finalize(void *endpoint)
+{
+    endpoint_close(endpoint, NULL);
+}
+
+void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options, bool reserved_core)
+{
+    *endpoint = (struct endpoint){
+        .progress = progress,
+        .options = *options,
+        .poller = { .poll = poll_endpoint,
+                    .in_transit = endpoint_in_transit,
+                    .report = report_endpoint,
+                    .argument = endpoint },
+    };
+    /* MPI 3's plain duplicate inherits hints, such as leave to reorder messages. */
+    CHECK_MPI(MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &endpoint->comm));
+    CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
+    require_one_wire_version(endpoint->comm);
+    CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
+    CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
+    endpoint->hosts = placement_hosts(endpoint->comm);
+    endpoint->relays = all_have_thread_multiple(endpoint->comm);
+    if (endpoint->rank == 0) {
+        options_warn_of_unknown();
+        if (!endpoint->relays)
+            log_warning(
+                "multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
+                "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
+    }
+    statistics_open(endpoint);
+    endpoint->engine =
+        engine_create(mpi_link_create(endpoint->comm, 0),
+                      &(struct engine_setup){
+                          .peers_listen = endpoint->relays,
+                          .early_limit = options->early_limit,
+                          .relay_limit = options->relay_limit,
+                          .hosts = endpoint->hosts,
+                          .tally = endpoint->tally,
+                          .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
+                          .counters = &endpoint->counters });
+    endpoint->exchanger = exchanger_create(endpoint->engine);
+    progress_set_habits(
+        progress,
+        (struct progress_habits){
+            .listens_always = endpoint->relays,
+            .welcomes_helpers = endpoint->relays && options->progress != PROGRESS_BY_THREAD,
+            .owns_core = placement_has_own_core(endpoint->comm, reserved_core),
+            .watchdog = options->watchdog,
+            .report_signal = options->report_signal,
+        });
+    progress_add_poller(progress, &endpoint->poller);
+    finalization_expect(&endpoint->finalization, progress,
+                        (struct completion){ close_at_finalize, endpoint });
+}
+
+struct scope {
+    struct engine *engine;
+    const bool *listeners;
+};
+
+static void start_flush(void *argument, struct completion done)
+{
+    const struct scope *scope = argument;
+
+    engine_flush(scope->engine, scope->listeners, done);
+}
+
+void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
+{
+    progress_call(endpoint->progress, start_flush, &(struct scope){ engine, listeners });
+}
+
+static void start_fence(void *argument, struct completion done)
+{
+    const struct scope *scope = argument;
+
+    engine_fence(scope->engine, scope->listeners, done);
+}
+
+void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
+{
+    progress_call(endpoint->progress, start_fence, &(struct scope){ engine, listeners });
+}
+
+static void start_waiver(void *engine, struct completion done)
+{
+    engine_waive_limit(engine, true);
+    completion_run(done);
+}
+
+static void end_waiver(void *engine, struct completion done)
+{
+    engine_waive_limit(engine, false);
+    completion_run(done);
+}
+
+void endpoint_waive_limit(struct endpoint *endpoint, bool waive)
+{
+    progress_call(endpoint->progress, waive ? start_waiver : end_waiver, endpoint->engine);
+}
+
+struct collective {
+    struct endpoint *endpoint;
+    MPI_Comm comm;
+    int any;
+};
+
+/* Between two groups, Open MPI's MPI_Ibarrier() lets ranks go once the other group's first has
+ * come. A reduction cannot end without everyone's share. */
+static void start_barrier(void *argument, struct completion done)
+{
+    static const int share = 0;
+    struct collective *barrier = argument;
+    int inter;
+
+    CHECK_MPI(MPI_Comm_test_inter(barrier->comm, &inter));
+
+    MPI_Request *request = mpi_requests_add(&barrier->endpoint->requests, done);
+
+    if (inter)
+        CHECK_MPI(
+            MPI_Iallreduce(&share, &barrier->any, 1, MPI_INT, MPI_LOR, barrier->comm, request));
+    else
+        CHECK_MPI(MPI_Ibarrier(barrier->comm, request));
+}
+
+void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm)
+{
+    progress_call(endpoint->progress, start_barrier,
+                  &(struct collective){ .endpoint = endpoint, .comm = comm });
+}
+
+static void start_vote(void *argument, struct completion done)
+{
+    struct collective *vote = argument;
+
+    vote->any |= !engine_is_settled(vote->endpoint->engine);
+    CHECK_MPI(MPI_Iallreduce(MPI_IN_PLACE, &vote->any, 1, MPI_INT, MPI_LOR, vote->comm,
+                             mpi_requests_add(&vote->endpoint->requests, done)));
+}
+
+static bool any_rank_is_busy(struct endpoint *endpoint, bool was_active)
+{
+    struct collective vote = { .endpoint = endpoint, .comm = endpoint->comm, .any = was_active };
+
+    progress_call(endpoint->progress, start_vote, &vote);
+    return vote.any;
+}
+
+static uint64_t activity(struct endpoint *endpoint)
+{
+    return progress_submissions(endpoint->progress) + exchanger_activity(endpoint->exchanger);
+}
+
+/*
+ * After the flushes and the barrier, every rank has the header of every earlier message, so a fence
+ * sees all that is left. Callbacks and exchanges may start more, so repeat until a round passes in
+ * which none has.
+ */
+static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
+{
+    uint64_t before;
+
+    endpoint_waive_limit(endpoint, true);
+    do {
+        before = activity(endpoint);
+        endpoint_flush(endpoint, endpoint->engine, NULL);
+        endpoint_barrier(endpoint, endpoint->comm);
+        endpoint_fence(endpoint, endpoint->engine, NULL);
+        if (await_submitters != NULL)
+            await_submitters();
+    } while (any_rank_is_busy(endpoint, activity(endpoint) != before));
+}
+
+static void release(void *argument, struct completion done)
+{
+    struct endpoint *endpoint = argument;
+
+    endpoint->closed = true;
+    finalization_cancel(&endpoint->finalization);
+    progress_abandon_jobs(endpoint->progress);
+    progress_clear_pollers(endpoint->progress);
+    progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });
+    statistics_close(endpoint);
+    exchanger_destroy(endpoint->exchanger);
+    engine_destroy(endpoint->engine);
+    mpi_requests_destroy(&endpoint->requests);
+    free(endpoint->hosts);
+    CHECK_MPI(MPI_Comm_free(&endpoint->comm));
+    completion_run(done);
+}
+
+void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void))
+{
+    if (endpoint->closed)
+        return;
+    drain(endpoint, await_submitters);
+    progress_call(endpoint->progress, release, endpoint);
+}

@@ -1,0 +1,27 @@
+/* The job's summary, from a report of each rank: a pure function. */
+#ifndef RAMIFY_ENDPOINT_SUMMARY_H
+#define RAMIFY_ENDPOINT_SUMMARY_H
+
+#include "engine/tally.h"
+
+/* What keeps trees off. */
+enum hindrance {
+    HINDRANCE_THREAD_LEVEL,
+    HINDRANCE_FLAT_TREE,
+    HINDRANCE_NO_GROUPING,
+    HINDRANCES,
+};
+
+struct rank_report {
+    struct engine_counters counters; /* they alone include communicators with outside ranks */
+    struct tally_fan_out fan_outs[TALLY_FAN_OUTS];
+    struct tally_link all_links;
+    uint64_t busiest_link_bytes;
+    int busiest_peer;
+    bool hindrances[HINDRANCES];
+};
+
+/* Both arrays go by rank, and `hosts` names a host by its lowest. Release the text with free(). */
+char *summary_write(const struct rank_report reports[], const int hosts[], int ranks);
+
+#endif

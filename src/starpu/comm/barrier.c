@@ -1,0 +1,126 @@
+#include "starpu/comm/barrier.h"
+
+#include <stdlib.h>
+
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "starpu/census.h"
+#include "starpu/comm/channel.h"
+#include "util/log.h"
+#include "util/memory.h"
+
+struct barrier {
+    MPI_Comm comm;
+    bool completing, is_foreign;
+    struct engine *foreign_engine; /* if it is to be completed */
+    struct channel *greeted;       /* if it is to be completed, and needs greetings */
+    bool *listeners;               /* on the initial communicator; NULL for all */
+};
+
+/* Completing needs the peers to listen, which without trees only the barrier's members are sure to.
+ */
+static void survey(void *argument, struct completion done)
+{
+    struct barrier *barrier = argument;
+    struct channel *channel = channel_of(barrier->comm);
+
+    barrier->is_foreign = channel->is_foreign;
+    if (barrier->completing && channel->is_foreign)
+        barrier->foreign_engine = channel_engine(channel);
+    if (barrier->completing && channel_needs_greetings(channel))
+        barrier->greeted = channel;
+    if (barrier->completing && !backend.relays) {
+        barrier->listeners = allocate_zeroed((size_t)backend.size, sizeof(bool));
+        barrier->listeners[backend.rank] = true;
+        for (int rank = 0; rank < channel->size; rank++)
+            if (channel_initial_rank(channel, rank) != MPI_UNDEFINED)
+                barrier->listeners[channel_initial_rank(channel, rank)] = true;
+    }
+    completion_run(done);
+}
+
+static void prepare(struct barrier *barrier)
+{
+    backend_require_blocking_allowed("starpu_mpi_barrier");
+    if (backend.closed)
+        log_fatal("a barrier was started after MPI_Finalize");
+    progress_call(backend.progress, survey, barrier);
+}
+
+static void meet_on_channel(void *channel, struct completion done)
+{
+    channel_meet(channel, done);
+}
+
+/* Outsiders may not run StarPU, and their MPI_Barrier() matches no MPI_Ibarrier(). */
+static void meet(const struct barrier *barrier)
+{
+    if (barrier->is_foreign && backend.relays)
+        CHECK_MPI(MPI_Barrier(barrier->comm));
+    else if (barrier->greeted != NULL)
+        progress_call(backend.progress, meet_on_channel, barrier->greeted);
+    else
+        endpoint_barrier(&backend, barrier->comm);
+}
+
+int barrier_plain(MPI_Comm comm)
+{
+    struct barrier barrier = { .comm = comm };
+
+    prepare(&barrier);
+    meet(&barrier);
+    return 0;
+}
+
+static void flush(const struct barrier *barrier)
+{
+    endpoint_flush(&backend, backend.engine, barrier->listeners);
+    if (barrier->foreign_engine != NULL)
+        endpoint_flush(&backend, barrier->foreign_engine, NULL);
+}
+
+/* The callbacks that run meanwhile may submit tasks. */
+static void fence(const struct barrier *barrier)
+{
+    endpoint_fence(&backend, backend.engine, barrier->listeners);
+    if (barrier->foreign_engine != NULL)
+        endpoint_fence(&backend, barrier->foreign_engine, NULL);
+    starpu_task_wait_for_all();
+}
+
+/* Members stop listening as they leave. A rank with MPI_THREAD_MULTIPLE may go on to call MPI with
+ * a send unfinished, so it must not wait for them; the others must. */
+static void forget_listeners_if_free_to(struct barrier *barrier)
+{
+    int level;
+
+    CHECK_MPI(MPI_Query_thread(&level));
+    if (barrier->listeners != NULL && level == MPI_THREAD_MULTIPLE)
+        for (int rank = 0; rank < backend.size; rank++)
+            barrier->listeners[rank] = rank == backend.rank;
+}
+
+int barrier_completing(MPI_Comm comm)
+{
+    struct barrier barrier = { .comm = comm, .completing = true };
+    uint64_t posted;
+
+    prepare(&barrier);
+    census_await(CENSUS_READY);
+    starpu_task_wait_for_all();
+
+    /* The receives are all posted now, and the others come only when their sends are complete. */
+    endpoint_waive_limit(&backend, true);
+    do {
+        posted = census_await(CENSUS_READY);
+        starpu_task_wait_for_all();
+        flush(&barrier);
+        fence(&barrier);
+    } while (census_read(CENSUS_POSTED) != posted);
+    meet(&barrier);
+    endpoint_waive_limit(&backend, false);
+    forget_listeners_if_free_to(&barrier);
+    fence(&barrier);
+    free(barrier.listeners);
+    return 0;
+}

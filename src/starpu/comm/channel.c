@@ -1,0 +1,236 @@
+#include "starpu/comm/channel.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "starpu/comm/foreign.h"
+#include "starpu/comm/greeting.h"
+#include "util/log.h"
+#include "util/memory.h"
+
+struct member {
+    int initial_rank;
+    struct acquaintance acquaintance;
+};
+
+static int keyval = MPI_KEYVAL_INVALID;
+static uint64_t last_number, current_run;
+
+struct announcement {
+    MPI_Comm comm;
+    struct announcement *next;
+};
+
+static pthread_mutex_t announcements_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct announcement *_Atomic announcements;
+
+static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
+{
+    struct channel *channel = value;
+
+    (void)comm, (void)key, (void)unused;
+    for (int rank = 0; rank < channel->size; rank++)
+        if (channel->members[rank].acquaintance.waiting != NULL)
+            log_fatal("a communicator was freed while a receive from its rank %d was pending",
+                      rank);
+    if (channel->own_link != NULL)
+        foreign_destroy(channel->own_link);
+    free(channel->members);
+    free(channel);
+    return MPI_SUCCESS;
+}
+
+static int count_outsiders(MPI_Group group, MPI_Group initial)
+{
+    MPI_Group outsiders;
+    int count;
+
+    CHECK_MPI(MPI_Group_difference(group, initial, &outsiders));
+    CHECK_MPI(MPI_Group_size(outsiders, &count));
+    if (outsiders != MPI_GROUP_EMPTY)
+        CHECK_MPI(MPI_Group_free(&outsiders));
+    return count;
+}
+
+static void locate_members(struct channel *channel)
+{
+    MPI_Group initial, peers;
+    int inter, insiders = 0;
+
+    channel->is_foreign = false;
+    CHECK_MPI(MPI_Comm_group(backend.comm, &initial));
+    CHECK_MPI(MPI_Comm_group(channel->comm, &peers));
+    CHECK_MPI(MPI_Comm_test_inter(channel->comm, &inter));
+    if (inter) {
+        channel->is_foreign = count_outsiders(peers, initial) > 0;
+        CHECK_MPI(MPI_Group_free(&peers));
+        CHECK_MPI(MPI_Comm_remote_group(channel->comm, &peers));
+    }
+    if (channel->members == NULL) {
+        CHECK_MPI(MPI_Group_size(peers, &channel->size));
+        channel->members = allocate_zeroed((size_t)channel->size, sizeof(struct member));
+    }
+    for (int rank = 0; rank < channel->size; rank++) {
+        int *initial_rank = &channel->members[rank].initial_rank;
+
+        *initial_rank = rank;
+        if (!channel->is_initial)
+            CHECK_MPI(MPI_Group_translate_ranks(peers, 1, &rank, initial, initial_rank));
+        insiders += *initial_rank != MPI_UNDEFINED;
+    }
+    CHECK_MPI(MPI_Group_free(&peers));
+    CHECK_MPI(MPI_Group_free(&initial));
+    channel->is_foreign |= insiders < channel->size;
+}
+
+static struct channel *find_channel(MPI_Comm comm, bool is_initial)
+{
+    struct channel *channel;
+    int found;
+
+    CHECK_MPI(MPI_Comm_get_attr(comm, keyval, &channel, &found));
+    if (!found) {
+        channel = allocate(sizeof(*channel));
+        *channel = (struct channel){ .comm = comm, .number = ++last_number };
+        CHECK_MPI(MPI_Comm_set_attr(comm, keyval, channel));
+    }
+    if (channel->run != current_run) {
+        channel->run = current_run;
+        channel->is_initial = is_initial;
+        locate_members(channel);
+    }
+    return channel;
+}
+
+void channel_announce(MPI_Comm comm)
+{
+    struct announcement *announcement;
+
+    pthread_mutex_lock(&announcements_lock);
+    LL_SEARCH_SCALAR(announcements, announcement, comm, comm);
+    if (announcement == NULL) {
+        announcement = allocate(sizeof(*announcement));
+        announcement->comm = comm;
+        LL_PREPEND(announcements, announcement);
+    }
+    pthread_mutex_unlock(&announcements_lock);
+}
+
+/* It runs as a poller, the one time at which MPI may be called. That is before the announced
+ * request can finish, and so before the program may free the communicator. */
+static bool meet_announced(void *unused)
+{
+    struct announcement *announcement, *next;
+
+    (void)unused;
+    if (announcements == NULL)
+        return false;
+    pthread_mutex_lock(&announcements_lock);
+    LL_FOREACH_SAFE (announcements, announcement, next) {
+        channel_engine(channel_of(announcement->comm));
+        free(announcement);
+    }
+    announcements = NULL;
+    pthread_mutex_unlock(&announcements_lock);
+    return true;
+}
+
+void channels_start(MPI_Comm initial)
+{
+    static struct poller poller = { .poll = meet_announced };
+
+    progress_add_poller(backend.progress, &poller);
+    if (keyval == MPI_KEYVAL_INVALID)
+        CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_channel, &keyval, NULL));
+    current_run++;
+    find_channel(initial, true);
+}
+
+struct channel *channel_of(MPI_Comm comm)
+{
+    if (comm == MPI_COMM_NULL)
+        log_fatal("a transfer or barrier was started on MPI_COMM_NULL");
+    return find_channel(comm, false);
+}
+
+struct engine *channel_engine(struct channel *channel)
+{
+    if (!channel->is_foreign)
+        return backend.engine;
+    if (channel->own_link == NULL)
+        channel->own_link = foreign_create(channel->comm);
+    return channel->own_link->engine;
+}
+
+int channel_initial_rank(const struct channel *channel, int rank)
+{
+    return channel->members[rank].initial_rank;
+}
+
+bool channel_needs_greetings(const struct channel *channel)
+{
+    return !channel->is_initial && !channel->is_foreign;
+}
+
+void channel_send(struct channel *channel, struct engine_message *message,
+                  struct engine_recipient recipients[])
+{
+    message->recipients = recipients;
+    message->channel = channel_needs_greetings(channel) ? channel->number : UNNUMBERED;
+    for (uint32_t i = 0; i < message->recipient_count && channel_needs_greetings(channel); i++) {
+        struct member *member = &channel->members[recipients[i].rank];
+
+        greeting_send(&member->acquaintance, channel->comm, recipients[i].rank, channel->number,
+                      &message->done);
+        recipients[i].rank = member->initial_rank;
+    }
+    engine_send(channel_engine(channel), message);
+}
+
+void channel_receive(struct channel *channel, struct engine_receive *receive)
+{
+    int rank = receive->origin;
+
+    if (!channel_needs_greetings(channel)) {
+        receive->channel = UNNUMBERED;
+        engine_receive(channel_engine(channel), receive);
+        return;
+    }
+    receive->origin = channel->members[rank].initial_rank;
+    greeting_then_receive(&channel->members[rank].acquaintance, channel->comm, rank, receive);
+}
+
+struct roll_call {
+    struct channel *channel;
+    struct completion done;
+    unsigned char flags[]; /* whom this rank has greeted, and then who has greeted it */
+};
+
+static void take_in_greetings(void *argument)
+{
+    struct roll_call *call = argument;
+    struct channel *channel = call->channel;
+    struct completion done = call->done;
+
+    for (int rank = 0; rank < channel->size; rank++)
+        if (call->flags[channel->size + rank])
+            greeting_take(&channel->members[rank].acquaintance, channel->comm, rank, &done);
+    free(call);
+    completion_run(done);
+}
+
+void channel_meet(struct channel *channel, struct completion done)
+{
+    struct roll_call *call = allocate(sizeof(*call) + 2 * (size_t)channel->size);
+
+    *call = (struct roll_call){ channel, done };
+    for (int rank = 0; rank < channel->size; rank++)
+        call->flags[rank] = channel->members[rank].acquaintance.greeted;
+    CHECK_MPI(MPI_Ialltoall(
+        call->flags, 1, MPI_BYTE, call->flags + channel->size, 1, MPI_BYTE, channel->comm,
+        mpi_requests_add(&backend.requests, (struct completion){ take_in_greetings, call })));
+}

@@ -1,0 +1,52 @@
+/*
+ * The program's communicators, carried over the private one. For the progress thread, unless noted.
+ *
+ * Ranks share no name for a communicator, and get no collective chance to agree on one. So a
+ * sender numbers its communicators, and before its first message to a peer greets it with the
+ * number, on the communicator itself. From then on (origin, number) names it in the engine.
+ */
+#ifndef RAMIFY_STARPU_COMM_CHANNEL_H
+#define RAMIFY_STARPU_COMM_CHANNEL_H
+
+#include <mpi.h>
+
+#include "engine/engine.h"
+
+/* An attribute of its communicator: it dies with it, and outlives StarPU-MPI's shutdowns. */
+struct channel {
+    MPI_Comm comm;
+    uint64_t number;
+    int size; /* of the remote group, for an intercommunicator */
+    struct member *members;
+    struct foreign *own_link; /* made when first needed */
+
+    /* Relative to the initial communicator of one run of StarPU-MPI. */
+    uint64_t run;
+    bool is_initial;
+    bool is_foreign; /* some member is outside it */
+};
+
+void channels_start(MPI_Comm initial);
+
+/* From any thread: a request was posted on it. Early data is taken there from now on, even though
+ * that request may be far from ready. */
+void channel_announce(MPI_Comm comm);
+
+struct channel *channel_of(MPI_Comm comm);
+struct engine *channel_engine(struct channel *channel);
+
+/* The member's rank in the initial communicator, or MPI_UNDEFINED. */
+int channel_initial_rank(const struct channel *channel, int rank);
+
+/* As engine_send() and engine_receive(), with the communicator's ranks, which these overwrite. */
+void channel_send(struct channel *channel, struct engine_message *message,
+                  struct engine_recipient recipients[]);
+void channel_receive(struct channel *channel, struct engine_receive *receive);
+
+/* Whether it is neither the initial communicator nor a foreign one. */
+bool channel_needs_greetings(const struct channel *channel);
+
+/* A barrier on such a one, which also takes in the greetings that were sent on it before. */
+void channel_meet(struct channel *channel, struct completion done);
+
+#endif

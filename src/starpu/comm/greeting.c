@@ -1,0 +1,143 @@
+#include "starpu/comm/greeting.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <starpu_mpi.h>
+#include <utlist.h>
+
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "util/memory.h"
+#include "util/monotonic.h"
+
+enum {
+    PATIENCE_SECONDS = 10,
+    NAP_MICROSECONDS = 1000,
+};
+
+/* A completion that also waits for greetings. */
+struct countdown {
+    unsigned unfinished;
+    struct completion done;
+    uint64_t number; /* for those that leave; their communicator may be freed before they have */
+};
+
+struct inbound {
+    struct job job;
+    struct acquaintance *peer;
+    uint64_t number;
+    struct completion taken;
+};
+
+static atomic_uint inbound_count;
+
+static void count_down(void *argument)
+{
+    struct countdown *countdown = argument;
+
+    if (--countdown->unfinished > 0)
+        return;
+    completion_run(countdown->done);
+    free(countdown);
+}
+
+/* `*done` must then be run once more. */
+static struct countdown *postpone(struct completion *done, uint64_t number)
+{
+    struct countdown *countdown = done->argument;
+
+    if (done->function != count_down) {
+        countdown = allocate(sizeof(*countdown));
+        *countdown = (struct countdown){ .unfinished = 1, .done = *done, .number = number };
+        *done = (struct completion){ count_down, countdown };
+    }
+    countdown->unfinished++;
+    return countdown;
+}
+
+void greeting_send(struct acquaintance *peer, MPI_Comm comm, int rank, uint64_t number,
+                   struct completion *done)
+{
+    if (peer->greeted)
+        return;
+
+    const struct countdown *countdown = postpone(done, number);
+
+    peer->greeted = true;
+    CHECK_MPI(MPI_Isend(&countdown->number, 1, MPI_UINT64_T, rank,
+                        starpu_mpi_get_communication_tag(), comm,
+                        mpi_requests_add(&backend.requests, *done)));
+}
+
+static void post_waiting_receives(struct acquaintance *peer)
+{
+    struct engine_receive *receive;
+
+    while ((receive = peer->waiting) != NULL) {
+        DL_DELETE(peer->waiting, receive);
+        receive->channel = peer->number;
+        engine_receive(backend.engine, receive);
+    }
+}
+
+static void read_greeting(void *argument)
+{
+    struct inbound *inbound = argument;
+
+    inbound->peer->number = inbound->number;
+    inbound->peer->inbound = NULL;
+    post_waiting_receives(inbound->peer);
+    completion_run(inbound->taken);
+    free(inbound);
+    inbound_count--;
+}
+
+/* It is read in a job, so that a shutdown sees that something has started. */
+static void greeting_arrived(void *argument)
+{
+    static const struct job_type type = { .start = read_greeting };
+    struct inbound *inbound = argument;
+
+    progress_submit(backend.progress, &inbound->job, &type, inbound, 0);
+}
+
+static void listen_for_greeting(struct acquaintance *peer, MPI_Comm comm, int rank)
+{
+    if (peer->inbound != NULL)
+        return;
+    peer->inbound = allocate(sizeof(*peer->inbound));
+    *peer->inbound = (struct inbound){ .peer = peer };
+    inbound_count++;
+    CHECK_MPI(MPI_Irecv(&peer->inbound->number, 1, MPI_UINT64_T, rank,
+                        starpu_mpi_get_communication_tag(), comm,
+                        mpi_requests_add(&backend.requests,
+                                         (struct completion){ greeting_arrived, peer->inbound })));
+}
+
+void greeting_then_receive(struct acquaintance *peer, MPI_Comm comm, int rank,
+                           struct engine_receive *receive)
+{
+    DL_APPEND(peer->waiting, receive);
+    if (peer->number != UNNUMBERED)
+        post_waiting_receives(peer);
+    else
+        listen_for_greeting(peer, comm, rank);
+}
+
+void greeting_take(struct acquaintance *peer, MPI_Comm comm, int rank, struct completion *done)
+{
+    if (peer->number != UNNUMBERED)
+        return;
+    listen_for_greeting(peer, comm, rank);
+    postpone(done, UNNUMBERED);
+    peer->inbound->taken = *done;
+}
+
+void greetings_await_stragglers(void)
+{
+    int64_t deadline = monotonic_nanoseconds() + (int64_t)PATIENCE_SECONDS * SECOND;
+
+    while (inbound_count > 0 && monotonic_nanoseconds() < deadline)
+        usleep(NAP_MICROSECONDS);
+}

@@ -1,0 +1,34 @@
+/* Where the bytes of StarPU's built-in arrays lie, with 64-bit sizes that its datatypes lack. */
+#ifndef RAMIFY_STARPU_DATA_LAYOUT_H
+#define RAMIFY_STARPU_DATA_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Every axis at least doubles the length, which has 64 bits. */
+enum {
+    LAYOUT_MAX_AXES = 64
+};
+
+/* Runs of contiguous bytes, repeated along each axis in turn. Contiguous if it has no axes. */
+struct layout {
+    unsigned char *base;
+    size_t run, length;
+    unsigned axis_count;
+    struct {
+        size_t count, stride;
+    } axes[LAYOUT_MAX_AXES];
+};
+
+/* One element. */
+void layout_start(struct layout *layout, uintptr_t base, size_t element_size);
+
+/* Repeat everything so far `count` times, `stride` bytes apart. */
+void layout_repeat(struct layout *layout, size_t count, size_t stride);
+
+/* To and from `length` contiguous bytes. */
+void layout_gather(const struct layout *layout, void *dense);
+void layout_scatter(const struct layout *layout, void *dense);
+
+#endif

@@ -1,0 +1,159 @@
+/* The seam of StarPU 1.4. */
+#include "starpu/seam/seam.h"
+
+#include <starpu_mpi_fxt.h>
+#include <starpu_mpi_stats.h>
+
+#include "starpu/backend.h"
+#include "starpu/census.h"
+#include "starpu/comm/barrier.h"
+#include "starpu/request.h"
+#include "starpu/seam/tags.h"
+
+unsigned seam_node(const struct _starpu_mpi_req *request)
+{
+    return request->node;
+}
+
+/* Under STARPU_MPI_MEM_THROTTLE, submitters block until reservations are given back. */
+void seam_request_ready(struct _starpu_mpi_req *request)
+{
+    if (request->reserved_size > 0)
+        starpu_memory_deallocate(request->node, request->reserved_size);
+    request->reserved_size = 0;
+}
+
+void seam_before_joining(struct _starpu_mpi_req *request)
+{
+    (void)request;
+}
+
+/* The front end often keeps an announced number of sends once it has been reached, and the next bag
+ * would then wait for ever to reach it too. */
+void seam_after_joining(struct _starpu_mpi_req *request)
+{
+    struct _starpu_mpi_data *data = request->data_handle->mpi_data;
+
+    _starpu_spin_lock(&data->coop_lock);
+    if (request->coop_sends_head != NULL && request->coop_sends_head->n == data->nb_future_sends)
+        data->nb_future_sends = 0;
+    _starpu_spin_unlock(&data->coop_lock);
+}
+
+bool seam_layout(starpu_data_handle_t handle, const void *interface, struct layout *layout)
+{
+    const struct starpu_tensor_interface *tensor = interface;
+    const struct starpu_ndim_interface *array = interface;
+
+    switch (starpu_data_get_interface_id(handle)) {
+    case STARPU_TENSOR_INTERFACE_ID:
+        layout_start(layout, tensor->ptr, tensor->nx * tensor->elemsize);
+        layout_repeat(layout, tensor->ny, tensor->ldy * tensor->elemsize);
+        layout_repeat(layout, tensor->nz, tensor->ldz * tensor->elemsize);
+        layout_repeat(layout, tensor->nt, tensor->ldt * tensor->elemsize);
+        return true;
+    case STARPU_NDIM_INTERFACE_ID:
+        layout_start(layout, array->ptr, array->elemsize);
+        /* StarPU takes the first axis to be contiguous, whatever its leading dimension says. */
+        for (size_t axis = 0; axis < array->ndim; axis++)
+            layout_repeat(layout, array->nn[axis],
+                          (axis == 0 ? 1 : array->ldn[axis]) * array->elemsize);
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool seam_can_unpack(starpu_data_handle_t handle)
+{
+    return handle->ops->peek_data != NULL || handle->ops->unpack_data != NULL;
+}
+
+void seam_unpack(starpu_data_handle_t handle, unsigned node, void *bytes, size_t length)
+{
+    if (handle->ops->peek_data == NULL) {
+        starpu_data_unpack_node(handle, node, bytes, length);
+        return;
+    }
+    starpu_data_peek_node(handle, node, bytes, length);
+    starpu_free_on_node_flags(node, (uintptr_t)bytes, length, 0);
+}
+
+void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes)
+{
+    _starpu_mpi_comm_amounts_inc(comm, node, (unsigned)rank, MPI_BYTE, bytes);
+}
+
+void seam_started(void)
+{
+    _starpu_mpi_has_cuda = 0; /* relays copy on the host, so have StarPU acquire handles there */
+    _starpu_mpi_tags_init();
+}
+
+#ifdef STARPU_USE_FXT
+
+void seam_trace_start(const struct trace_mark *mark)
+{
+    _STARPU_MPI_TRACE_START(mark->rank, mark->ranks);
+}
+
+void seam_trace_mark(const struct trace_mark *mark)
+{
+    _starpu_profiling_set_mpi_worldsize(mark->ranks);
+    _STARPU_MPI_TRACE_BARRIER(mark->rank, mark->ranks, mark->job_key, mark->time);
+}
+
+void seam_trace_sent(const struct _starpu_mpi_req *request, bool is_shared)
+{
+    _STARPU_MPI_TRACE_ISEND_SUBMIT_END(is_shared ? _STARPU_MPI_FUT_COLLECTIVE_SEND
+                                                 : _STARPU_MPI_FUT_POINT_TO_POINT_SEND,
+                                       request, request->prio);
+}
+
+void seam_trace_terminated(const struct _starpu_mpi_req *request)
+{
+    _STARPU_MPI_TRACE_TERMINATED(request);
+}
+
+#endif
+
+/* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
+static int wait_for_all(MPI_Comm comm)
+{
+    uint64_t posted;
+
+    (void)comm;
+    backend_require_blocking_allowed("starpu_mpi_wait_for_all");
+    do {
+        posted = census_await(CENSUS_FINISHED);
+        starpu_task_wait_for_all();
+    } while (census_read(CENSUS_POSTED) != posted);
+    if (backend.relays && !backend.closed)
+        endpoint_fence(&backend, backend.engine, NULL);
+    return 0;
+}
+
+static void fill_request(struct _starpu_mpi_req *request, int is_internal)
+{
+    (void)request, (void)is_internal;
+}
+
+struct _starpu_mpi_backend _mpi_backend = {
+    ._starpu_mpi_backend_init = backend_configure,
+    ._starpu_mpi_backend_shutdown = tags_clear_all,
+    ._starpu_mpi_backend_reserve_core = backend_reserve_core,
+    ._starpu_mpi_backend_request_init = request_init,
+    ._starpu_mpi_backend_request_fill = fill_request,
+    ._starpu_mpi_backend_request_destroy = request_destroy,
+    ._starpu_mpi_backend_data_clear = tags_clear,
+    ._starpu_mpi_backend_data_register = tags_register,
+    ._starpu_mpi_backend_comm_register = backend_register_comm,
+    ._starpu_mpi_backend_progress_init = backend_start,
+    ._starpu_mpi_backend_progress_shutdown = backend_stop,
+    ._starpu_mpi_backend_barrier = barrier_plain,
+    ._starpu_mpi_backend_wait_for_all = wait_for_all,
+    ._starpu_mpi_backend_wait = request_wait,
+    ._starpu_mpi_backend_test = request_test,
+    ._starpu_mpi_backend_isend_size_func = request_never_called,
+    ._starpu_mpi_backend_irecv_size_func = request_never_called,
+};
