@@ -13,7 +13,7 @@ static const double min_lead = 20e-6;
 
 static double global_time(const ramify_clock *clock)
 {
-    return ramify_clock_local_to_global(clock, ramify_clock_local_time(clock));
+    return clock_to_global(clock, clock_local_time(clock));
 }
 
 static double larger(double first, double second)

@@ -94,7 +94,7 @@ ramify_status ramify_clock_barrier(ramify_clock *clock, double *instant, double 
 
 double ramify_clock_local_time(const ramify_clock *clock)
 {
-    return clock != NULL ? clock->source(clock->argument) : NAN;
+    return clock != NULL ? clock_local_time(clock) : NAN;
 }
 
 double ramify_clock_origin(const ramify_clock *clock)
@@ -104,7 +104,7 @@ double ramify_clock_origin(const ramify_clock *clock)
 
 double ramify_clock_local_to_global(const ramify_clock *clock, double local)
 {
-    return clock != NULL ? fit_to_reference(clock->fits[clock->rank], local) : NAN;
+    return clock != NULL ? clock_to_global(clock, local) : NAN;
 }
 
 double ramify_clock_global_to_local(const ramify_clock *clock, double global)

@@ -49,11 +49,11 @@ static struct fit question_parent(const ramify_clock *clock)
     double deadline = 0;
 
     for (int trip = 0; trip < MAX_TRIPS; trip++) {
-        double sent = ramify_clock_local_time(clock);
+        double sent = clock_local_time(clock);
 
         send_number(clock, parent, true);
 
-        double answer = receive_number(clock, parent), received = ramify_clock_local_time(clock);
+        double answer = receive_number(clock, parent), received = clock_local_time(clock);
         struct fit fit = fit_round_trip(sent, answer, received);
 
         if (fit.uncertainty < best.uncertainty)
@@ -74,7 +74,7 @@ static void answer_children(const ramify_clock *clock)
 
         if (bit > clock->rank)
             while (receive_number(clock, child) != 0)
-                send_number(clock, child, ramify_clock_local_time(clock));
+                send_number(clock, child, clock_local_time(clock));
     }
 }
 
@@ -98,7 +98,7 @@ static struct fit measure(const ramify_clock *clock)
         own = question_parent(clock);
     answer_children(clock);
     if (clock->rank == 0)
-        own.local = ramify_clock_local_time(clock);
+        own.local = clock_local_time(clock);
     return own;
 }
 

@@ -19,6 +19,16 @@ struct ramify_clock {
     double lead; /* how far ahead this rank wants the next barrier's instant */
 };
 
+static inline double clock_local_time(const ramify_clock *clock)
+{
+    return clock->source(clock->argument);
+}
+
+static inline double clock_to_global(const ramify_clock *clock, double local)
+{
+    return fit_to_reference(clock->fits[clock->rank], local);
+}
+
 /* The collective steps, for arguments that have been checked. */
 void clock_measure_first(ramify_clock *clock);
 void clock_measure_again(ramify_clock *clock);

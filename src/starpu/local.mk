@@ -38,6 +38,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/census.c src/starpu/census.h \
 	src/starpu/idle.c src/starpu/idle.h \
+	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/seam/bag.c src/starpu/seam/bag.h \
@@ -58,9 +59,11 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/exchange/shape.c src/starpu/exchange/shape.h \
 	src/starpu/exchange/turn.c src/starpu/exchange/turn.h
 if STARPU_1_3
-src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/seam/version_1_3.c
+src_libstarpumpi_@STARPU_API@_la_SOURCES += \
+	src/starpu/seam/table_1_3.c src/starpu/seam/version_1_3.c
 else
-src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/seam/version_1_4.c
+src_libstarpumpi_@STARPU_API@_la_SOURCES += \
+	src/starpu/seam/table_1_4.c src/starpu/seam/version_1_4.c
 endif
 src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11

@@ -10,7 +10,7 @@
 
 #include "starpu/data/layout.h"
 
-/* Each version_*.c defines these, besides the table and the symbols that its front end needs. */
+/* Each version_*.c defines these. The calls in the other direction are in table_*.c. */
 
 /* The memory node on which the request's handle is acquired. */
 unsigned seam_node(const struct _starpu_mpi_req *request);

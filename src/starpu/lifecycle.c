@@ -1,0 +1,185 @@
+#include "starpu/lifecycle.h"
+
+#include "starpu/seam/seam.h"
+
+#include <starpu_mpi_cache.h>
+#include <starpu_mpi_datatype.h>
+#include <starpu_mpi_init.h>
+#include <starpu_mpi_select_node.h>
+#include <starpu_mpi_stats.h>
+
+#include "endpoint/agreement.h"
+#include "link/mpi_check.h"
+#include "starpu/backend.h"
+#include "starpu/census.h"
+#include "starpu/comm/channel.h"
+#include "starpu/comm/foreign.h"
+#include "starpu/comm/greeting.h"
+#include "starpu/idle.h"
+#include "starpu/seam/libraries.h"
+#include "starpu/trace.h"
+#include "util/log.h"
+
+static bool owns_mpi;
+
+struct start {
+    struct _starpu_mpi_argc_argv *arguments;
+    struct progress *progress;
+    struct options options;
+};
+
+/* The front end reaches into handles, at offsets that follow from how StarPU was configured. */
+static void check_starpu_matches(void)
+{
+    starpu_data_handle_t handle;
+    int major, minor, release;
+
+    starpu_get_version(&major, &minor, &release);
+    if (major != STARPU_MAJOR_VERSION || minor != STARPU_MINOR_VERSION ||
+        release != STARPU_RELEASE_VERSION)
+        log_fatal("this program runs on StarPU %d.%d.%d, but Ramify was built for %d.%d.%d", major,
+                  minor, release, STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION,
+                  STARPU_RELEASE_VERSION);
+    starpu_void_data_register(&handle);
+    starpu_data_set_user_data(handle, &backend);
+    if (handle->user_data != &backend)
+        log_fatal("the StarPU library in use was configured differently from the one that Ramify "
+                  "was built for: rebuild Ramify with --with-starpu-build");
+    starpu_data_unregister(handle);
+}
+
+/* StarPU binds through hwloc, and knows its variables and which cores its workers have. Returns
+ * whether the thread was given a core that is free of them. */
+static bool bind_to_reserved_core(void)
+{
+    if (_starpu_mpi_thread_cpuid < 0)
+        _starpu_mpi_thread_cpuid = (int)starpu_get_next_bindid(STARPU_THREAD_ACTIVE, NULL, 0);
+    return !_starpu_mpi_nobind &&
+           starpu_bind_thread_on(_starpu_mpi_thread_cpuid, STARPU_THREAD_ACTIVE, "MPI") == 0;
+}
+
+/* Left to itself, the front end would ask for too little. */
+static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct options *options)
+{
+    int wanted = options->raise_thread_level ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED, granted;
+
+    CHECK_MPI(MPI_Init_thread(arguments->argc, arguments->argv, wanted, &granted));
+    mpi_adopt_log();
+    arguments->initialize_mpi = 0;
+}
+
+/* Only a warning, because programs that make their own transfers never use the cache. */
+static void check_caches_agree(void)
+{
+    struct dissent dissent;
+
+    if (!ranks_agree(backend.comm, starpu_mpi_cache_is_enabled() != 0, &dissent) &&
+        backend.rank == 0)
+        log_warning("STARPU_MPI_CACHE is off on rank %d, but not on rank %d: inserted tasks will "
+                    "wait for transfers that never come",
+                    dissent.lowest_rank, dissent.highest_rank);
+}
+
+static void start_on_thread(void *argument, struct completion done)
+{
+    struct start *start = argument;
+    MPI_Comm comm = start->arguments->comm;
+
+    _starpu_mpi_env_init();
+
+    bool reserved_core = bind_to_reserved_core();
+
+    if (owns_mpi) {
+        start_mpi(start->arguments, &start->options);
+        if (reserved_core) /* MPI may have changed the binding */
+            bind_to_reserved_core();
+    }
+    _starpu_mpi_do_initialize(start->arguments);
+    _starpu_mpi_comm_amounts_init(comm);
+    _starpu_mpi_cache_init(comm);
+    _starpu_mpi_select_node_init();
+    _starpu_mpi_datatype_init();
+    seam_started();
+    trace_start(start->progress, comm);
+
+    backend_initial_comm = comm;
+    endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
+    check_caches_agree();
+    channels_start(comm);
+    foreign_start();
+    completion_run(done);
+}
+
+int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
+{
+    struct start start = { .arguments = arguments };
+
+    libraries_check();
+    if (backend.progress != NULL)
+        log_fatal("StarPU-MPI is already running: shut it down before initialising it again");
+    owns_mpi = arguments->initialize_mpi;
+    if (!owns_mpi)
+        mpi_adopt_log();
+    if (!options_read(&start.options))
+        log_fatal("cannot start with these options");
+    check_starpu_matches();
+    start.progress = progress_create();
+    progress_call(start.progress, start_on_thread, &start);
+    if (start.options.progress == PROGRESS_BY_WORKERS)
+        idle_workers_enlist(start.progress);
+    free(arguments);
+    return 0;
+}
+
+static void stop_on_thread(void *unused, struct completion done)
+{
+    (void)unused;
+    trace_stop(backend.progress);
+    if (owns_mpi)
+        CHECK_MPI(MPI_Finalize());
+    _starpu_mpi_datatype_shutdown();
+    completion_run(done);
+}
+
+/* Peers on foreign communicators take no part in our shutdown, so those transfers are awaited. */
+static void await_tasks_and_their_requests(void)
+{
+    uint64_t posted;
+
+    greetings_await_stragglers();
+    do {
+        posted = census_await(CENSUS_READY);
+        census_await(CENSUS_FOREIGN_FINISHED);
+        starpu_task_wait_for_all();
+    } while (census_read(CENSUS_POSTED) != posted);
+}
+
+void lifecycle_stop(void **unused)
+{
+    (void)unused;
+    backend_require_blocking_allowed("starpu_mpi_shutdown");
+    census_await(CENSUS_FOREIGN_FINISHED);
+    idle_workers_dismiss();
+    endpoint_close(&backend, await_tasks_and_their_requests);
+    progress_call(backend.progress, stop_on_thread, NULL);
+    progress_destroy(backend.progress);
+    backend.progress = NULL;
+}
+
+/* STARPU_MPI_DRIVER_CALL_FREQUENCY is ignored: a task on the progress thread would stall relaying.
+ */
+void lifecycle_configure(struct starpu_conf *conf)
+{
+    (void)conf;
+}
+
+int lifecycle_reserve_core(void)
+{
+    return 1;
+}
+
+/* Communicators are met at their first transfer instead. */
+void lifecycle_register_comm(MPI_Comm comm)
+{
+    (void)comm;
+}
