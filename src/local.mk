@@ -55,12 +55,12 @@ src_libcore_la_SOURCES = \
 	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
 	src/exchange/exchange.c src/exchange/exchange.h \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
-	src/exchange/letter.c src/exchange/letter.h \
-	src/exchange/round.c src/exchange/round.h \
+	src/exchange/protocol.c src/exchange/protocol.h \
+	src/exchange/epoch.c src/exchange/epoch.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/hang.c src/progress/help.c \
 	src/progress/progress.c src/progress/progress.h \
-	src/progress/round.c \
+	src/progress/step.c \
 	src/progress/state.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \

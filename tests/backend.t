@@ -31,7 +31,7 @@ for tree in chain binary binomial circulant; do
 	done
 done
 
-check 'greetings that other traffic overtakes' 'passes late_greeting'
+check 'handshakes that other traffic overtakes' 'passes late_handshake'
 
 # On a link that is said to be slow, a first send lingers for long.
 check 'ready sends become multicasts' '

@@ -59,7 +59,7 @@ ramify_starpu_libs = src/libstarpumpi-$(STARPU_API).la $(STARPU_LIBS)
 stock_libs = -lstarpumpi-$(STARPU_API) $(STARPU_LIBS)
 AM_CPPFLAGS += $(STARPU_CFLAGS)
 cases = binding callback_tasks duplicate_recipient early_finalize early_leak early_sizes empty huge \
-	interfaces late_greeting late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
+	interfaces late_handshake late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
 case_programs = $(cases:%=tests/backend/%)

@@ -81,9 +81,9 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                           .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
                           .counters = &endpoint->counters });
     endpoint->exchanger = exchanger_create(endpoint->engine);
-    progress_set_habits(
+    progress_configure(
         progress,
-        (struct progress_habits){
+        (struct progress_settings){
             .listens_always = endpoint->relays,
             .welcomes_helpers = endpoint->relays && options->progress != PROGRESS_BY_THREAD,
             .owns_core = placement_has_own_core(endpoint->comm, reserved_core),
@@ -196,8 +196,8 @@ static uint64_t activity(struct endpoint *endpoint)
 
 /*
  * After the flushes and the barrier, every rank has the header of every earlier message, so a fence
- * sees all that is left. Callbacks and exchanges may start more, so repeat until a round passes in
- * which none has.
+ * sees all that is left. Callbacks and exchanges may start more, so repeat until a pass in which
+ * none has.
  */
 static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
 {
@@ -222,7 +222,7 @@ static void release(void *argument, struct completion done)
     finalization_cancel(&endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
-    progress_set_habits(endpoint->progress, (struct progress_habits){ 0 });
+    progress_configure(endpoint->progress, (struct progress_settings){ 0 });
     statistics_close(endpoint);
     exchanger_destroy(endpoint->exchanger);
     engine_destroy(endpoint->engine);

@@ -1,20 +1,20 @@
 /*
- * NBX's receipts, and its barrier: up some trees, across their roots, and down again. That is a hop
- * less than through a single root, and still about two letters a rank.
+ * NBX's ACKs, and its barrier: up some trees, across their roots, and down again. That is a hop
+ * less than through a single root, and still about two protocol messages a rank.
  */
-#include "exchange/round.h"
+#include "exchange/epoch.h"
 
 /* The first so many ranks are roots, and each rank has so many children. */
 enum {
     RADIX = 8
 };
 
-static void say(struct round *round, int rank, enum letter_kind kind)
+static void say(struct epoch *epoch, int rank, enum protocol_kind kind)
 {
-    struct letter *letter = letter_create(letter_enclosures_offset(0), round);
+    struct protocol_message *message = protocol_message_create(protocol_inline_offset(0), epoch);
 
-    letter->head.kind = kind;
-    round_post(round, rank, letter);
+    message->head.kind = kind;
+    epoch_post(epoch, rank, message);
 }
 
 static int64_t first_child(const struct exchange *exchange)
@@ -29,50 +29,50 @@ static int siblings_from(const struct exchange *exchange, int64_t first)
     return after < 0 ? 0 : after < RADIX ? (int)after : RADIX;
 }
 
-static void count_release(struct round *round)
+static void count_release(struct epoch *epoch)
 {
-    int64_t first = first_child(round->exchange);
+    int64_t first = first_child(epoch->exchange);
 
-    if (--round->awaited_releases > 0)
+    if (--epoch->awaited_releases > 0)
         return;
-    for (int i = 0; i < siblings_from(round->exchange, first); i++)
-        say(round, (int)first + i, LETTER_RELEASE);
-    round_pay(round);
+    for (int i = 0; i < siblings_from(epoch->exchange, first); i++)
+        say(epoch, (int)first + i, PROTOCOL_RELEASE);
+    epoch_release(epoch);
 }
 
-static void count_arrival(struct round *round)
+static void count_arrival(struct epoch *epoch)
 {
-    int rank = round->exchange->rank;
+    int rank = epoch->exchange->rank;
 
-    if (--round->awaited_arrivals > 0)
+    if (--epoch->awaited_arrivals > 0)
         return;
     if (rank >= RADIX) {
-        say(round, rank / RADIX - 1, LETTER_ARRIVED);
+        say(epoch, rank / RADIX - 1, PROTOCOL_ARRIVED);
         return;
     }
-    for (int root = 0; root < siblings_from(round->exchange, 0); root++)
+    for (int root = 0; root < siblings_from(epoch->exchange, 0); root++)
         if (root != rank)
-            say(round, root, LETTER_RELEASE);
-    count_release(round);
+            say(epoch, root, PROTOCOL_RELEASE);
+    count_release(epoch);
 }
 
-void consensus_start(struct round *round, uint64_t manifests)
+void consensus_start(struct epoch *epoch, uint64_t manifests)
 {
-    const struct exchange *exchange = round->exchange;
+    const struct exchange *exchange = epoch->exchange;
 
-    round->debts++;
-    round->awaited_releases = exchange->rank < RADIX ? siblings_from(exchange, 0) : 1;
-    round->awaited_arrivals =
+    epoch->references++;
+    epoch->awaited_releases = exchange->rank < RADIX ? siblings_from(exchange, 0) : 1;
+    epoch->awaited_arrivals =
         manifests + (uint64_t)siblings_from(exchange, first_child(exchange)) + 1;
-    count_arrival(round);
+    count_arrival(epoch);
 }
 
-void consensus_read(struct round *round, const struct letter_head *head)
+void consensus_read(struct epoch *epoch, const struct protocol_head *head)
 {
-    if (head->kind == LETTER_MANIFEST)
-        say(round, head->source, LETTER_RECEIPT);
-    else if (head->kind == LETTER_RELEASE)
-        count_release(round);
+    if (head->kind == PROTOCOL_MANIFEST)
+        say(epoch, head->source, PROTOCOL_ACK);
+    else if (head->kind == PROTOCOL_RELEASE)
+        count_release(epoch);
     else
-        count_arrival(round);
+        count_arrival(epoch);
 }

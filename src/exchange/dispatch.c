@@ -1,8 +1,8 @@
-/* The sending side of a round: a manifest for each recipient, and a multicast for each buffer. */
+/* The sending side of an epoch: a manifest for each recipient, and a multicast for each buffer. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "exchange/round.h"
+#include "exchange/epoch.h"
 #include "util/array.h"
 
 struct slot {
@@ -30,46 +30,45 @@ static int by_buffer(const void *first, const void *second)
 
 static struct entry entry_of(const struct parcel *parcel)
 {
-    enum entry_state state =
-        parcel->length > LETTER_LARGEST_ENCLOSURE ? ENTRY_APART : ENTRY_ENCLOSED;
+    enum entry_state state = parcel->length > PROTOCOL_MAX_INLINE ? ENTRY_APART : ENTRY_INLINE;
 
     return (struct entry){ parcel->length, parcel->count, parcel->signature,
                            parcel->lost ? ENTRY_LOST : state };
 }
 
-static void send_manifest(struct round *round, int rank, struct slot slots[], uint32_t count)
+static void send_manifest(struct epoch *epoch, int rank, struct slot slots[], uint32_t count)
 {
-    size_t offset = letter_enclosures_offset(count), length = offset;
+    size_t offset = protocol_inline_offset(count), length = offset;
 
     for (uint32_t i = 0; i < count; i++) {
         struct entry entry = entry_of(slots[i].parcel);
 
-        length += entry_enclosure_size(&entry);
+        length += entry_inline_size(&entry);
     }
 
-    struct letter *letter = letter_create(length, round);
-    char *bytes = memset(&letter->head, 0, length);
+    struct protocol_message *message = protocol_message_create(length, epoch);
+    char *bytes = memset(&message->head, 0, length);
 
-    letter->head.kind = LETTER_MANIFEST;
-    letter->head.entry_count = count;
-    if (round->exchange->misaddressed && round->exchange->knows_senders)
-        letter->head.flags = LETTER_MISADDRESSED;
+    message->head.kind = PROTOCOL_MANIFEST;
+    message->head.entry_count = count;
+    if (epoch->exchange->misaddressed && epoch->exchange->knows_senders)
+        message->head.flags = PROTOCOL_MISADDRESSED;
     for (uint32_t i = 0; i < count; i++) {
-        struct entry *entry = &letter->entries[i];
+        struct entry *entry = &message->entries[i];
 
         slots[i].index = i;
         *entry = entry_of(slots[i].parcel);
-        if (entry_enclosure_size(entry) > 0)
+        if (entry_inline_size(entry) > 0)
             memcpy(bytes + offset, slots[i].parcel->data, entry->length);
-        offset += entry_enclosure_size(entry);
+        offset += entry_inline_size(entry);
     }
-    round_post(round, rank, letter);
+    epoch_post(epoch, rank, message);
 }
 
 /* Any rank may be expecting a misaddressed message, so then all get a manifest. */
-static uint64_t send_manifests(struct round *round, struct slot slots[], size_t count)
+static uint64_t send_manifests(struct epoch *epoch, struct slot slots[], size_t count)
 {
-    const struct exchange *exchange = round->exchange;
+    const struct exchange *exchange = epoch->exchange;
     bool to_all = exchange->misaddressed && exchange->knows_senders;
     uint64_t manifests = 0;
 
@@ -80,13 +79,13 @@ static uint64_t send_manifests(struct round *round, struct slot slots[], size_t 
 
         while (end < count && slots[end].parcel->rank == rank)
             end++;
-        send_manifest(round, rank, slots + first, (uint32_t)(end - first));
+        send_manifest(epoch, rank, slots + first, (uint32_t)(end - first));
         manifests++;
     }
     return manifests;
 }
 
-static void send_payloads(struct round *round, struct slot slots[], size_t count)
+static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count)
 {
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
@@ -95,39 +94,39 @@ static void send_payloads(struct round *round, struct slot slots[], size_t count
         const struct parcel *first = slots[next].parcel;
         struct engine_message message = { .data = first->data,
                                           .length = first->length,
-                                          .channel = payload_channel(round->key),
+                                          .channel = payload_channel(epoch->key),
                                           .recipients = recipients,
-                                          .wish = round->space.wish,
-                                          .done = round_borrow(round) };
+                                          .wish = epoch->space.wish,
+                                          .done = epoch_retain(epoch) };
 
         for (; next < count && slots[next].parcel->data == first->data &&
                slots[next].parcel->length == first->length &&
                message.recipient_count < ENGINE_MAX_RECIPIENTS;
              next++)
             recipients[message.recipient_count++] =
-                (struct engine_recipient){ round_engine_rank(round, slots[next].parcel->rank),
-                                           round->exchange->priority,
-                                           payload_tag(round->key, slots[next].index) };
-        engine_send(round->exchanger->engine, &message);
+                (struct engine_recipient){ epoch_engine_rank(epoch, slots[next].parcel->rank),
+                                           epoch->exchange->priority,
+                                           payload_tag(epoch->key, slots[next].index) };
+        engine_send(epoch->exchanger->engine, &message);
     }
     free(recipients);
 }
 
-uint64_t dispatch_parcels(struct round *round)
+uint64_t dispatch_parcels(struct epoch *epoch)
 {
-    const struct exchange *exchange = round->exchange;
+    const struct exchange *exchange = epoch->exchange;
     struct slot *slots = allocate(exchange->parcel_count * sizeof(*slots));
     size_t apart = 0;
 
     for (size_t i = 0; i < exchange->parcel_count; i++)
         slots[i].parcel = &exchange->parcels[i];
 
-    uint64_t manifests = send_manifests(round, slots, exchange->parcel_count);
+    uint64_t manifests = send_manifests(epoch, slots, exchange->parcel_count);
 
     for (size_t i = 0; i < exchange->parcel_count; i++)
         if (entry_of(slots[i].parcel).state == ENTRY_APART)
             slots[apart++] = slots[i];
-    send_payloads(round, slots, apart);
+    send_payloads(epoch, slots, apart);
     free(slots);
     return manifests;
 }

@@ -5,7 +5,7 @@
 
 #include <utlist.h>
 
-#include "exchange/letter.h"
+#include "exchange/protocol.h"
 #include "util/array.h"
 #include "util/log.h"
 
@@ -77,15 +77,15 @@ ramify_status exchange_expect(struct exchange *exchange, const char *function, i
 
 void exchange_clear(struct exchange *exchange)
 {
-    struct letter *letter, *next;
+    struct protocol_message *message, *next;
 
     for (size_t i = 0; i < exchange->parcel_count; i++)
         free(exchange->parcels[i].owned);
     for (size_t i = 0; i < exchange->delivery_count; i++)
         if (exchange->deliveries[i].owns_data)
             free(exchange->deliveries[i].message.data);
-    DL_FOREACH_SAFE (exchange->letters, letter, next)
-        free(letter);
+    DL_FOREACH_SAFE (exchange->manifests, message, next)
+        free(message);
     free(exchange->parcels);
     free(exchange->expectations);
     free(exchange->deliveries);

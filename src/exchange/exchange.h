@@ -9,7 +9,7 @@
 
 #include "util/completion.h"
 
-/* Its index must fit in a tag, beside the round. */
+/* Its index must fit in a tag, beside the epoch. */
 enum {
     EXCHANGE_MAX_PARCELS = INT32_MAX
 };
@@ -49,8 +49,8 @@ struct exchange {
     struct expectation *expectations;
     struct delivery *deliveries;
     size_t parcel_count, expectation_count, delivery_count;
-    struct letter *letters; /* small payloads stay in them */
-    struct round *round;    /* while it runs */
+    struct protocol_message *manifests; /* small payloads stay in them */
+    struct epoch *epoch;                /* while it runs */
 };
 
 /* Log the cause, and evaluate to the status, which the exchange keeps if it is its first error. */

@@ -1,33 +1,33 @@
-/* Brings letters and exchanges together in rounds. */
+/* Brings protocol messages and exchanges together in epochs. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include <utlist.h>
 
-#include "exchange/round.h"
+#include "exchange/epoch.h"
 #include "util/memory.h"
 
-static void *place_letter(struct engine_receive *receive, uint64_t length)
+static void *place_message(struct engine_receive *receive, uint64_t length)
 {
     (void)length;
-    return &CONTAINER_OF(receive, struct letter, receive)->head;
+    return &CONTAINER_OF(receive, struct protocol_message, receive)->head;
 }
 
-static void letter_landed(void *argument)
+static void message_received(void *argument)
 {
-    struct letter *letter = argument;
+    struct protocol_message *message = argument;
 
-    DL_APPEND(((struct exchanger *)letter->owner)->unread, letter);
+    DL_APPEND(((struct exchanger *)message->owner)->unread, message);
 }
 
-static struct engine_receive *accept_letter(void *exchanger, int origin, uint64_t length)
+static struct engine_receive *accept_message(void *exchanger, int origin, uint64_t length)
 {
-    struct letter *letter = letter_create(length, exchanger);
+    struct protocol_message *message = protocol_message_create(length, exchanger);
 
-    letter->receive = (struct engine_receive){ .origin = origin,
-                                               .place = place_letter,
-                                               .done = { letter_landed, letter } };
-    return &letter->receive;
+    message->receive = (struct engine_receive){ .origin = origin,
+                                                .place = place_message,
+                                                .done = { message_received, message } };
+    return &message->receive;
 }
 
 struct exchanger *exchanger_create(struct engine *engine)
@@ -35,85 +35,85 @@ struct exchanger *exchanger_create(struct engine *engine)
     struct exchanger *exchanger = allocate_zeroed(1, sizeof(*exchanger));
 
     exchanger->engine = engine;
-    engine_accept(engine, accept_letter, exchanger);
+    engine_accept(engine, accept_message, exchanger);
     return exchanger;
 }
 
 void exchanger_destroy(struct exchanger *exchanger)
 {
-    struct round *round = exchanger->rounds, *next_round;
-    struct letter *letter, *next;
+    struct epoch *epoch = exchanger->epochs, *next_epoch;
+    struct protocol_message *message, *next;
 
-    HASH_CLEAR(hh, exchanger->rounds);
-    for (; round != NULL; round = next_round) {
-        next_round = round->hh.next;
-        DL_FOREACH_SAFE (round->early, letter, next) {
-            if (letter->head.entry_count > 0)
+    HASH_CLEAR(hh, exchanger->epochs);
+    for (; epoch != NULL; epoch = next_epoch) {
+        next_epoch = epoch->hh.next;
+        DL_FOREACH_SAFE (epoch->early, message, next) {
+            if (message->head.entry_count > 0)
                 log_warning("nobody received the %" PRIu32
                             " messages that rank %d sent in exchange %" PRIu64,
-                            letter->head.entry_count, letter->receive.origin, round->key.number);
-            free(letter);
+                            message->head.entry_count, message->receive.origin, epoch->key.number);
+            free(message);
         }
-        free(round);
+        free(epoch);
     }
     free(exchanger);
 }
 
-/* The caller holds a debt, which keeps the round alive. */
-static void read_letter(struct round *round, struct letter *letter)
+/* The caller holds a reference, which keeps the epoch alive. */
+static void read_message(struct epoch *epoch, struct protocol_message *message)
 {
-    const struct letter_head *head = &letter->head;
-    bool knows_senders = round->exchange->knows_senders;
+    const struct protocol_head *head = &message->head;
+    bool knows_senders = epoch->exchange->knows_senders;
 
-    if (head->source < 0 || head->source >= round->exchange->size)
+    if (head->source < 0 || head->source >= epoch->exchange->size)
         log_fatal("rank %d takes part in exchange %" PRIu64 " as rank %d, which is out of range",
-                  letter->receive.origin, round->key.number, head->source);
-    if (((head->flags & LETTER_KNOWS_SENDERS) != 0) != knows_senders)
+                  message->receive.origin, epoch->key.number, head->source);
+    if (((head->flags & PROTOCOL_KNOWS_SENDERS) != 0) != knows_senders)
         log_fatal("exchange %" PRIu64 " has %s senders here, but not on rank %d: ranks must start "
                   "the same exchanges in the same order",
-                  round->key.number, knows_senders ? "known" : "unknown", head->source);
+                  epoch->key.number, knows_senders ? "known" : "unknown", head->source);
     if (!knows_senders)
-        consensus_read(round, head);
-    if (head->kind == LETTER_MANIFEST)
-        intake_read(round, letter);
+        consensus_read(epoch, head);
+    if (head->kind == PROTOCOL_MANIFEST)
+        intake_read(epoch, message);
     else
-        free(letter);
+        free(message);
 }
 
 void exchanger_start(struct exchanger *exchanger, struct space *space, struct exchange *exchange,
                      struct completion done)
 {
-    struct round *round = round_of(exchanger, (struct round_key){ space->id, space->rounds++ });
-    struct letter *letter, *next;
+    struct epoch *epoch = epoch_of(exchanger, (struct epoch_key){ space->id, space->epochs++ });
+    struct protocol_message *message, *next;
 
     exchanger->activity++;
-    exchange->round = round;
-    round->exchange = exchange;
-    round->space = *space;
-    round->done = done;
-    round->debts = 1;
+    exchange->epoch = epoch;
+    epoch->exchange = exchange;
+    epoch->space = *space;
+    epoch->done = done;
+    epoch->references = 1;
 
-    uint64_t manifests = dispatch_parcels(round);
+    uint64_t manifests = dispatch_parcels(epoch);
 
     if (exchange->knows_senders)
-        intake_start(round);
+        intake_start(epoch);
     else
-        consensus_start(round, manifests);
-    DL_FOREACH_SAFE (round->early, letter, next)
-        read_letter(round, letter);
-    round->early = NULL;
-    round_pay(round);
+        consensus_start(epoch, manifests);
+    DL_FOREACH_SAFE (epoch->early, message, next)
+        read_message(epoch, message);
+    epoch->early = NULL;
+    epoch_release(epoch);
 }
 
 void exchanger_abandon(struct exchange *exchange)
 {
-    struct round *round = exchange->round;
+    struct epoch *epoch = exchange->epoch;
 
     log_warning("exchange %" PRIu64 " is cancelled: another rank has not played its part",
-                round->key.number);
+                epoch->key.number);
     exchange_note_error(exchange, RAMIFY_CANCELLED);
-    round->debts = 1;
-    round_pay(round);
+    epoch->references = 1;
+    epoch_release(epoch);
 }
 
 void exchanger_report(const void *owner, double age, struct report *report)
@@ -122,32 +122,33 @@ void exchanger_report(const void *owner, double age, struct report *report)
     report_collective(report, "an exchange", age);
 }
 
-static void route_letter(struct exchanger *exchanger, struct letter *letter)
+static void route_message(struct exchanger *exchanger, struct protocol_message *message)
 {
-    if (!letter_is_valid(letter))
-        log_fatal("rank %d sent a letter of an exchange that is not valid", letter->receive.origin);
+    if (!protocol_message_is_valid(message))
+        log_fatal("rank %d sent a protocol message of an exchange that is not valid",
+                  message->receive.origin);
 
-    struct round *round = round_of(exchanger, letter->head.round);
+    struct epoch *epoch = epoch_of(exchanger, message->head.epoch);
 
-    if (round->exchange == NULL) {
-        DL_APPEND(round->early, letter);
+    if (epoch->exchange == NULL) {
+        DL_APPEND(epoch->early, message);
         return;
     }
-    round->debts++;
-    read_letter(round, letter);
-    round_pay(round);
+    epoch->references++;
+    read_message(epoch, message);
+    epoch_release(epoch);
 }
 
 bool exchanger_advance(struct exchanger *exchanger)
 {
-    struct letter *letter;
+    struct protocol_message *message;
 
     if (exchanger->unread == NULL)
         return false;
-    while ((letter = exchanger->unread) != NULL) {
-        DL_DELETE(exchanger->unread, letter);
+    while ((message = exchanger->unread) != NULL) {
+        DL_DELETE(exchanger->unread, message);
         exchanger->activity++;
-        route_letter(exchanger, letter);
+        route_message(exchanger, message);
     }
     return true;
 }

@@ -1,8 +1,8 @@
 /*
  * Runs sparse exchanges over an engine, under the engine's rules for threads and completions.
  *
- * Where senders are unknown this is NBX: each manifest is answered by a receipt, and a rank that
- * has all its receipts enters a barrier. Once that ends, every manifest has arrived.
+ * Where senders are unknown this is NBX: each manifest is answered by an ACK, and a rank that
+ * has all its ACKs enters a barrier. Once that ends, every manifest has arrived.
  */
 #ifndef RAMIFY_EXCHANGE_EXCHANGER_H
 #define RAMIFY_EXCHANGE_EXCHANGER_H
@@ -15,7 +15,7 @@ struct space {
     uint64_t id;        /* below 2^62, and equal on those ranks */
     const int *members; /* their ranks in the engine; NULL if they are the same */
     struct plan wish;   /* for payloads */
-    uint64_t rounds;    /* started so far */
+    uint64_t epochs;    /* started so far */
 };
 
 struct exchanger;
@@ -35,10 +35,10 @@ void exchanger_abandon(struct exchange *exchange);
 /* The line of a hang report for whatever owns a running exchange. */
 void exchanger_report(const void *owner, double age, struct report *report);
 
-/* Answer the letters that the engine has delivered, and return whether there were any. */
+/* Answer the protocol messages that the engine has delivered, and return whether there were any. */
 bool exchanger_advance(struct exchanger *exchanger);
 
-/* How many exchanges it has started and letters it has handled. From any thread. */
+/* How many exchanges it has started and protocol messages it has handled. From any thread. */
 uint64_t exchanger_activity(const struct exchanger *exchanger);
 
 #endif

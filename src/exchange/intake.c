@@ -1,11 +1,11 @@
-/* The receiving side of a round: checking manifests, and finding room for what they list. */
+/* The receiving side of an epoch: checking manifests, and finding room for what they list. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <utlist.h>
 
-#include "exchange/round.h"
+#include "exchange/epoch.h"
 #include "util/array.h"
 
 /* One sender's expectations. */
@@ -14,9 +14,9 @@ struct terms {
     size_t count;
 };
 
-struct landing {
+struct payload_receive {
     struct engine_receive receive;
-    struct round *round;
+    struct epoch *epoch;
     void *target;
     uint64_t length;
 };
@@ -28,14 +28,14 @@ static int compare_expectations(const void *first, const void *second)
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->sequence, b->sequence);
 }
 
-void intake_start(struct round *round)
+void intake_start(struct epoch *epoch)
 {
-    struct exchange *exchange = round->exchange;
+    struct exchange *exchange = epoch->exchange;
     const struct expectation *all = exchange->expectations;
 
     SORT(exchange->expectations, exchange->expectation_count, compare_expectations);
     for (size_t i = 0; i < exchange->expectation_count; i++)
-        round->debts += i == 0 || all[i].rank != all[i - 1].rank;
+        epoch->references += i == 0 || all[i].rank != all[i - 1].rank;
 }
 
 static int compare_with_rank(const void *rank, const void *expectation)
@@ -84,8 +84,8 @@ static bool is_as_expected(struct exchange *exchange, struct terms terms,
     return false;
 }
 
-/* `enclosure` is NULL if the payload travels apart. */
-static bool find_room(struct exchange *exchange, struct delivery *delivery, void *enclosure)
+/* `inline_data` is NULL if the payload travels apart. */
+static bool find_room(struct exchange *exchange, struct delivery *delivery, void *inline_data)
 {
     ramify_message *message = &delivery->message;
 
@@ -93,11 +93,11 @@ static bool find_room(struct exchange *exchange, struct delivery *delivery, void
         return true;
     if (exchange->allocator != NULL) {
         message->data = exchange->allocator(message, exchange->allocator_argument);
-        if (message->data != NULL && enclosure != NULL)
-            memcpy(message->data, enclosure, message->length);
+        if (message->data != NULL && inline_data != NULL)
+            memcpy(message->data, inline_data, message->length);
     } else {
-        delivery->owns_data = enclosure == NULL;
-        message->data = enclosure != NULL ? enclosure : malloc(message->length);
+        delivery->owns_data = inline_data == NULL;
+        message->data = inline_data != NULL ? inline_data : malloc(message->length);
     }
     if (message->data == NULL)
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY,
@@ -110,45 +110,45 @@ static bool find_room(struct exchange *exchange, struct delivery *delivery, void
 
 static void *place(struct engine_receive *receive, uint64_t length)
 {
-    const struct landing *landing = CONTAINER_OF(receive, struct landing, receive);
+    const struct payload_receive *payload = CONTAINER_OF(receive, struct payload_receive, receive);
 
-    if (length != landing->length)
+    if (length != payload->length)
         log_fatal("rank %d announced %" PRIu64 " bytes in an exchange, but sent %" PRIu64,
-                  receive->origin, landing->length, length);
-    return landing->target;
+                  receive->origin, payload->length, length);
+    return payload->target;
 }
 
-static void landed(void *argument)
+static void payload_received(void *argument)
 {
-    struct landing *landing = argument;
+    struct payload_receive *payload = argument;
 
-    round_pay(landing->round);
-    free(landing);
+    epoch_release(payload->epoch);
+    free(payload);
 }
 
 /* A message without data is consumed, so that nothing of it stays behind. */
-static void receive_payload(struct round *round, const ramify_message *message)
+static void receive_payload(struct epoch *epoch, const ramify_message *message)
 {
-    struct landing *landing = allocate(sizeof(*landing));
+    struct payload_receive *payload = allocate(sizeof(*payload));
 
-    *landing = (struct landing){
-        .receive = { .origin = round_engine_rank(round, message->source),
-                     .channel = payload_channel(round->key),
-                     .tag = payload_tag(round->key, (uint32_t)message->index),
+    *payload = (struct payload_receive){
+        .receive = { .origin = epoch_engine_rank(epoch, message->source),
+                     .channel = payload_channel(epoch->key),
+                     .tag = payload_tag(epoch->key, (uint32_t)message->index),
                      .place = place,
-                     .done = { landed, landing } },
-        .round = round,
+                     .done = { payload_received, payload } },
+        .epoch = epoch,
         .target = message->data,
         .length = message->length,
     };
-    round->debts++;
-    engine_receive(round->exchanger->engine, &landing->receive);
+    epoch->references++;
+    engine_receive(epoch->exchanger->engine, &payload->receive);
 }
 
-static void take_entry(struct round *round, struct terms terms, struct letter *manifest,
-                       uint32_t index, void *enclosure)
+static void take_entry(struct epoch *epoch, struct terms terms, struct protocol_message *manifest,
+                       uint32_t index, void *inline_data)
 {
-    struct exchange *exchange = round->exchange;
+    struct exchange *exchange = epoch->exchange;
     const struct entry *entry = &manifest->entries[index];
     struct delivery delivery = { { manifest->head.source, index, entry->length, entry->count,
                                    NULL },
@@ -159,16 +159,16 @@ static void take_entry(struct round *round, struct terms terms, struct letter *m
                       "exchange: message %" PRIu32 " from rank %d was lost to an error there",
                       index, manifest->head.source);
     else if ((!exchange->knows_senders || is_as_expected(exchange, terms, &delivery)) &&
-             find_room(exchange, &delivery, entry->state == ENTRY_ENCLOSED ? enclosure : NULL))
+             find_room(exchange, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL))
         APPEND(exchange->deliveries, exchange->delivery_count, delivery);
     if (entry->state == ENTRY_APART)
-        receive_payload(round, &delivery.message);
+        receive_payload(epoch, &delivery.message);
 }
 
 static void check_none_is_missing(struct exchange *exchange, struct terms terms,
-                                  const struct letter_head *head)
+                                  const struct protocol_head *head)
 {
-    bool misaddressed = (head->flags & LETTER_MISADDRESSED) != 0;
+    bool misaddressed = (head->flags & PROTOCOL_MISADDRESSED) != 0;
 
     if (head->entry_count < terms.count)
         EXCHANGE_FAIL(exchange, misaddressed ? RAMIFY_ERR_PEER : RAMIFY_ERR_MISMATCH,
@@ -177,19 +177,19 @@ static void check_none_is_missing(struct exchange *exchange, struct terms terms,
                       misaddressed ? ": it addressed one to a rank that is out of range" : "");
 }
 
-void intake_read(struct round *round, struct letter *manifest)
+void intake_read(struct epoch *epoch, struct protocol_message *manifest)
 {
-    struct exchange *exchange = round->exchange;
+    struct exchange *exchange = epoch->exchange;
     struct terms terms = terms_of(exchange, manifest->head.source);
-    char *enclosure =
-        (char *)&manifest->head + letter_enclosures_offset(manifest->head.entry_count);
+    char *inline_data =
+        (char *)&manifest->head + protocol_inline_offset(manifest->head.entry_count);
 
-    DL_APPEND(exchange->letters, manifest);
+    DL_APPEND(exchange->manifests, manifest);
     check_none_is_missing(exchange, terms, &manifest->head);
     for (uint32_t index = 0; index < manifest->head.entry_count; index++) {
-        take_entry(round, terms, manifest, index, enclosure);
-        enclosure += entry_enclosure_size(&manifest->entries[index]);
+        take_entry(epoch, terms, manifest, index, inline_data);
+        inline_data += entry_inline_size(&manifest->entries[index]);
     }
     if (terms.count > 0)
-        round_pay(round);
+        epoch_release(epoch);
 }

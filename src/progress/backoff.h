@@ -1,4 +1,4 @@
-/* What a thread does after a round in which nothing happened. */
+/* What a thread does after a step in which nothing happened. */
 #ifndef RAMIFY_PROGRESS_BACKOFF_H
 #define RAMIFY_PROGRESS_BACKOFF_H
 

@@ -23,13 +23,13 @@ static void catch_unless_taken(int number)
                   NULL);
 }
 
-void watch_start(struct watch *watch, const struct progress_habits *habits)
+void watch_start(struct watch *watch, const struct progress_settings *settings)
 {
-    *watch = (struct watch){ .patience = (int64_t)(habits->watchdog * SECOND) };
-    if (habits->report_signal == 0)
+    *watch = (struct watch){ .timeout = (int64_t)(settings->watchdog * SECOND) };
+    if (settings->report_signal == 0)
         return;
     watch->signals_seen = signals;
-    catch_unless_taken(habits->report_signal);
+    catch_unless_taken(settings->report_signal);
 }
 
 static void list_pending(const struct progress *progress, struct report *report)
@@ -45,30 +45,30 @@ static void list_pending(const struct progress *progress, struct report *report)
 }
 
 /* Once for each silence. */
-static bool is_time_to_bark(struct watch *watch, bool advanced)
+static bool expires(struct watch *watch, bool advanced)
 {
     if (advanced) {
         watch->quiet_since = 0;
-        watch->has_barked = false;
+        watch->has_expired = false;
     }
-    if (advanced || watch->patience == 0 || watch->has_barked)
+    if (advanced || watch->timeout == 0 || watch->has_expired)
         return false;
 
     int64_t now = monotonic_nanoseconds();
 
     if (watch->quiet_since == 0)
         watch->quiet_since = now;
-    watch->has_barked = now - watch->quiet_since >= watch->patience;
-    return watch->has_barked;
+    watch->has_expired = now - watch->quiet_since >= watch->timeout;
+    return watch->has_expired;
 }
 
-void watch_round(struct progress *progress, bool advanced)
+void watch_step(struct progress *progress, bool advanced)
 {
     struct watch *watch = &progress->watch;
     unsigned signals_now = watch->signals_seen != 0 ? signals : 0;
     bool is_asked = signals_now != watch->signals_seen;
 
-    if (!is_time_to_bark(watch, advanced) && !is_asked)
+    if (!expires(watch, advanced) && !is_asked)
         return;
 
     struct report report = { .reason = is_asked ? "signal" : "RAMIFY_WATCHDOG" };

@@ -4,21 +4,21 @@
 
 /* After this much silence, a waiter sleeps and leaves the polling to the dedicated thread. */
 enum {
-    PATIENCE = 200 * MICROSECOND
+    HELP_TIMEOUT = 200 * MICROSECOND
 };
 
-static enum round_result try_round(struct progress *progress)
+static enum step_result try_step(struct progress *progress)
 {
-    enum round_result result = ROUND_NEEDS_THREAD;
+    enum step_result result = STEP_NEEDS_THREAD;
 
-    if (pthread_mutex_trylock(&progress->baton) != 0)
-        return ROUND_IDLE;
+    if (pthread_mutex_trylock(&progress->lock) != 0)
+        return STEP_IDLE;
     if (progress->welcomes_helpers)
-        result = round_run(progress, true);
-    if (result == ROUND_IDLE && progress->helpers > 0)
+        result = step_run(progress, true);
+    if (result == STEP_IDLE && progress->helpers > 0)
         progress_report(progress, PROGRESS_POLLING);
-    progress->helped_rounds++;
-    pthread_mutex_unlock(&progress->baton);
+    progress->helped_steps++;
+    pthread_mutex_unlock(&progress->lock);
     return result;
 }
 
@@ -27,19 +27,19 @@ bool progress_help(struct progress *progress)
     if (!progress->welcomes_helpers)
         return false;
 
-    enum round_result result = try_round(progress);
+    enum step_result result = try_step(progress);
 
-    if (result == ROUND_NEEDS_THREAD)
-        progress_summon(progress);
-    return result == ROUND_ADVANCED;
+    if (result == STEP_NEEDS_THREAD)
+        progress_wake(progress);
+    return result == STEP_ADVANCED;
 }
 
 bool progress_test(struct progress *progress, struct latch *latch)
 {
-    if (!latch_count_while_closed(latch, &progress->visitors))
+    if (!latch_count_while_closed(latch, &progress->references))
         return true;
     progress_help(progress);
-    progress->visitors--;
+    progress->references--;
     return latch_is_open(latch);
 }
 
@@ -49,13 +49,13 @@ static bool help_until_open(struct progress *progress, struct latch *latch)
     int64_t give_up = 0;
 
     for (;;) {
-        enum round_result result = try_round(progress);
+        enum step_result result = try_step(progress);
 
-        if (result == ROUND_NEEDS_THREAD)
+        if (result == STEP_NEEDS_THREAD)
             return false;
         if (latch_is_open(latch))
             return true;
-        if (result == ROUND_ADVANCED) {
+        if (result == STEP_ADVANCED) {
             give_up = 0;
             continue;
         }
@@ -63,7 +63,7 @@ static bool help_until_open(struct progress *progress, struct latch *latch)
         int64_t now = monotonic_nanoseconds();
 
         if (give_up == 0)
-            give_up = now + PATIENCE;
+            give_up = now + HELP_TIMEOUT;
         else if (now > give_up)
             return false;
         if (progress->owns_core)
@@ -76,7 +76,7 @@ static bool help_until_open(struct progress *progress, struct latch *latch)
 
 void progress_wait(struct progress *progress, struct latch *latch)
 {
-    if (!latch_count_while_closed(latch, &progress->visitors))
+    if (!latch_count_while_closed(latch, &progress->references))
         return;
     if (progress->welcomes_helpers) {
         progress->helpers++;
@@ -85,8 +85,8 @@ void progress_wait(struct progress *progress, struct latch *latch)
 
         progress->helpers--;
         if (!open)
-            progress_summon(progress);
+            progress_wake(progress);
     }
-    progress->visitors--;
+    progress->references--;
     latch_wait(latch);
 }

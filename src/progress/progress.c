@@ -17,25 +17,25 @@ enum {
 
 /* Sleep until there is work or, if there is one, the deadline passes. Returns false to end the
  * thread. */
-static bool doze(struct progress *progress, const struct timespec *deadline)
+static bool sleep_until_woken(struct progress *progress, const struct timespec *deadline)
 {
     progress_report(progress, PROGRESS_SLEEPING);
-    pthread_mutex_lock(&progress->lock);
-    if (progress->inbox == NULL && !progress->summoned && !progress->stopping) {
+    pthread_mutex_lock(&progress->inbox_lock);
+    if (progress->inbox == NULL && !progress->woken && !progress->stopping) {
         if (deadline == NULL)
-            pthread_cond_wait(&progress->wake, &progress->lock);
+            pthread_cond_wait(&progress->wake, &progress->inbox_lock);
         else
-            pthread_cond_timedwait(&progress->wake, &progress->lock, deadline);
+            pthread_cond_timedwait(&progress->wake, &progress->inbox_lock, deadline);
     }
-    progress->summoned = false;
+    progress->woken = false;
 
     bool goes_on = !progress->stopping;
 
-    pthread_mutex_unlock(&progress->lock);
+    pthread_mutex_unlock(&progress->inbox_lock);
     return goes_on;
 }
 
-/* Returns false if it was summoned. */
+/* Returns false if it was woken. */
 static bool stand_by(struct progress *progress)
 {
     int64_t end = monotonic_nanoseconds() + STAND_BY_TIME;
@@ -46,26 +46,26 @@ static bool stand_by(struct progress *progress)
             sched_yield();
         return true;
     }
-    pthread_mutex_lock(&progress->lock);
+    pthread_mutex_lock(&progress->inbox_lock);
     progress->standing_by = true;
-    if (progress->helpers > 0 && !progress->summoned)
-        pthread_cond_timedwait(&progress->wake, &progress->lock, &deadline);
+    if (progress->helpers > 0 && !progress->woken)
+        pthread_cond_timedwait(&progress->wake, &progress->inbox_lock, &deadline);
 
-    bool summoned = progress->summoned;
+    bool woken = progress->woken;
 
-    progress->standing_by = progress->summoned = false;
-    pthread_mutex_unlock(&progress->lock);
-    return !summoned;
+    progress->standing_by = progress->woken = false;
+    pthread_mutex_unlock(&progress->inbox_lock);
+    return !woken;
 }
 
-/* A helper that has lost its core does no rounds, and nothing may wait for it. */
+/* A helper that has lost its core does no steps, and nothing may wait for it. */
 static void stand_by_while_helped(struct progress *progress)
 {
-    unsigned rounds;
+    unsigned steps;
 
     do {
-        rounds = progress->helped_rounds;
-    } while (stand_by(progress) && progress->helpers > 0 && progress->helped_rounds != rounds);
+        steps = progress->helped_steps;
+    } while (stand_by(progress) && progress->helpers > 0 && progress->helped_steps != steps);
 }
 
 static bool rest(struct progress *progress, bool in_transit)
@@ -74,7 +74,7 @@ static bool rest(struct progress *progress, bool in_transit)
 
     switch (backoff_next(&progress->backoff, monotonic_nanoseconds(), in_transit, &deadline)) {
     case BACKOFF_NAP:
-        return doze(progress, &deadline);
+        return sleep_until_woken(progress, &deadline);
     case BACKOFF_YIELD:
         yield_core(&progress->backoff.yields);
         break;
@@ -91,30 +91,30 @@ static void *run(void *argument)
 
     pthread_setname_np(pthread_self(), "ramify");
     for (;;) {
-        pthread_mutex_lock(&progress->baton);
+        pthread_mutex_lock(&progress->lock);
 
-        bool idle = round_run(progress, false) == ROUND_IDLE;
-        bool listening = round_is_listening(progress);
-        bool in_transit = idle && listening && round_in_transit(progress);
+        bool idle = step_run(progress, false) == STEP_IDLE;
+        bool listening = step_is_listening(progress);
+        bool in_transit = idle && listening && step_in_transit(progress);
 
-        pthread_mutex_unlock(&progress->baton);
+        pthread_mutex_unlock(&progress->lock);
         if (progress->helpers > 0) {
             stand_by_while_helped(progress);
             idle = false;
         }
         if (!idle)
             backoff_reset(&progress->backoff);
-        else if (!(listening ? rest(progress, in_transit) : doze(progress, NULL)))
+        else if (!(listening ? rest(progress, in_transit) : sleep_until_woken(progress, NULL)))
             return NULL;
     }
 }
 
-void progress_summon(struct progress *progress)
+void progress_wake(struct progress *progress)
 {
-    pthread_mutex_lock(&progress->lock);
-    progress->summoned = true;
+    pthread_mutex_lock(&progress->inbox_lock);
+    progress->woken = true;
     pthread_cond_signal(&progress->wake);
-    pthread_mutex_unlock(&progress->lock);
+    pthread_mutex_unlock(&progress->inbox_lock);
 }
 
 struct progress *progress_create(void)
@@ -122,8 +122,8 @@ struct progress *progress_create(void)
     struct progress *progress = allocate_zeroed(1, sizeof(*progress));
     pthread_condattr_t monotonic;
 
+    pthread_mutex_init(&progress->inbox_lock, NULL);
     pthread_mutex_init(&progress->lock, NULL);
-    pthread_mutex_init(&progress->baton, NULL);
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&progress->wake, &monotonic);
@@ -139,45 +139,46 @@ struct progress *progress_create(void)
 void progress_set_paused(struct progress *progress, bool paused)
 {
     if (paused)
-        pthread_mutex_lock(&progress->baton);
+        pthread_mutex_lock(&progress->lock);
     else
-        pthread_mutex_unlock(&progress->baton);
+        pthread_mutex_unlock(&progress->lock);
 }
 
 void progress_destroy(struct progress *progress)
 {
-    pthread_mutex_lock(&progress->lock);
+    pthread_mutex_lock(&progress->inbox_lock);
     progress->stopping = true;
     pthread_cond_signal(&progress->wake);
-    pthread_mutex_unlock(&progress->lock);
+    pthread_mutex_unlock(&progress->inbox_lock);
     pthread_join(progress->thread, NULL);
-    while (progress->visitors > 0)
+    while (progress->references > 0)
         sched_yield();
     pthread_cond_destroy(&progress->wake);
-    pthread_mutex_destroy(&progress->baton);
     pthread_mutex_destroy(&progress->lock);
+    pthread_mutex_destroy(&progress->inbox_lock);
     free(progress);
 }
 
-/* Counted under the lock: a job that a count includes must be ahead of the counter's next one. */
+/* Counted under the inbox's lock: a job that a count includes must be ahead of the counter's next
+ * one. */
 void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
                      void *owner, unsigned flags)
 {
     *job = (struct job){ .flags = flags, .type = type, .owner = owner, .progress = progress };
-    pthread_mutex_lock(&progress->lock);
+    pthread_mutex_lock(&progress->inbox_lock);
     DL_APPEND(progress->inbox, job);
     progress->submissions += (flags & JOB_IS_CALL) == 0;
-    progress->has_mail = true;
+    progress->has_new_jobs = true;
     if (!progress->standing_by || (flags & JOB_IS_AWAITED) == 0)
         pthread_cond_signal(&progress->wake);
-    pthread_mutex_unlock(&progress->lock);
+    pthread_mutex_unlock(&progress->inbox_lock);
 }
 
 uint64_t progress_submissions(struct progress *progress)
 {
-    pthread_mutex_lock(&progress->lock);
+    pthread_mutex_lock(&progress->inbox_lock);
     uint64_t submissions = progress->submissions;
-    pthread_mutex_unlock(&progress->lock);
+    pthread_mutex_unlock(&progress->inbox_lock);
     return submissions;
 }
 
@@ -220,13 +221,13 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
     latch_destroy(&call.finished);
 }
 
-void progress_set_habits(struct progress *progress, struct progress_habits habits)
+void progress_configure(struct progress *progress, struct progress_settings settings)
 {
-    progress->listens_always = habits.listens_always;
-    progress->welcomes_helpers = habits.welcomes_helpers;
-    progress->owns_core = habits.owns_core;
-    progress->backoff = (struct backoff){ .own_core = habits.owns_core };
-    watch_start(&progress->watch, &habits);
+    progress->listens_always = settings.listens_always;
+    progress->welcomes_helpers = settings.welcomes_helpers;
+    progress->owns_core = settings.owns_core;
+    progress->backoff = (struct backoff){ .own_core = settings.owns_core };
+    watch_start(&progress->watch, &settings);
 }
 
 void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity))

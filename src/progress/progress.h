@@ -1,6 +1,8 @@
 /*
- * The progress thread, and those who help it. Other threads hand over jobs. Whoever holds the baton
- * starts them, polls, and finishes them, each in order, so what it drives needs no other lock.
+ * The progress thread, and those who help it. Other threads hand over jobs. In one step, whoever
+ * holds the progress lock starts them, polls, and finishes them, each in order, so what it drives
+ * needs no other lock.
+ *
  * "The progress thread" elsewhere means that holder, unless it speaks of a user's callback.
  *
  * Unless it is told to listen always, it polls only while a job is unfinished. A program below
@@ -66,11 +68,11 @@ uint64_t progress_submissions(struct progress *progress);
 
 bool progress_is_current(const struct progress *progress);
 
-/* Do a round of the work, if helpers are welcome and nobody else is at it. Returns whether anything
+/* Do a step of the work, if helpers are welcome and nobody else is at it. Returns whether anything
  * happened. */
 bool progress_help(struct progress *progress);
 
-/* Whether a latch is open that a job's `finish` opens, after a round of help. If it is open
+/* Whether a latch is open that a job's `finish` opens, after a step of help. If it is open
  * already, `progress` may be gone. */
 bool progress_test(struct progress *progress, struct latch *latch);
 
@@ -83,7 +85,7 @@ void progress_wait(struct progress *progress, struct latch *latch);
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument);
 
-/* Wait for the current round to end, and allow no other until the same thread ends the pause. */
+/* Wait for the current step to end, and allow no other until the same thread ends the pause. */
 void progress_set_paused(struct progress *progress, bool paused);
 
 /* No job may be left. */
@@ -93,7 +95,7 @@ void progress_destroy(struct progress *progress);
 
 struct completion job_completion(struct job *job);
 
-struct progress_habits {
+struct progress_settings {
     bool listens_always;
     bool welcomes_helpers; /* needs listens_always */
     bool owns_core;        /* it then spins instead of napping */
@@ -104,7 +106,7 @@ struct progress_habits {
 };
 
 /* From a progress_call(). */
-void progress_set_habits(struct progress *progress, struct progress_habits habits);
+void progress_configure(struct progress *progress, struct progress_settings settings);
 
 enum progress_activity {
     PROGRESS_WORKING,
@@ -113,7 +115,7 @@ enum progress_activity {
     PROGRESS_ACTIVITIES,
 };
 
-/* From a progress_call(). The observer is told after each round, on any thread. NULL removes it. */
+/* From a progress_call(). The observer is told after each step, on any thread. NULL removes it. */
 void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity));
 
 void progress_add_poller(struct progress *progress, struct poller *poller);

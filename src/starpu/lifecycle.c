@@ -11,11 +11,11 @@
 #include "endpoint/agreement.h"
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
-#include "starpu/census.h"
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
-#include "starpu/comm/greeting.h"
+#include "starpu/comm/handshake.h"
 #include "starpu/idle.h"
+#include "starpu/request_counters.h"
 #include "starpu/seam/libraries.h"
 #include "starpu/trace.h"
 #include "util/log.h"
@@ -146,19 +146,19 @@ static void await_tasks_and_their_requests(void)
 {
     uint64_t posted;
 
-    greetings_await_stragglers();
+    handshakes_await_stragglers();
     do {
-        posted = census_await(CENSUS_READY);
-        census_await(CENSUS_FOREIGN_FINISHED);
+        posted = request_counter_await(REQUESTS_READY);
+        request_counter_await(REQUESTS_FOREIGN_FINISHED);
         starpu_task_wait_for_all();
-    } while (census_read(CENSUS_POSTED) != posted);
+    } while (request_counter_read(REQUESTS_POSTED) != posted);
 }
 
 void lifecycle_stop(void **unused)
 {
     (void)unused;
     backend_require_blocking_allowed("starpu_mpi_shutdown");
-    census_await(CENSUS_FOREIGN_FINISHED);
+    request_counter_await(REQUESTS_FOREIGN_FINISHED);
     idle_workers_dismiss();
     endpoint_close(&backend, await_tasks_and_their_requests);
     progress_call(backend.progress, stop_on_thread, NULL);

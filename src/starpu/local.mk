@@ -36,7 +36,7 @@ include_HEADERS += include/ramify_starpu.h
 pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
-	src/starpu/census.c src/starpu/census.h \
+	src/starpu/request_counters.c src/starpu/request_counters.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
@@ -48,16 +48,16 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/comm/barrier.c src/starpu/comm/barrier.h \
 	src/starpu/comm/channel.c src/starpu/comm/channel.h \
 	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \
-	src/starpu/comm/greeting.c src/starpu/comm/greeting.h \
+	src/starpu/comm/handshake.c src/starpu/comm/handshake.h \
 	src/starpu/data/datatype.c src/starpu/data/datatype.h \
 	src/starpu/data/layout.c src/starpu/data/layout.h \
 	src/starpu/data/payload.c src/starpu/data/payload.h \
 	src/starpu/data/transfer.c \
-	src/starpu/exchange/courier.c src/starpu/exchange/courier.h \
+	src/starpu/exchange/handle_transfer.c src/starpu/exchange/handle_transfer.h \
 	src/starpu/exchange/fetch.c \
 	src/starpu/exchange/handle_exchange.c \
 	src/starpu/exchange/shape.c src/starpu/exchange/shape.h \
-	src/starpu/exchange/turn.c src/starpu/exchange/turn.h
+	src/starpu/exchange/collective.c src/starpu/exchange/collective.h
 if STARPU_1_3
 src_libstarpumpi_@STARPU_API@_la_SOURCES += \
 	src/starpu/seam/table_1_3.c src/starpu/seam/version_1_3.c

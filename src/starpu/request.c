@@ -2,9 +2,9 @@
 
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
-#include "starpu/census.h"
 #include "starpu/comm/channel.h"
-#include "starpu/exchange/courier.h"
+#include "starpu/exchange/handle_transfer.h"
+#include "starpu/request_counters.h"
 #include "starpu/seam/bag.h"
 #include "util/log.h"
 #include "util/memory.h"
@@ -13,7 +13,7 @@ void request_init(struct _starpu_mpi_req *request)
 {
     request->backend = allocate_zeroed(1, sizeof(*request->backend));
     request->backend->request = request;
-    request->backend->audience = courier_audience();
+    request->backend->extra = handle_transfer_extra_recipients();
     latch_init(&request->backend->completed);
 }
 
@@ -36,7 +36,7 @@ void _starpu_mpi_req_willpost(struct _starpu_mpi_req *request)
         log_fatal("a transfer was posted while StarPU-MPI is not running");
     if (request->node_tag.node.comm != backend_initial_comm)
         channel_announce(request->node_tag.node.comm);
-    census_add(CENSUS_POSTED, 1);
+    request_counter_add(REQUESTS_POSTED, 1);
 }
 
 static void fill_status(const struct _starpu_mpi_req *request, size_t length)
@@ -64,7 +64,7 @@ void request_terminate(struct _starpu_mpi_req *request, size_t length)
         _starpu_mpi_request_destroy(request);
     else
         latch_open(&request->backend->completed);
-    census_add(CENSUS_FINISHED, 1);
+    request_counter_add(REQUESTS_FINISHED, 1);
 }
 
 /* A request may be tested after shutdown. */

@@ -19,7 +19,7 @@ struct _starpu_mpi_req_backend {
     struct job job;
     struct _starpu_mpi_req **members;
     unsigned member_count;
-    const struct audience *audience; /* or NULL */
+    const struct extra_recipients *extra; /* or NULL */
     bool foreign;
     struct payload payload;
     struct engine_receive receive;

@@ -7,7 +7,7 @@
 
 #include "link/mpi_check.h"
 #include "starpu/comm/channel.h"
-#include "starpu/exchange/courier.h"
+#include "starpu/exchange/handle_transfer.h"
 #include "util/log.h"
 
 typedef struct _starpu_mpi_req_backend transfer_t;
@@ -141,7 +141,7 @@ void trace_stop(struct progress *progress)
  * be taken for one another's, and for the program's. */
 static starpu_mpi_tag_t traced_tag(starpu_mpi_tag_t tag, int origin)
 {
-    if (!courier_owns_tag(tag))
+    if (!handle_transfer_owns_tag(tag))
         return tag;
     return -1 - (int64_t)(((uint64_t)tag * (uint64_t)mark.ranks + (uint64_t)origin) & INT32_MAX);
 }
@@ -184,7 +184,7 @@ void trace_starting(const transfer_t *transfer)
 void trace_sent(const transfer_t *transfer, const struct _starpu_mpi_req *request, int peer)
 {
     bool is_shared =
-        transfer->member_count > 1 || (transfer->audience != NULL && transfer->audience->count > 0);
+        transfer->member_count > 1 || (transfer->extra != NULL && transfer->extra->count > 0);
     struct _starpu_mpi_req description;
 
     log_transfer(transfer, peer, request->node_tag.data_tag);

@@ -15,12 +15,12 @@ static void do_nothing(void *unused, struct completion done)
 
 static void take_signal(void *progress, struct completion done)
 {
-    progress_set_habits(progress, (struct progress_habits){ .report_signal = SIGUSR2 });
+    progress_configure(progress, (struct progress_settings){ .report_signal = SIGUSR2 });
     completion_run(done);
 }
 
-/* A round looks at the signal after it has finished its calls, so one call would not do. */
-static void await_a_round(struct progress *progress)
+/* A step looks at the signal after it has finished its calls, so one call would not do. */
+static void await_a_step(struct progress *progress)
 {
     progress_call(progress, do_nothing, NULL);
     progress_call(progress, do_nothing, NULL);
@@ -30,7 +30,7 @@ static struct progress *start_and_take_signal(void)
 {
     struct progress *progress = progress_create();
 
-    await_a_round(progress);
+    await_a_step(progress);
     progress_call(progress, take_signal, progress);
     return progress;
 }
@@ -57,7 +57,7 @@ static void signal_and_start_again(void)
     struct progress *progress = start_and_take_signal();
 
     raise(SIGUSR2);
-    await_a_round(progress);
+    await_a_step(progress);
     progress_destroy(progress);
     progress_destroy(start_and_take_signal());
 }
@@ -74,7 +74,7 @@ static void signal_two(void)
 
     raise(SIGUSR2);
     for (int i = 0; i < 2; i++) {
-        await_a_round(both[i]);
+        await_a_step(both[i]);
         progress_destroy(both[i]);
     }
 }
@@ -103,9 +103,9 @@ static void signal_with_a_silent_job(void)
     struct job job;
 
     progress_submit(progress, &job, &type, &job, 0);
-    await_a_round(progress);
+    await_a_step(progress);
     raise(SIGUSR2);
-    await_a_round(progress);
+    await_a_step(progress);
     progress_call(progress, complete, &job);
     progress_destroy(progress);
 }

@@ -4,8 +4,8 @@
 
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
-#include "starpu/census.h"
 #include "starpu/comm/channel.h"
+#include "starpu/request_counters.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -13,7 +13,7 @@ struct barrier {
     MPI_Comm comm;
     bool completing, is_foreign;
     struct engine *foreign_engine; /* if it is to be completed */
-    struct channel *greeted;       /* if it is to be completed, and needs greetings */
+    struct channel *numbered;      /* if it is to be completed, and needs handshakes */
     bool *listeners;               /* on the initial communicator; NULL for all */
 };
 
@@ -27,8 +27,8 @@ static void survey(void *argument, struct completion done)
     barrier->is_foreign = channel->is_foreign;
     if (barrier->completing && channel->is_foreign)
         barrier->foreign_engine = channel_engine(channel);
-    if (barrier->completing && channel_needs_greetings(channel))
-        barrier->greeted = channel;
+    if (barrier->completing && channel_needs_handshakes(channel))
+        barrier->numbered = channel;
     if (barrier->completing && !backend.relays) {
         barrier->listeners = allocate_zeroed((size_t)backend.size, sizeof(bool));
         barrier->listeners[backend.rank] = true;
@@ -57,8 +57,8 @@ static void meet(const struct barrier *barrier)
 {
     if (barrier->is_foreign && backend.relays)
         CHECK_MPI(MPI_Barrier(barrier->comm));
-    else if (barrier->greeted != NULL)
-        progress_call(backend.progress, meet_on_channel, barrier->greeted);
+    else if (barrier->numbered != NULL)
+        progress_call(backend.progress, meet_on_channel, barrier->numbered);
     else
         endpoint_barrier(&backend, barrier->comm);
 }
@@ -106,17 +106,17 @@ int barrier_completing(MPI_Comm comm)
     uint64_t posted;
 
     prepare(&barrier);
-    census_await(CENSUS_READY);
+    request_counter_await(REQUESTS_READY);
     starpu_task_wait_for_all();
 
     /* The receives are all posted now, and the others come only when their sends are complete. */
     endpoint_waive_limit(&backend, true);
     do {
-        posted = census_await(CENSUS_READY);
+        posted = request_counter_await(REQUESTS_READY);
         starpu_task_wait_for_all();
         flush(&barrier);
         fence(&barrier);
-    } while (census_read(CENSUS_POSTED) != posted);
+    } while (request_counter_read(REQUESTS_POSTED) != posted);
     meet(&barrier);
     endpoint_waive_limit(&backend, false);
     forget_listeners_if_free_to(&barrier);

@@ -8,13 +8,13 @@
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
 #include "starpu/comm/foreign.h"
-#include "starpu/comm/greeting.h"
+#include "starpu/comm/handshake.h"
 #include "util/log.h"
 #include "util/memory.h"
 
 struct member {
     int initial_rank;
-    struct acquaintance acquaintance;
+    struct handshake handshake;
 };
 
 static int keyval = MPI_KEYVAL_INVALID;
@@ -34,7 +34,7 @@ static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
 
     (void)comm, (void)key, (void)unused;
     for (int rank = 0; rank < channel->size; rank++)
-        if (channel->members[rank].acquaintance.waiting != NULL)
+        if (channel->members[rank].handshake.waiting != NULL)
             log_fatal("a communicator was freed while a receive from its rank %d was pending",
                       rank);
     if (channel->own_link != NULL)
@@ -171,7 +171,7 @@ int channel_initial_rank(const struct channel *channel, int rank)
     return channel->members[rank].initial_rank;
 }
 
-bool channel_needs_greetings(const struct channel *channel)
+bool channel_needs_handshakes(const struct channel *channel)
 {
     return !channel->is_initial && !channel->is_foreign;
 }
@@ -180,12 +180,12 @@ void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[])
 {
     message->recipients = recipients;
-    message->channel = channel_needs_greetings(channel) ? channel->number : UNNUMBERED;
-    for (uint32_t i = 0; i < message->recipient_count && channel_needs_greetings(channel); i++) {
+    message->channel = channel_needs_handshakes(channel) ? channel->number : UNNUMBERED;
+    for (uint32_t i = 0; i < message->recipient_count && channel_needs_handshakes(channel); i++) {
         struct member *member = &channel->members[recipients[i].rank];
 
-        greeting_send(&member->acquaintance, channel->comm, recipients[i].rank, channel->number,
-                      &message->done);
+        handshake_send(&member->handshake, channel->comm, recipients[i].rank, channel->number,
+                       &message->done);
         recipients[i].rank = member->initial_rank;
     }
     engine_send(channel_engine(channel), message);
@@ -195,42 +195,43 @@ void channel_receive(struct channel *channel, struct engine_receive *receive)
 {
     int rank = receive->origin;
 
-    if (!channel_needs_greetings(channel)) {
+    if (!channel_needs_handshakes(channel)) {
         receive->channel = UNNUMBERED;
         engine_receive(channel_engine(channel), receive);
         return;
     }
     receive->origin = channel->members[rank].initial_rank;
-    greeting_then_receive(&channel->members[rank].acquaintance, channel->comm, rank, receive);
+    handshake_then_receive(&channel->members[rank].handshake, channel->comm, rank, receive);
 }
 
-struct roll_call {
+struct handshake_barrier {
     struct channel *channel;
     struct completion done;
-    unsigned char flags[]; /* whom this rank has greeted, and then who has greeted it */
+    unsigned char
+        flags[]; /* to whom this rank has sent a handshake, and then who has sent it one */
 };
 
-static void take_in_greetings(void *argument)
+static void take_in_handshakes(void *argument)
 {
-    struct roll_call *call = argument;
-    struct channel *channel = call->channel;
-    struct completion done = call->done;
+    struct handshake_barrier *barrier = argument;
+    struct channel *channel = barrier->channel;
+    struct completion done = barrier->done;
 
     for (int rank = 0; rank < channel->size; rank++)
-        if (call->flags[channel->size + rank])
-            greeting_take(&channel->members[rank].acquaintance, channel->comm, rank, &done);
-    free(call);
+        if (barrier->flags[channel->size + rank])
+            handshake_take(&channel->members[rank].handshake, channel->comm, rank, &done);
+    free(barrier);
     completion_run(done);
 }
 
 void channel_meet(struct channel *channel, struct completion done)
 {
-    struct roll_call *call = allocate(sizeof(*call) + 2 * (size_t)channel->size);
+    struct handshake_barrier *barrier = allocate(sizeof(*barrier) + 2 * (size_t)channel->size);
 
-    *call = (struct roll_call){ channel, done };
+    *barrier = (struct handshake_barrier){ channel, done };
     for (int rank = 0; rank < channel->size; rank++)
-        call->flags[rank] = channel->members[rank].acquaintance.greeted;
+        barrier->flags[rank] = channel->members[rank].handshake.is_sent;
     CHECK_MPI(MPI_Ialltoall(
-        call->flags, 1, MPI_BYTE, call->flags + channel->size, 1, MPI_BYTE, channel->comm,
-        mpi_requests_add(&backend.requests, (struct completion){ take_in_greetings, call })));
+        barrier->flags, 1, MPI_BYTE, barrier->flags + channel->size, 1, MPI_BYTE, channel->comm,
+        mpi_requests_add(&backend.requests, (struct completion){ take_in_handshakes, barrier })));
 }

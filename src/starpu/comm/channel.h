@@ -2,8 +2,9 @@
  * The program's communicators, carried over the private one. For the progress thread, unless noted.
  *
  * Ranks share no name for a communicator, and get no collective chance to agree on one. So a
- * sender numbers its communicators, and before its first message to a peer greets it with the
- * number, on the communicator itself. From then on (origin, number) names it in the engine.
+ * sender numbers its communicators, and precedes its first message to a peer with a handshake:
+ * the number, sent on the communicator itself. From then on (origin, number) names it in the
+ * engine.
  */
 #ifndef RAMIFY_STARPU_COMM_CHANNEL_H
 #define RAMIFY_STARPU_COMM_CHANNEL_H
@@ -44,9 +45,9 @@ void channel_send(struct channel *channel, struct engine_message *message,
 void channel_receive(struct channel *channel, struct engine_receive *receive);
 
 /* Whether it is neither the initial communicator nor a foreign one. */
-bool channel_needs_greetings(const struct channel *channel);
+bool channel_needs_handshakes(const struct channel *channel);
 
-/* A barrier on such a one, which also takes in the greetings that were sent on it before. */
+/* A barrier on such a one, which also takes in the handshakes that were sent on it before. */
 void channel_meet(struct channel *channel, struct completion done);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "engine/tally.h"
 #include "starpu/backend.h"
-#include "starpu/census.h"
 #include "starpu/comm/channel.h"
-#include "starpu/exchange/courier.h"
+#include "starpu/exchange/handle_transfer.h"
 #include "starpu/request.h"
+#include "starpu/request_counters.h"
 #include "starpu/trace.h"
 #include "util/log.h"
 #include "util/memory.h"
@@ -42,7 +42,7 @@ static struct channel *enter_channel(transfer_t *transfer)
     }
     transfer->foreign = channel->is_foreign;
     if (transfer->foreign)
-        census_add(CENSUS_FOREIGN_STARTED, 1);
+        request_counter_add(REQUESTS_FOREIGN_STARTED, 1);
     return channel;
 }
 
@@ -74,15 +74,14 @@ static void start_send(void *owner)
     transfer_t *transfer = owner;
     struct channel *channel = enter_channel(transfer);
     unsigned members = transfer->member_count;
-    unsigned count = members + (transfer->audience != NULL ? transfer->audience->count : 0);
+    unsigned count = members + (transfer->extra != NULL ? transfer->extra->count : 0);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     trace_starting(transfer);
     payload_pack(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
-        int rank =
-            i < members ? request->node_tag.node.rank : transfer->audience->ranks[i - members];
+        int rank = i < members ? request->node_tag.node.rank : transfer->extra->ranks[i - members];
 
         recipients[i] = (struct engine_recipient){ .rank = rank,
                                                    .priority = request->prio,
@@ -148,7 +147,8 @@ static void finish(void *owner)
     request_terminate(first, length); /* last, because the transfer is part of it */
     trace_finished();
     if (foreign)
-        census_add(CENSUS_FOREIGN_FINISHED, 1); /* after the callbacks, which may post more */
+        request_counter_add(REQUESTS_FOREIGN_FINISHED,
+                            1); /* after the callbacks, which may post more */
 }
 
 static void abandon(void *owner)
@@ -202,7 +202,7 @@ static void submit(struct _starpu_mpi_req **members, unsigned count)
     progress_submit(backend.progress, &transfer->job,
                     members[0]->request_type == SEND_REQ ? &send : &receive, transfer,
                     flags_of(members, count));
-    census_add(CENSUS_READY, count);
+    request_counter_add(REQUESTS_READY, count);
 }
 
 void _starpu_mpi_submit_ready_request(void *argument)

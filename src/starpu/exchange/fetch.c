@@ -1,202 +1,205 @@
-/* Sparse fetch: orders go out by NBX, and waybills come back from senders that are then known. */
+/* Sparse fetch: queries go out by NBX, and descriptors come back from senders that are then known.
+ */
 #include <inttypes.h>
 
 #include <ramify_starpu.h>
 
 #include "starpu/backend.h"
-#include "starpu/exchange/courier.h"
-#include "starpu/exchange/turn.h"
+#include "starpu/exchange/collective.h"
+#include "starpu/exchange/handle_transfer.h"
 #include "starpu/seam/tags.h"
 #include "util/array.h"
 #include "util/log.h"
 
 static const char *const function = "ramify_starpu_fetch";
 
-struct order {
+struct query {
     starpu_mpi_tag_t tag;
     struct shape shape; /* of the asker's handle, if it has one */
     int32_t priority, has_handle;
 };
 
-_Static_assert(sizeof(struct order) != sizeof(struct waybill), "their sizes tell them apart");
+_Static_assert(sizeof(struct query) != sizeof(struct handle_descriptor),
+               "their sizes tell them apart");
 
-/* An order, and the need that it is for. */
-struct errand {
-    struct order order;
+/* A query, and the need that it is for. */
+struct pending_need {
+    struct query query;
     ramify_starpu_need *need;
 };
 
-/* In a waybill's label. */
-enum excuse {
-    EXCUSE_NO_SUCH_TAG,
-    EXCUSE_NOT_OWNED,
-    EXCUSE_NO_VALUE,
-    EXCUSE_OTHER_SIZE,
-    EXCUSE_NOT_PLAIN,
+/* In a descriptor's label. */
+enum refusal_reason {
+    REFUSAL_NO_SUCH_TAG,
+    REFUSAL_NOT_OWNED,
+    REFUSAL_NO_VALUE,
+    REFUSAL_OTHER_SIZE,
+    REFUSAL_NOT_PLAIN,
 };
 
-static const char *const excuses[] = {
-    [EXCUSE_NO_SUCH_TAG] = "it has no handle with that tag",
-    [EXCUSE_NOT_OWNED] = "its handle with that tag is registered as another rank's",
-    [EXCUSE_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
-    [EXCUSE_OTHER_SIZE] = "its handle and ours differ in size",
-    [EXCUSE_NOT_PLAIN] = "Ramify cannot register a handle of that interface, so give it one",
+static const char *const refusal_texts[] = {
+    [REFUSAL_NO_SUCH_TAG] = "it has no handle with that tag",
+    [REFUSAL_NOT_OWNED] = "its handle with that tag is registered as another rank's",
+    [REFUSAL_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
+    [REFUSAL_OTHER_SIZE] = "its handle and ours differ in size",
+    [REFUSAL_NOT_PLAIN] = "Ramify cannot register a handle of that interface, so give it one",
 };
 
-static struct waybill refusal(ramify_status status, enum excuse excuse)
+static struct handle_descriptor refusal(ramify_status status, enum refusal_reason reason)
 {
-    return (struct waybill){ .label = excuse, .status = status };
+    return (struct handle_descriptor){ .label = reason, .status = status };
 }
 
-static struct waybill answer(const struct order *order, starpu_data_handle_t handle)
+static struct handle_descriptor answer(const struct query *query, starpu_data_handle_t handle)
 {
     if (handle == NULL)
-        return refusal(RAMIFY_ERR_NOT_FOUND, EXCUSE_NO_SUCH_TAG);
-    if (courier_is_remote(handle))
-        return refusal(RAMIFY_ERR_NOT_FOUND, EXCUSE_NOT_OWNED);
-    if (!courier_can_send(handle))
-        return refusal(RAMIFY_ERR_NOT_FOUND, EXCUSE_NO_VALUE);
+        return refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_NO_SUCH_TAG);
+    if (handle_is_remote(handle))
+        return refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_NOT_OWNED);
+    if (!handle_can_be_sent(handle))
+        return refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_NO_VALUE);
 
     struct shape shape = shape_of(handle);
 
-    if (order->has_handle && !shapes_agree(&shape, &order->shape))
-        return refusal(RAMIFY_ERR_MISMATCH, EXCUSE_OTHER_SIZE);
-    if (!order->has_handle && !shape_is_plain(&shape))
-        return refusal(RAMIFY_ERR_INVALID, EXCUSE_NOT_PLAIN);
-    return (struct waybill){ .shape = shape };
+    if (query->has_handle && !shapes_agree(&shape, &query->shape))
+        return refusal(RAMIFY_ERR_MISMATCH, REFUSAL_OTHER_SIZE);
+    if (!query->has_handle && !shape_is_plain(&shape))
+        return refusal(RAMIFY_ERR_INVALID, REFUSAL_NOT_PLAIN);
+    return (struct handle_descriptor){ .shape = shape };
 }
 
-/* The shipments must outlive the replies. */
-static struct shipment *serve(const struct turn *orders, struct turn *replies)
+/* The sends must outlive the replies. */
+static struct handle_send *serve(const struct collective *queries, struct collective *replies)
 {
-    size_t count = orders->exchange.delivery_count;
-    struct shipment *shipments = allocate(count * sizeof(*shipments));
+    size_t count = queries->exchange.delivery_count;
+    struct handle_send *sends = allocate(count * sizeof(*sends));
 
     for (size_t i = 0; i < count; i++) {
-        const ramify_message *message = &orders->exchange.deliveries[i].message;
-        const struct order *order = turn_delivery(orders, i, sizeof(*order));
-        starpu_data_handle_t handle = _starpu_mpi_tag_get_data_handle_from_tag(order->tag);
+        const ramify_message *message = &queries->exchange.deliveries[i].message;
+        const struct query *query = collective_delivery(queries, i, sizeof(*query));
+        starpu_data_handle_t handle = _starpu_mpi_tag_get_data_handle_from_tag(query->tag);
 
-        shipments[i] =
-            (struct shipment){ handle, message->source, order->priority, answer(order, handle) };
+        sends[i] =
+            (struct handle_send){ handle, message->source, query->priority, answer(query, handle) };
         exchange_add(&replies->exchange, function,
                      (struct parcel){ .rank = message->source,
-                                      .data = &shipments[i].waybill,
-                                      .length = sizeof(struct waybill) });
+                                      .data = &sends[i].descriptor,
+                                      .length = sizeof(struct handle_descriptor) });
     }
-    courier_send(replies, shipments, count);
-    return shipments;
+    handle_transfer_send(replies, sends, count);
+    return sends;
 }
 
-static bool is_met_already(const struct order *order, const ramify_starpu_need *need, int rank)
+static bool is_met_already(const struct query *query, const ramify_starpu_need *need, int rank)
 {
     return need->owner == rank &&
            need->handle == _starpu_mpi_tag_get_data_handle_from_tag(need->tag) &&
-           answer(order, need->handle).status == RAMIFY_OK;
+           answer(query, need->handle).status == RAMIFY_OK;
 }
 
-/* Sets the status of a need that takes no order. */
-static bool takes_order(const struct order *order, ramify_starpu_need *need,
-                        const struct exchange *orders)
+/* Sets the status of a need that takes no query. */
+static bool needs_query(const struct query *query, ramify_starpu_need *need,
+                        const struct exchange *queries)
 {
     need->status = RAMIFY_OK;
-    if (need->owner < 0 || need->owner >= orders->size)
+    if (need->owner < 0 || need->owner >= queries->size)
         need->status = REFUSE("%s: cannot fetch tag %" PRId64 " from rank %d: out of range, the "
                               "ranks are 0 to %d",
-                              function, need->tag, need->owner, orders->size - 1);
-    return need->status == RAMIFY_OK && !is_met_already(order, need, orders->rank);
+                              function, need->tag, need->owner, queries->size - 1);
+    return need->status == RAMIFY_OK && !is_met_already(query, need, queries->rank);
 }
 
 /* The order in which the replies will stand. */
 static int by_owner(const void *first, const void *second)
 {
-    const ramify_starpu_need *a = ((const struct errand *)first)->need,
-                             *b = ((const struct errand *)second)->need;
+    const ramify_starpu_need *a = ((const struct pending_need *)first)->need,
+                             *b = ((const struct pending_need *)second)->need;
 
     return a->owner != b->owner ? COMPARE(a->owner, b->owner) : COMPARE(a, b);
 }
 
-static size_t place_orders(ramify_starpu_need needs[], size_t count, struct errand errands[],
-                           struct exchange *orders, struct exchange *replies)
+static size_t add_queries(ramify_starpu_need needs[], size_t count, struct pending_need pending[],
+                          struct exchange *queries, struct exchange *replies)
 {
-    size_t placed = 0;
+    size_t query_count = 0;
 
     for (ramify_starpu_need *need = needs; count > 0; need++, count--) {
-        struct order order = { need->tag, .priority = need->priority,
+        struct query query = { need->tag, .priority = need->priority,
                                .has_handle = need->handle != NULL };
 
-        if (order.has_handle)
-            order.shape = shape_of(need->handle);
-        if (takes_order(&order, need, orders))
-            errands[placed++] = (struct errand){ order, need };
+        if (query.has_handle)
+            query.shape = shape_of(need->handle);
+        if (needs_query(&query, need, queries))
+            pending[query_count++] = (struct pending_need){ query, need };
     }
-    SORT(errands, placed, by_owner);
-    for (size_t i = 0; i < placed; i++) {
-        exchange_add(orders, function,
-                     (struct parcel){ .rank = errands[i].need->owner,
-                                      .data = &errands[i].order,
-                                      .length = sizeof(struct order) });
-        exchange_expect(replies, function, errands[i].need->owner, RAMIFY_ANY_COUNT);
+    SORT(pending, query_count, by_owner);
+    for (size_t i = 0; i < query_count; i++) {
+        exchange_add(queries, function,
+                     (struct parcel){ .rank = pending[i].need->owner,
+                                      .data = &pending[i].query,
+                                      .length = sizeof(struct query) });
+        exchange_expect(replies, function, pending[i].need->owner, RAMIFY_ANY_COUNT);
     }
-    return placed;
+    return query_count;
 }
 
-static void collect(const struct turn *turn, ramify_starpu_need *need,
-                    const struct waybill *waybill)
+static void collect(const struct collective *collective, ramify_starpu_need *need,
+                    const struct handle_descriptor *descriptor)
 {
-    need->status = (ramify_status)waybill->status;
+    need->status = (ramify_status)descriptor->status;
     if (need->status != RAMIFY_OK) {
         log_error("%s: cannot fetch tag %" PRId64 " from rank %d: %s", function, need->tag,
-                  need->owner, excuses[waybill->label]);
+                  need->owner, refusal_texts[descriptor->label]);
         return;
     }
     if (need->handle == NULL)
-        need->handle = shape_register(&waybill->shape);
-    courier_receive(turn, need->owner, waybill, need->handle);
+        need->handle = shape_register(&descriptor->shape);
+    handle_transfer_receive(collective, need->owner, descriptor, need->handle);
 }
 
-static ramify_status fetch(struct turn *orders, ramify_starpu_need needs[], size_t count)
+static ramify_status fetch(struct collective *queries, ramify_starpu_need needs[], size_t count)
 {
-    struct turn replies = *orders;
-    struct errand *errands = allocate(count * sizeof(*errands));
-    size_t placed = place_orders(needs, count, errands, &orders->exchange, &replies.exchange);
+    struct collective replies = *queries;
+    struct pending_need *pending = allocate(count * sizeof(*pending));
+    size_t query_count = add_queries(needs, count, pending, &queries->exchange, &replies.exchange);
     ramify_status status = RAMIFY_OK;
 
-    turn_run(orders);
+    collective_run(queries);
 
-    struct shipment *shipments = serve(orders, &replies);
+    struct handle_send *sends = serve(queries, &replies);
 
     replies.exchange.knows_senders = true;
-    turn_run(&replies);
-    if (replies.exchange.delivery_count != placed)
-        log_fatal("%s: %zu orders had %zu replies: ranks must start their exchanges and fetches in "
-                  "the same order",
-                  function, placed, replies.exchange.delivery_count);
-    for (size_t i = 0; i < placed; i++)
-        collect(&replies, errands[i].need, replies.exchange.deliveries[i].message.data);
+    collective_run(&replies);
+    if (replies.exchange.delivery_count != query_count)
+        log_fatal(
+            "%s: %zu queries had %zu replies: ranks must start their exchanges and fetches in "
+            "the same order",
+            function, query_count, replies.exchange.delivery_count);
+    for (size_t i = 0; i < query_count; i++)
+        collect(&replies, pending[i].need, replies.exchange.deliveries[i].message.data);
     for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
         status = needs[i].status;
     exchange_clear(&replies.exchange);
-    exchange_clear(&orders->exchange);
-    free(shipments);
-    free(errands);
+    exchange_clear(&queries->exchange);
+    free(sends);
+    free(pending);
     return status;
 }
 
 ramify_status ramify_starpu_fetch(MPI_Comm comm, ramify_starpu_need needs[], size_t count)
 {
-    struct turn orders;
+    struct collective queries;
 
     if (progress_is_current(backend.progress))
         return REFUSE("%s: called from a callback, where it would block for ever", __func__);
 
-    ramify_status status = turn_prepare(&orders, __func__, comm);
+    ramify_status status = collective_prepare(&queries, __func__, comm);
 
     if (status != RAMIFY_OK)
         return status;
     if (needs != NULL ? count <= EXCHANGE_MAX_PARCELS : count == 0)
-        return fetch(&orders, needs, count);
-    fetch(&orders, NULL, 0); /* the others are waiting */
+        return fetch(&queries, needs, count);
+    fetch(&queries, NULL, 0); /* the others are waiting */
     return REFUSE("%s: the list of %zu needs is %s", __func__, count,
                   needs == NULL ? "NULL" : "too long");
 }

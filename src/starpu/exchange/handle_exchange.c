@@ -1,16 +1,16 @@
-/* Exchanges of handles: the sends are posted at once, and an exchange of waybills follows. */
+/* Exchanges of handles: the sends are posted at once, and an exchange of descriptors follows. */
 #include <inttypes.h>
 
 #include <ramify_starpu.h>
 
 #include "starpu/backend.h"
-#include "starpu/exchange/courier.h"
-#include "starpu/exchange/turn.h"
+#include "starpu/exchange/collective.h"
+#include "starpu/exchange/handle_transfer.h"
 #include "util/array.h"
 #include "util/log.h"
 
 struct ramify_starpu_exchange {
-    struct turn turn;
+    struct collective collective;
     atomic_uint references;
     bool started;
     atomic_bool completed; /* before the callback; the latch opens after it */
@@ -21,26 +21,26 @@ struct ramify_starpu_exchange {
     ramify_starpu_callback callback;
     void *callback_argument;
 
-    struct shipment *shipments;
+    struct handle_send *sends;
     ramify_starpu_message *messages;
-    size_t shipment_count, message_count;
+    size_t send_count, message_count;
 };
 
 ramify_status ramify_starpu_exchange_create(MPI_Comm comm, ramify_starpu_maker maker,
                                             void *argument, ramify_starpu_exchange **exchange)
 {
-    struct turn turn;
+    struct collective collective;
 
     if (exchange == NULL)
         return REFUSE("%s: the place for the exchange is NULL", __func__);
 
-    ramify_status status = turn_prepare(&turn, __func__, comm);
+    ramify_status status = collective_prepare(&collective, __func__, comm);
 
     if (status != RAMIFY_OK)
         return status;
     *exchange = allocate(sizeof(**exchange));
     **exchange = (ramify_starpu_exchange){
-        .turn = turn, .references = 1, .maker = maker, .maker_argument = argument
+        .collective = collective, .references = 1, .maker = maker, .maker_argument = argument
     };
     latch_init(&(*exchange)->finished);
     return RAMIFY_OK;
@@ -59,13 +59,13 @@ static ramify_status check_started(const char *function, const ramify_starpu_exc
 ramify_status ramify_starpu_exchange_add(ramify_starpu_exchange *exchange, int rank,
                                          starpu_data_handle_t handle, uint64_t label, int priority)
 {
-    struct shipment shipment = { handle, rank, priority, .waybill.label = label };
+    struct handle_send send = { handle, rank, priority, .descriptor.label = label };
     ramify_status status = check_started(__func__, exchange, false);
 
     if (status != RAMIFY_OK)
         return status;
 
-    struct exchange *core = &exchange->turn.exchange;
+    struct exchange *core = &exchange->collective.exchange;
 
     if (rank < 0 || rank >= core->size)
         return EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
@@ -75,9 +75,9 @@ ramify_status ramify_starpu_exchange_add(ramify_starpu_exchange *exchange, int r
         status = EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID, "%s: the handle for rank %d is NULL",
                                __func__, rank);
     else
-        shipment.waybill.shape = shape_of(handle);
-    shipment.waybill.status = status;
-    APPEND(exchange->shipments, exchange->shipment_count, shipment);
+        send.descriptor.shape = shape_of(handle);
+    send.descriptor.status = status;
+    APPEND(exchange->sends, exchange->send_count, send);
     return status;
 }
 
@@ -85,7 +85,7 @@ static starpu_data_handle_t make_handle(ramify_starpu_exchange *exchange,
                                         const ramify_starpu_message *message,
                                         const struct shape *sent)
 {
-    struct exchange *core = &exchange->turn.exchange;
+    struct exchange *core = &exchange->collective.exchange;
     starpu_data_handle_t handle =
         exchange->maker != NULL ? exchange->maker(message, exchange->maker_argument) : NULL;
 
@@ -113,16 +113,17 @@ static starpu_data_handle_t make_handle(ramify_starpu_exchange *exchange,
 
 static void receive_handles(ramify_starpu_exchange *exchange)
 {
-    const struct exchange *core = &exchange->turn.exchange;
+    const struct exchange *core = &exchange->collective.exchange;
 
     for (size_t i = 0; i < core->delivery_count; i++) {
-        const struct waybill *waybill = turn_delivery(&exchange->turn, i, sizeof(*waybill));
+        const struct handle_descriptor *descriptor =
+            collective_delivery(&exchange->collective, i, sizeof(*descriptor));
         ramify_starpu_message message = { .source = core->deliveries[i].message.source,
-                                          .label = waybill->label,
-                                          .size = waybill->shape.size };
+                                          .label = descriptor->label,
+                                          .size = descriptor->shape.size };
 
-        message.handle = make_handle(exchange, &message, &waybill->shape);
-        courier_receive(&exchange->turn, message.source, waybill, message.handle);
+        message.handle = make_handle(exchange, &message, &descriptor->shape);
+        handle_transfer_receive(&exchange->collective, message.source, descriptor, message.handle);
         if (message.handle != NULL)
             APPEND(exchange->messages, exchange->message_count, message);
     }
@@ -136,29 +137,30 @@ static void finish(void *argument)
         receive_handles(exchange);
     exchange->completed = true;
     if (exchange->callback != NULL)
-        exchange->callback(exchange, exchange->turn.exchange.status, exchange->callback_argument);
+        exchange->callback(exchange, exchange->collective.exchange.status,
+                           exchange->callback_argument);
     latch_open(&exchange->finished);
     ramify_starpu_exchange_free(exchange);
 }
 
 static void send_handles(const char *function, ramify_starpu_exchange *exchange)
 {
-    struct exchange *core = &exchange->turn.exchange;
-    struct shipment *all = exchange->shipments;
+    struct exchange *core = &exchange->collective.exchange;
+    struct handle_send *all = exchange->sends;
 
-    for (size_t i = 0; i < exchange->shipment_count; i++)
-        if (all[i].handle != NULL && !courier_can_send(all[i].handle))
-            all[i].waybill.status = EXCHANGE_FAIL(core, RAMIFY_ERR_INVALID,
-                                                  "%s: the handle labelled %" PRIu64
-                                                  " for rank %d has no value, or is partitioned",
-                                                  function, all[i].waybill.label, all[i].rank);
-    courier_send(&exchange->turn, all, exchange->shipment_count);
-    for (size_t i = 0; i < exchange->shipment_count; i++)
+    for (size_t i = 0; i < exchange->send_count; i++)
+        if (all[i].handle != NULL && !handle_can_be_sent(all[i].handle))
+            all[i].descriptor.status = EXCHANGE_FAIL(
+                core, RAMIFY_ERR_INVALID,
+                "%s: the handle labelled %" PRIu64 " for rank %d has no value, or is partitioned",
+                function, all[i].descriptor.label, all[i].rank);
+    handle_transfer_send(&exchange->collective, all, exchange->send_count);
+    for (size_t i = 0; i < exchange->send_count; i++)
         exchange_add(core, function,
                      (struct parcel){ .rank = all[i].rank,
-                                      .lost = all[i].waybill.status != RAMIFY_OK,
-                                      .data = &all[i].waybill,
-                                      .length = sizeof(struct waybill) });
+                                      .lost = all[i].descriptor.status != RAMIFY_OK,
+                                      .data = &all[i].descriptor,
+                                      .length = sizeof(struct handle_descriptor) });
 }
 
 ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
@@ -175,8 +177,8 @@ ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
     exchange->callback = callback;
     exchange->callback_argument = argument;
     send_handles(__func__, exchange);
-    turn_start(&exchange->turn, (struct completion){ finish, exchange },
-               callback != NULL || exchange->maker != NULL ? JOB_CALLS_BACK : 0);
+    collective_start(&exchange->collective, (struct completion){ finish, exchange },
+                     callback != NULL || exchange->maker != NULL ? JOB_CALLS_BACK : 0);
     return RAMIFY_OK;
 }
 
@@ -186,9 +188,9 @@ ramify_status ramify_starpu_exchange_test(ramify_starpu_exchange *exchange)
 
     if (status != RAMIFY_OK)
         return status;
-    if (!progress_test(exchange->turn.job.progress, &exchange->finished))
+    if (!progress_test(exchange->collective.job.progress, &exchange->finished))
         return RAMIFY_PENDING;
-    return exchange->turn.exchange.status;
+    return exchange->collective.exchange.status;
 }
 
 ramify_status ramify_starpu_exchange_wait(ramify_starpu_exchange *exchange)
@@ -197,10 +199,11 @@ ramify_status ramify_starpu_exchange_wait(ramify_starpu_exchange *exchange)
 
     if (status != RAMIFY_OK)
         return status;
-    if (progress_is_current(exchange->turn.job.progress) && !latch_is_open(&exchange->finished))
+    if (progress_is_current(exchange->collective.job.progress) &&
+        !latch_is_open(&exchange->finished))
         return REFUSE("%s: a callback cannot wait for an exchange", __func__);
-    progress_wait(exchange->turn.job.progress, &exchange->finished);
-    return exchange->turn.exchange.status;
+    progress_wait(exchange->collective.job.progress, &exchange->finished);
+    return exchange->collective.exchange.status;
 }
 
 size_t ramify_starpu_exchange_count(const ramify_starpu_exchange *exchange)
@@ -218,9 +221,9 @@ void ramify_starpu_exchange_free(ramify_starpu_exchange *exchange)
 {
     if (exchange == NULL || --exchange->references > 0)
         return;
-    exchange_clear(&exchange->turn.exchange);
+    exchange_clear(&exchange->collective.exchange);
     latch_destroy(&exchange->finished);
-    free(exchange->shipments);
+    free(exchange->sends);
     free(exchange->messages);
     free(exchange);
 }

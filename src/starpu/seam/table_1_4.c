@@ -2,10 +2,10 @@
 #include "starpu/seam/seam.h"
 
 #include "starpu/backend.h"
-#include "starpu/census.h"
 #include "starpu/comm/barrier.h"
 #include "starpu/lifecycle.h"
 #include "starpu/request.h"
+#include "starpu/request_counters.h"
 #include "starpu/seam/tags.h"
 
 /* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
@@ -16,9 +16,9 @@ static int wait_for_all(MPI_Comm comm)
     (void)comm;
     backend_require_blocking_allowed("starpu_mpi_wait_for_all");
     do {
-        posted = census_await(CENSUS_FINISHED);
+        posted = request_counter_await(REQUESTS_FINISHED);
         starpu_task_wait_for_all();
-    } while (census_read(CENSUS_POSTED) != posted);
+    } while (request_counter_read(REQUESTS_POSTED) != posted);
     if (backend.relays && !backend.closed)
         endpoint_fence(&backend, backend.engine, NULL);
     return 0;

@@ -1,4 +1,4 @@
-#include "starpu/comm/greeting.h"
+#include "starpu/comm/handshake.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,11 +12,11 @@
 #include "util/monotonic.h"
 
 enum {
-    PATIENCE_SECONDS = 10,
+    TIMEOUT_SECONDS = 10,
     NAP_MICROSECONDS = 1000,
 };
 
-/* A completion that also waits for greetings. */
+/* A completion that also waits for handshakes. */
 struct countdown {
     unsigned unfinished;
     struct completion done;
@@ -25,7 +25,7 @@ struct countdown {
 
 struct inbound {
     struct job job;
-    struct acquaintance *peer;
+    struct handshake *peer;
     uint64_t number;
     struct completion taken;
 };
@@ -56,21 +56,21 @@ static struct countdown *postpone(struct completion *done, uint64_t number)
     return countdown;
 }
 
-void greeting_send(struct acquaintance *peer, MPI_Comm comm, int rank, uint64_t number,
-                   struct completion *done)
+void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t number,
+                    struct completion *done)
 {
-    if (peer->greeted)
+    if (peer->is_sent)
         return;
 
     const struct countdown *countdown = postpone(done, number);
 
-    peer->greeted = true;
+    peer->is_sent = true;
     CHECK_MPI(MPI_Isend(&countdown->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
                         mpi_requests_add(&backend.requests, *done)));
 }
 
-static void post_waiting_receives(struct acquaintance *peer)
+static void post_waiting_receives(struct handshake *peer)
 {
     struct engine_receive *receive;
 
@@ -81,7 +81,7 @@ static void post_waiting_receives(struct acquaintance *peer)
     }
 }
 
-static void read_greeting(void *argument)
+static void read_handshake(void *argument)
 {
     struct inbound *inbound = argument;
 
@@ -94,15 +94,15 @@ static void read_greeting(void *argument)
 }
 
 /* It is read in a job, so that a shutdown sees that something has started. */
-static void greeting_arrived(void *argument)
+static void handshake_arrived(void *argument)
 {
-    static const struct job_type type = { .start = read_greeting };
+    static const struct job_type type = { .start = read_handshake };
     struct inbound *inbound = argument;
 
     progress_submit(backend.progress, &inbound->job, &type, inbound, 0);
 }
 
-static void listen_for_greeting(struct acquaintance *peer, MPI_Comm comm, int rank)
+static void listen_for_handshake(struct handshake *peer, MPI_Comm comm, int rank)
 {
     if (peer->inbound != NULL)
         return;
@@ -112,31 +112,31 @@ static void listen_for_greeting(struct acquaintance *peer, MPI_Comm comm, int ra
     CHECK_MPI(MPI_Irecv(&peer->inbound->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
                         mpi_requests_add(&backend.requests,
-                                         (struct completion){ greeting_arrived, peer->inbound })));
+                                         (struct completion){ handshake_arrived, peer->inbound })));
 }
 
-void greeting_then_receive(struct acquaintance *peer, MPI_Comm comm, int rank,
-                           struct engine_receive *receive)
+void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
+                            struct engine_receive *receive)
 {
     DL_APPEND(peer->waiting, receive);
     if (peer->number != UNNUMBERED)
         post_waiting_receives(peer);
     else
-        listen_for_greeting(peer, comm, rank);
+        listen_for_handshake(peer, comm, rank);
 }
 
-void greeting_take(struct acquaintance *peer, MPI_Comm comm, int rank, struct completion *done)
+void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done)
 {
     if (peer->number != UNNUMBERED)
         return;
-    listen_for_greeting(peer, comm, rank);
+    listen_for_handshake(peer, comm, rank);
     postpone(done, UNNUMBERED);
     peer->inbound->taken = *done;
 }
 
-void greetings_await_stragglers(void)
+void handshakes_await_stragglers(void)
 {
-    int64_t deadline = monotonic_nanoseconds() + (int64_t)PATIENCE_SECONDS * SECOND;
+    int64_t deadline = monotonic_nanoseconds() + (int64_t)TIMEOUT_SECONDS * SECOND;
 
     while (inbound_count > 0 && monotonic_nanoseconds() < deadline)
         usleep(NAP_MICROSECONDS);

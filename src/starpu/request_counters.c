@@ -1,20 +1,21 @@
-#include "starpu/census.h"
+#include "starpu/request_counters.h"
 
 #include <pthread.h>
 #include <stdbool.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t caught_up = PTHREAD_COND_INITIALIZER;
-static uint64_t totals[CENSUS_COUNT];
+static uint64_t totals[REQUEST_COUNTERS];
 
-static bool has_caught_up(enum census total)
+static bool has_caught_up(enum request_counter total)
 {
-    enum census leader = total == CENSUS_FOREIGN_FINISHED ? CENSUS_FOREIGN_STARTED : CENSUS_POSTED;
+    enum request_counter leader =
+        total == REQUESTS_FOREIGN_FINISHED ? REQUESTS_FOREIGN_STARTED : REQUESTS_POSTED;
 
     return total != leader && totals[total] == totals[leader];
 }
 
-void census_add(enum census total, uint64_t requests)
+void request_counter_add(enum request_counter total, uint64_t requests)
 {
     pthread_mutex_lock(&lock);
     totals[total] += requests;
@@ -23,7 +24,7 @@ void census_add(enum census total, uint64_t requests)
     pthread_mutex_unlock(&lock);
 }
 
-uint64_t census_read(enum census total)
+uint64_t request_counter_read(enum request_counter total)
 {
     pthread_mutex_lock(&lock);
     uint64_t value = totals[total];
@@ -31,7 +32,7 @@ uint64_t census_read(enum census total)
     return value;
 }
 
-uint64_t census_await(enum census total)
+uint64_t request_counter_await(enum request_counter total)
 {
     pthread_mutex_lock(&lock);
     while (!has_caught_up(total))

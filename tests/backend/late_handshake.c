@@ -11,12 +11,12 @@ static struct {
     atomic_bool is_held;
     uint64_t number;
     int rank, tag;
-} greeting;
+} handshake;
 
 static void *pass_on(void *unused)
 {
     nap(500);
-    OK(PMPI_Send(&greeting.number, 1, MPI_UINT64_T, greeting.rank, greeting.tag, slow_comm));
+    OK(PMPI_Send(&handshake.number, 1, MPI_UINT64_T, handshake.rank, handshake.tag, slow_comm));
     return unused;
 }
 
@@ -25,12 +25,12 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 {
     if (comm != slow_comm)
         return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
-    EXPECT(datatype == MPI_UINT64_T && count == 1 && !greeting.is_held, "that is no greeting");
-    greeting.number = *(const uint64_t *)buf;
-    greeting.rank = dest;
-    greeting.tag = tag;
-    OK(pthread_create(&greeting.thread, NULL, pass_on, NULL));
-    greeting.is_held = true;
+    EXPECT(datatype == MPI_UINT64_T && count == 1 && !handshake.is_held, "that is no handshake");
+    handshake.number = *(const uint64_t *)buf;
+    handshake.rank = dest;
+    handshake.tag = tag;
+    OK(pthread_create(&handshake.thread, NULL, pass_on, NULL));
+    handshake.is_held = true;
     return PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, tag, comm, request);
 }
 
@@ -55,8 +55,8 @@ static void check_transfer(const unsigned char bytes[], int value)
     EXPECT(callbacks == value, "transfer %d has not completed", value);
     verify(bytes, LARGE, value);
     if (rank == 0) {
-        EXPECT(atomic_exchange(&greeting.is_held, false), "no greeting was held back");
-        OK(pthread_join(greeting.thread, NULL));
+        EXPECT(atomic_exchange(&handshake.is_held, false), "no handshake was held back");
+        OK(pthread_join(handshake.thread, NULL));
     }
 }
 

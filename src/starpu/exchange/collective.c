@@ -1,4 +1,4 @@
-#include "starpu/exchange/turn.h"
+#include "starpu/exchange/collective.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ struct venue {
     int rank, size;
     atomic_bool asked_for_name;
     bool named;
-    struct turn *waiting; /* for the name */
+    struct collective *waiting; /* for the name */
     int members[];
 };
 
@@ -84,7 +84,7 @@ static void find_venue(void *argument, struct completion done)
     completion_run(done);
 }
 
-ramify_status turn_prepare(struct turn *turn, const char *function, MPI_Comm comm)
+ramify_status collective_prepare(struct collective *collective, const char *function, MPI_Comm comm)
 {
     struct visit visit = { .comm = comm };
 
@@ -97,26 +97,27 @@ ramify_status turn_prepare(struct turn *turn, const char *function, MPI_Comm com
         return REFUSE("%s: the communicator is an intercommunicator, or has ranks outside the one "
                       "that StarPU-MPI was started on",
                       function);
-    *turn = (struct turn){ .exchange = { .rank = visit.venue->rank, .size = visit.venue->size },
-                           .venue = visit.venue };
+    *collective =
+        (struct collective){ .exchange = { .rank = visit.venue->rank, .size = visit.venue->size },
+                             .venue = visit.venue };
     return RAMIFY_OK;
 }
 
-int turn_initial_rank(const struct turn *turn, int rank)
+int collective_initial_rank(const struct collective *collective, int rank)
 {
-    return turn->venue->members[rank];
+    return collective->venue->members[rank];
 }
 
-static void start_waiting_turns(void *argument)
+static void start_waiting_collectives(void *argument)
 {
     struct venue *venue = argument;
-    struct turn *turn;
+    struct collective *collective;
 
     venue->named = true;
-    while ((turn = venue->waiting) != NULL) {
-        DL_DELETE(venue->waiting, turn);
-        exchanger_start(backend.exchanger, &venue->space, &turn->exchange,
-                        job_completion(&turn->job));
+    while ((collective = venue->waiting) != NULL) {
+        DL_DELETE(venue->waiting, collective);
+        exchanger_start(backend.exchanger, &venue->space, &collective->exchange,
+                        job_completion(&collective->job));
     }
 }
 
@@ -126,45 +127,46 @@ static void ask_for_name(void *argument, struct completion done)
     struct venue *venue = argument;
 
     venue->space.id = (uint64_t)(backend.rank + 1) << 32 | names_made++;
-    CHECK_MPI(MPI_Ibcast(
-        &venue->space.id, 1, MPI_UINT64_T, 0, venue->comm,
-        mpi_requests_add(&backend.requests, (struct completion){ start_waiting_turns, venue })));
+    CHECK_MPI(
+        MPI_Ibcast(&venue->space.id, 1, MPI_UINT64_T, 0, venue->comm,
+                   mpi_requests_add(&backend.requests,
+                                    (struct completion){ start_waiting_collectives, venue })));
     completion_run(done);
 }
 
 static void start(void *owner)
 {
-    struct turn *turn = owner;
+    struct collective *collective = owner;
 
-    DL_APPEND(turn->venue->waiting, turn);
-    if (turn->venue->named)
-        start_waiting_turns(turn->venue);
+    DL_APPEND(collective->venue->waiting, collective);
+    if (collective->venue->named)
+        start_waiting_collectives(collective->venue);
 }
 
 static void finish(void *owner)
 {
-    completion_run(((struct turn *)owner)->finished);
+    completion_run(((struct collective *)owner)->finished);
 }
 
 static void abandon(void *owner)
 {
-    struct turn *turn = owner;
+    struct collective *collective = owner;
 
-    if (!turn->venue->named)
+    if (!collective->venue->named)
         log_fatal("StarPU-MPI is shutting down, but another rank never started the first exchange "
                   "on one of its communicators");
-    exchanger_abandon(&turn->exchange);
+    exchanger_abandon(&collective->exchange);
 }
 
 /* The broadcast starts before this returns, in its place among the program's own collectives. */
-void turn_start(struct turn *turn, struct completion finished, unsigned flags)
+void collective_start(struct collective *collective, struct completion finished, unsigned flags)
 {
     static const struct job_type type = { start, finish, abandon, exchanger_report };
 
-    if (!atomic_exchange(&turn->venue->asked_for_name, true))
-        call(ask_for_name, turn->venue);
-    turn->finished = finished;
-    progress_submit(backend.progress, &turn->job, &type, turn, flags);
+    if (!atomic_exchange(&collective->venue->asked_for_name, true))
+        call(ask_for_name, collective->venue);
+    collective->finished = finished;
+    progress_submit(backend.progress, &collective->job, &type, collective, flags);
 }
 
 static void open_latch(void *latch)
@@ -172,19 +174,19 @@ static void open_latch(void *latch)
     latch_open(latch);
 }
 
-void turn_run(struct turn *turn)
+void collective_run(struct collective *collective)
 {
     struct latch finished;
 
     latch_init(&finished);
-    turn_start(turn, (struct completion){ open_latch, &finished }, JOB_IS_AWAITED);
+    collective_start(collective, (struct completion){ open_latch, &finished }, JOB_IS_AWAITED);
     progress_wait(backend.progress, &finished);
     latch_destroy(&finished);
 }
 
-const void *turn_delivery(const struct turn *turn, size_t position, size_t size)
+const void *collective_delivery(const struct collective *collective, size_t position, size_t size)
 {
-    const ramify_message *message = &turn->exchange.deliveries[position].message;
+    const ramify_message *message = &collective->exchange.deliveries[position].message;
 
     if (message->length != size)
         log_fatal("rank %d and this one disagree on whether to exchange or to fetch: ranks must "

@@ -1,4 +1,4 @@
-/* One round of the work: start jobs, poll, finish jobs. */
+/* One step of the work: start jobs, poll, finish jobs. */
 #include <utlist.h>
 
 #include "progress/state.h"
@@ -7,7 +7,7 @@
 
 /* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
 enum {
-    JOBS_PER_ROUND = 64
+    JOBS_PER_STEP = 64
 };
 
 static _Thread_local const struct progress *current;
@@ -35,7 +35,7 @@ bool progress_has_jobs(const struct progress *progress)
     return progress->started != NULL || progress->completed != NULL;
 }
 
-bool round_is_listening(const struct progress *progress)
+bool step_is_listening(const struct progress *progress)
 {
     return progress->listens_always || progress_has_jobs(progress);
 }
@@ -49,17 +49,17 @@ static bool start_jobs(struct progress *progress, unsigned barred)
 {
     int count = 0;
 
-    if (progress->has_mail) {
-        pthread_mutex_lock(&progress->lock);
+    if (progress->has_new_jobs) {
+        pthread_mutex_lock(&progress->inbox_lock);
         DL_CONCAT(progress->waiting, progress->inbox);
         progress->inbox = NULL;
-        progress->has_mail = false;
-        pthread_mutex_unlock(&progress->lock);
+        progress->has_new_jobs = false;
+        pthread_mutex_unlock(&progress->inbox_lock);
     }
 
     int64_t now = progress->waiting != NULL ? monotonic_nanoseconds() : 0;
 
-    for (; count < JOBS_PER_ROUND && progress->waiting != NULL &&
+    for (; count < JOBS_PER_STEP && progress->waiting != NULL &&
            !heads_with(progress->waiting, barred);
          count++) {
         struct job *job = progress->waiting;
@@ -78,13 +78,13 @@ static bool poll_all(struct progress *progress)
 {
     bool advanced = false;
 
-    if (round_is_listening(progress))
+    if (step_is_listening(progress))
         for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
             advanced |= poller->poll(poller->argument);
     return advanced;
 }
 
-bool round_in_transit(const struct progress *progress)
+bool step_in_transit(const struct progress *progress)
 {
     for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
         if (poller->in_transit != NULL && poller->in_transit(poller->argument))
@@ -97,14 +97,14 @@ bool round_in_transit(const struct progress *progress)
 static bool must_linger(const struct progress *progress)
 {
     return !progress->listens_always && progress->started == NULL &&
-           progress->completed->next == NULL && round_in_transit(progress);
+           progress->completed->next == NULL && step_in_transit(progress);
 }
 
 static bool finish_jobs(struct progress *progress, unsigned barred)
 {
     int count = 0;
 
-    for (; count < JOBS_PER_ROUND && progress->completed != NULL &&
+    for (; count < JOBS_PER_STEP && progress->completed != NULL &&
            !heads_with(progress->completed, barred) && !must_linger(progress);
          count++) {
         struct job *job = progress->completed;
@@ -116,7 +116,7 @@ static bool finish_jobs(struct progress *progress, unsigned barred)
     return count > 0;
 }
 
-enum round_result round_run(struct progress *progress, bool is_helper)
+enum step_result step_run(struct progress *progress, bool is_helper)
 {
     unsigned barred_starts = is_helper ? JOB_IS_CALL : 0;
     unsigned barred_finishes = is_helper ? JOB_CALLS_BACK : 0;
@@ -128,14 +128,14 @@ enum round_result round_run(struct progress *progress, bool is_helper)
 
     advanced |= poll_all(progress);
     advanced |= finish_jobs(progress, barred_finishes);
-    watch_round(progress, advanced);
+    watch_step(progress, advanced);
     current = outer;
     if (advanced)
         progress_report(progress, PROGRESS_WORKING);
     if (heads_with(progress->waiting, barred_starts) ||
         heads_with(progress->completed, barred_finishes))
-        return ROUND_NEEDS_THREAD;
-    return advanced ? ROUND_ADVANCED : ROUND_IDLE;
+        return STEP_NEEDS_THREAD;
+    return advanced ? STEP_ADVANCED : STEP_IDLE;
 }
 
 void progress_add_poller(struct progress *progress, struct poller *poller)

@@ -1,0 +1,77 @@
+#include "exchange/epoch.h"
+
+#include <stdlib.h>
+
+#include "util/array.h"
+
+struct epoch *epoch_of(struct exchanger *exchanger, struct epoch_key key)
+{
+    struct epoch *epoch;
+
+    HASH_FIND(hh, exchanger->epochs, &key, sizeof(key), epoch);
+    if (epoch == NULL) {
+        epoch = allocate(sizeof(*epoch));
+        *epoch = (struct epoch){ .key = key, .exchanger = exchanger };
+        HASH_ADD(hh, exchanger->epochs, key, sizeof(key), epoch);
+    }
+    return epoch;
+}
+
+int epoch_engine_rank(const struct epoch *epoch, int rank)
+{
+    return epoch->space.members != NULL ? epoch->space.members[rank] : rank;
+}
+
+struct completion epoch_retain(struct epoch *epoch)
+{
+    epoch->references++;
+    return (struct completion){ epoch_release, epoch };
+}
+
+static int compare_deliveries(const void *first, const void *second)
+{
+    const ramify_message *a = first, *b = second;
+
+    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->index, b->index);
+}
+
+void epoch_release(void *argument)
+{
+    struct epoch *epoch = argument;
+    struct exchange *exchange = epoch->exchange;
+
+    if (--epoch->references > 0)
+        return;
+    SORT(exchange->deliveries, exchange->delivery_count, compare_deliveries);
+    exchange->epoch = NULL;
+    HASH_DEL(epoch->exchanger->epochs, epoch);
+    completion_run(epoch->done);
+    free(epoch);
+}
+
+static void message_sent(void *argument)
+{
+    struct protocol_message *message = argument;
+
+    epoch_release(message->owner);
+    free(message);
+}
+
+void epoch_post(struct epoch *epoch, int rank, struct protocol_message *message)
+{
+    message->owner = epoch;
+    message->head.epoch = epoch->key;
+    message->head.source = epoch->exchange->rank;
+    message->head.flags |= epoch->exchange->knows_senders ? PROTOCOL_KNOWS_SENDERS : 0;
+    epoch->references++;
+    engine_send(epoch->exchanger->engine,
+                &(struct engine_message){
+                    .data = &message->head,
+                    .length = message->length,
+                    .channel = ENGINE_OPEN_CHANNEL,
+                    .recipients = &(struct engine_recipient){ epoch_engine_rank(epoch, rank),
+                                                              .priority = INT_MAX },
+                    .recipient_count = 1,
+                    .done = { message_sent, message },
+                });
+}

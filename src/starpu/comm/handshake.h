@@ -1,0 +1,39 @@
+/* Communicator handshakes, which tell a peer the sender's number for a communicator: see channel.h.
+ * MPI keeps no order between them and the engine's traffic. For the progress thread, unless noted.
+ */
+#ifndef RAMIFY_STARPU_COMM_HANDSHAKE_H
+#define RAMIFY_STARPU_COMM_HANDSHAKE_H
+
+#include <mpi.h>
+
+#include "engine/engine.h"
+
+/* No handshake carries this number. */
+enum {
+    UNNUMBERED = 0
+};
+
+/* With one rank of one communicator. None when zeroed. */
+struct handshake {
+    bool is_sent;
+    uint64_t number;                /* from its handshake; UNNUMBERED until that comes */
+    struct inbound *inbound;        /* while that is awaited */
+    struct engine_receive *waiting; /* for it */
+};
+
+/* Send the rank our handshake unless that has been done, and make `*done` wait for it to leave. */
+void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t number,
+                    struct completion *done);
+
+/* Post the receive in the backend's engine as soon as its channel is known. */
+void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
+                            struct engine_receive *receive);
+
+/* Make `*done` wait for a handshake that is known to have been sent. One caller at a time. */
+void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done);
+
+/* At shutdown, from another thread: give the handshakes that receives await some seconds to come.
+ * Nothing tells a slow one from one that was never sent. */
+void handshakes_await_stragglers(void);
+
+#endif
