@@ -8,8 +8,8 @@ DISTCLEANFILES = starpu-installed.macros
 EXTRA_DIST += README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/build-starpu-suite build-aux/check-starpu-1.4 build-aux/configure-starpu \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
-EXTRA_DIST += build-aux/check-layers build-aux/debian-mirror build-aux/movable-libtool \
-	build-aux/starpu-version
+EXTRA_DIST += build-aux/check-circles build-aux/check-layers build-aux/debian-mirror \
+	build-aux/movable-libtool build-aux/starpu-version
 
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = m4/ramify.m4
@@ -39,8 +39,9 @@ distclean-local:
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
 .PHONY: uninstall-backend-alias uninstall-enable
-lint: ramify_config.h
+lint: all
 	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
+	$(srcdir)/build-aux/check-circles $(srcdir) .
 	cd $(srcdir) && build-aux/lint $(STARPU_API) -std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
 		-Isrc/clock/sync_clocks -iquote src -iquote tests \
 		-DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \

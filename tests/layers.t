@@ -1,5 +1,5 @@
 #!/bin/bash
-test_description="The check of the layers, which 'make lint' runs, finds what it should"
+test_description="The checks of layers and circles, which 'make lint' runs, find what they should"
 # shellcheck source=tests/harness.sh
 . "$SOURCE/tests/harness.sh"
 
@@ -30,5 +30,29 @@ check "StarPU's private headers elsewhere" '
 	fails_with "private to StarPU" with_line tests/a.c "#include <datawizard/coherency.h>" &&
 	fails_with "out of src/starpu" with_line src/tools/a.c "#include \"starpu/seam/seam.h\""'
 check "StarPU's public headers elsewhere" 'with_line src/tools/a.c "#include <starpu_mpi.h>"'
+
+# compiled FILE OBJECT CODE: add a source to the tree `calls`, and its object to `objects`.
+compiled() {
+	mkdir -p "$(dirname "calls/src/$1")" "$(dirname "objects/src/$2")" &&
+		echo "$3" >"calls/src/$1" && $MPICC -c "calls/src/$1" -o "objects/src/$2"
+}
+
+circles() {
+	run "$SOURCE/build-aux/check-circles" calls objects
+}
+
+check 'a tree that has not been built' 'mkdir -p calls/src && fails_with "has no objects" circles'
+check 'calls in one direction' '
+	compiled x/a.c x/a.o "int b(void), c(void); int n; int a(void) { return b() + c(); }" &&
+	compiled x/b.c x/.libs/b.o "int c(void); int b(void) { return c(); }" &&
+	compiled y/z/c.c y/z/.libs/lib_la-c.o "int c(void) { return 0; }" && circles'
+check 'a circle of calls' '
+	compiled y/z/c.c y/z/.libs/lib_la-c.o "int b(void); int c(void) { return b(); }" &&
+	fails_with "src/x/b.c uses src/y/z/c.c: c$" circles && says "src/y/z/c.c uses src/x/b.c: b$" &&
+	! says src/x/a.c'
+check 'a circle that data closes' '
+	compiled y/z/c.c y/z/.libs/lib_la-c.o "extern int n; int c(void) { return n; }" &&
+	fails_with "src/y/z/c.c uses src/x/a.c: n$" circles'
+check 'the object of a deleted file' 'rm calls/src/y/z/c.c && circles'
 
 test_done
