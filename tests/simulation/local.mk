@@ -1,6 +1,6 @@
-# Programs that watch the engine's heap and warnings, through the linker.
+# Programs that watch the engine's heap, copies and warnings, through the linker.
 
-unit_tests += tests/simulation/simulate tests/simulation/limits
+unit_tests += tests/simulation/simulate tests/simulation/limits tests/simulation/load
 metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning
 
 tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \
@@ -11,6 +11,9 @@ tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/led
 tests_simulation_simulate_LDFLAGS = $(metered)
 tests_simulation_limits_SOURCES = tests/simulation/limits.c tests/simulation/meter.c
 tests_simulation_limits_LDFLAGS = $(metered)
+tests_simulation_load_SOURCES = tests/simulation/load.c tests/simulation/copies.c \
+	tests/simulation/stock.c tests/simulation/stock.h
+tests_simulation_load_LDFLAGS = -Wl,--wrap=memcpy,--wrap=mempcpy
 
 .PHONY: check-planted check-simulation
 SIMULATION_SEEDS = 100000

@@ -8,7 +8,8 @@
 #include "support/unit.h"
 
 enum {
-    TICKS_BEFORE_TIME_PASSES = 60, /* more than a stall takes */
+    TICKS_BEFORE_TIME_PASSES = 60, /* more than a short stall takes */
+    LONGEST_BUSY_TICKS = 150,      /* enough for time to pass, and for its peers to lose patience */
     TICKS_OF_A_HANG = 5000,
 };
 
@@ -118,6 +119,8 @@ static bool tick(struct rank *rank)
 {
     if (rank->stalled_ticks == 0 && draw(&world.dice, 200) == 0)
         rank->stalled_ticks = (uint64_t)draw(&world.dice, 50);
+    if (rank->stalled_ticks == 0 && rank->is_busy && draw(&world.dice, 10) == 0)
+        rank->stalled_ticks = (uint64_t)draw(&world.dice, LONGEST_BUSY_TICKS);
     if (rank->stalled_ticks > 0) {
         rank->stalled_ticks--;
         return false;
@@ -157,6 +160,9 @@ uint64_t world_run(uint64_t seed)
     network_roughen(world.network);
     for (int rank = 0; rank < world.script.ranks; rank++)
         start_rank(&world.ranks[rank], rank);
+    if (draw(&world.dice, 4) == 0)
+        for (int count = 1 + draw(&world.dice, 3); count > 0; count--)
+            world.ranks[draw(&world.dice, world.script.ranks)].is_busy = true;
     run_ranks();
     for (int rank = 0; rank < world.script.ranks; rank++)
         ledger_clear(&world.ranks[rank]);

@@ -17,6 +17,7 @@ struct rank {
 
     size_t next_action;
     uint64_t stalled_ticks;
+    bool is_busy;        /* it stalls often, and for long */
     bool is_blocked;     /* until a completion */
     uint64_t unfinished; /* sends, receives and exchanges */
 

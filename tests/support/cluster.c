@@ -43,13 +43,18 @@ void cluster_destroy(struct cluster *cluster)
     free(cluster);
 }
 
+static bool advance(void *engine)
+{
+    return engine_advance(engine);
+}
+
 bool cluster_step(struct cluster *cluster)
 {
     bool advanced = false;
 
     for (int rank = 0; rank < cluster->size; rank++)
         if (!cluster->nodes[rank].deaf)
-            advanced |= engine_advance(cluster->nodes[rank].engine);
+            advanced |= network_run(cluster->network, rank, advance, cluster->nodes[rank].engine);
     return advanced || network_wait(cluster->network);
 }
 

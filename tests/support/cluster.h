@@ -39,7 +39,7 @@ struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setu
 /* Requires every transfer to have completed or been cancelled. */
 void cluster_destroy(struct cluster *cluster);
 
-/* Advance each engine once, and return whether anything happened or is sure to. */
+/* Advance each engine whose processor is free, and return whether anything happened or will. */
 bool cluster_step(struct cluster *cluster);
 
 /* Step until nothing happens any more. */

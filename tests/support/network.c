@@ -9,6 +9,13 @@
 #include "support/unit.h"
 #include "util/memory.h"
 
+enum {
+    SMALL_MESSAGE = 1024, /* one that is shorter slips in between the frames of larger ones */
+    SHORTEST_SLICE_US = 1000,
+    LONGEST_SLICE_US = 4000,
+    SHORTEST_TURN_US = 20,
+};
+
 /* A send, or a buffer offered for a chunk. */
 struct operation {
     int peer;
@@ -20,12 +27,21 @@ struct operation {
     uint64_t held_polls;   /* of its receiver */
     double due, wire_time; /* it is due at the receiver's link while it has a wire time */
     struct completion done;
+    struct operation *offer; /* once a chunk has matched; a large one is never due before that */
     struct operation *prev, *next;
+};
+
+struct processor {
+    double occupied_until, polled_at;
+    double turn_at; /* of a busy one: the start of its present turn, or else of its next */
+    uint64_t seed, bytes_copied;
+    bool is_busy;
 };
 
 struct port {
     struct link link;
     struct network *network;
+    struct processor processor;
     struct operation *inbound, *offers, *finished;
     uint64_t chunks_sent, chunks_received, packets_sent;
     double sending_until, receiving_until;
@@ -34,13 +50,17 @@ struct port {
 
 struct network {
     uint64_t seed, polls;
-    struct link_model pace; /* zero unless paced */
+    struct link_model pace;     /* zero unless paced */
+    struct network_costs costs; /* zero unless charged */
     double time;
     bool is_rough;
     uint64_t *bytes;                /* by sender and receiver */
     uint64_t (*blocked_in_poll)[2]; /* by sender and lane: what is behind a delayed send waits */
     struct port ports[];
 };
+
+/* Volatile, because compilers assume that memcpy() does not read it. */
+static struct port *volatile running;
 
 static struct port *port_of(struct link *link)
 {
@@ -55,15 +75,41 @@ static void enqueue(struct operation **list, struct operation operation)
     DL_APPEND(*list, copy);
 }
 
+static double earlier(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 static double later(double a, double b)
 {
     return a > b ? a : b;
 }
 
-static void leave_sender(struct port *from, struct operation *send)
+/* Within a step, a rank is ahead of the network by the work that it has done. */
+static double time_at(const struct port *port)
+{
+    return later(port->network->time, port->processor.occupied_until);
+}
+
+static void occupy(struct port *port, double seconds)
+{
+    port->processor.occupied_until = time_at(port) + seconds;
+}
+
+static void *move_bytes(void *target, const void *source, size_t length)
+{
+    struct port *port = running;
+
+    running = NULL;
+    memcpy(target, source, length);
+    running = port;
+    return target;
+}
+
+static void leave_sender(struct port *from, struct operation *send, double time)
 {
     const struct network *network = from->network;
-    double start = later(from->sending_until, network->time) +
+    double start = later(from->sending_until, time) +
                    (network->pace.latency < 4e-5 ? network->pace.latency / 4 : 1e-5);
 
     send->wire_time = (double)send->length / network->pace.bandwidth;
@@ -71,14 +117,39 @@ static void leave_sender(struct port *from, struct operation *send)
     send->due = start + network->pace.latency;
 }
 
-/* A small message slips in between the frames of larger ones. */
 static void enter_receiver(struct port *to, struct operation *send)
 {
-    if (send->length < 1024)
+    if (send->length < SMALL_MESSAGE)
         send->due += send->wire_time;
     else
         send->due = to->receiving_until = later(send->due, to->receiving_until) + send->wire_time;
     send->wire_time = 0;
+}
+
+static void complete_early(struct port *from, struct operation *send)
+{
+    struct operation completion = *send;
+
+    completion.due = 0;
+    enqueue(&from->finished, completion);
+    send->source = move_bytes(allocate(send->length), send->source, send->length);
+    send->is_buffered = true;
+}
+
+static void send_like_mpi(struct port *from, struct operation *send)
+{
+    const struct network *network = from->network;
+    bool is_eager = send->length <= network->costs.eager_limit;
+
+    occupy(from, network->costs.message);
+    if (send->length < SMALL_MESSAGE)
+        send->due = time_at(from) + network->pace.latency;
+    else if (is_eager || send->lane == LANE_PACKET)
+        leave_sender(from, send, time_at(from));
+    else
+        send->due = INFINITY;
+    if (is_eager && !send->confirm)
+        complete_early(from, send);
 }
 
 static void roughen(struct port *from, struct operation *send)
@@ -87,11 +158,8 @@ static void roughen(struct port *from, struct operation *send)
 
     if (draw(seed, 24) == 0)
         send->held_polls = (uint64_t)draw(seed, 40);
-    if (send->confirm || draw(seed, 2) == 0)
-        return;
-    enqueue(&from->finished, *send);
-    send->source = memcpy(allocate(send->length), send->source, send->length);
-    send->is_buffered = true;
+    if (!send->confirm && !send->is_buffered && draw(seed, 2) != 0)
+        complete_early(from, send);
 }
 
 static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
@@ -106,8 +174,10 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
     from->chunks_sent += lane == LANE_CHUNK;
     from->packets_sent += lane == LANE_PACKET;
     from->network->bytes[link->rank * link->size + peer] += length;
-    if (from->network->pace.bandwidth > 0)
-        leave_sender(from, &send);
+    if (from->network->costs.eager_limit > 0)
+        send_like_mpi(from, &send);
+    else if (from->network->pace.bandwidth > 0)
+        leave_sender(from, &send, from->network->time);
     if (from->network->is_rough)
         roughen(from, &send);
     enqueue(&to->inbound, send);
@@ -120,24 +190,42 @@ static void receive_chunk(struct link *link, int peer, void *bytes, size_t lengt
             (struct operation){ .peer = peer, .target = bytes, .length = length, .done = done });
 }
 
-static bool deliver_chunk(struct port *port, const struct operation *send)
+static bool match(struct port *port, struct operation *send)
 {
-    struct operation *offer;
-
-    DL_SEARCH_SCALAR(port->offers, offer, peer, send->peer);
-    if (offer == NULL)
+    if (send->offer != NULL)
+        return true;
+    DL_SEARCH_SCALAR(port->offers, send->offer, peer, send->peer);
+    if (send->offer == NULL)
         return false;
-    assert_int_equal(offer->length, send->length);
-    memcpy(offer->target, send->source, send->length);
+    assert_int_equal(send->offer->length, send->length);
+    DL_DELETE(port->offers, send->offer);
+    return true;
+}
+
+/* The receiver reads them from the sender's memory, which needs no poll by the sender. */
+static void fetch_large_chunks(struct port *port)
+{
+    struct network *network = port->network;
+    struct operation *send;
+
+    DL_FOREACH (port->inbound, send)
+        if (send->lane == LANE_CHUNK && match(port, send) && isinf(send->due))
+            leave_sender(&network->ports[send->peer], send, time_at(port) + network->pace.latency);
+}
+
+static bool deliver_chunk(struct port *port, struct operation *send)
+{
+    if (!match(port, send))
+        return false;
+    move_bytes(send->offer->target, send->source, send->length);
     port->chunks_received++;
-    DL_DELETE(port->offers, offer);
-    DL_APPEND(port->finished, offer);
+    DL_APPEND(port->finished, send->offer);
     return true;
 }
 
 static void deliver_packet(const struct operation *send, packet_handler *handler, void *argument)
 {
-    void *copy = memcpy(allocate(send->length), send->source, send->length);
+    void *copy = move_bytes(allocate(send->length), send->source, send->length);
 
     handler(argument, send->peer, copy, send->length);
     free(copy);
@@ -163,6 +251,9 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
     uint64_t poll = ++network->polls;
     bool advanced = false;
 
+    port->processor.polled_at = network->time;
+    if (network->costs.eager_limit > 0)
+        fetch_large_chunks(port);
     DL_FOREACH_SAFE (port->inbound, operation, next) {
         uint64_t *blocked = &network->blocked_in_poll[operation->peer][operation->lane];
 
@@ -173,9 +264,10 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
             *blocked = poll;
             continue;
         }
+        occupy(port, network->costs.message);
         if (operation->lane == LANE_PACKET)
             deliver_packet(operation, handler, argument);
-        operation->due = network->time + (operation->confirm ? network->pace.latency : 0);
+        operation->due = time_at(port) + (operation->confirm ? network->pace.latency : 0);
         DL_DELETE(port->inbound, operation);
         if (operation->is_buffered) {
             free((void *)operation->source);
@@ -204,7 +296,7 @@ static bool is_receiving_packet(const struct link *link)
 
 static double now(const struct link *link)
 {
-    return CONTAINER_OF(link, const struct port, link)->network->time;
+    return time_at(CONTAINER_OF(link, const struct port, link));
 }
 
 static void destroy(struct link *link)
@@ -237,6 +329,59 @@ void network_pace(struct network *network, struct link_model model)
     network->pace = model;
 }
 
+void network_charge(struct network *network, struct network_costs costs)
+{
+    network->costs = costs;
+}
+
+void network_make_busy(struct network *network, int rank)
+{
+    struct processor *processor = &network->ports[rank].processor;
+
+    processor->is_busy = true;
+    processor->seed = scramble(network->seed) + (uint64_t)rank;
+}
+
+static double ready_at(const struct processor *processor)
+{
+    return later(processor->occupied_until, processor->turn_at);
+}
+
+static void yield_core(struct processor *processor, double time)
+{
+    if (!processor->is_busy || time < processor->turn_at + SHORTEST_TURN_US * 1e-6)
+        return;
+    while (processor->turn_at <= time)
+        processor->turn_at += 1e-6 * (SHORTEST_SLICE_US +
+                                      draw(&processor->seed, LONGEST_SLICE_US - SHORTEST_SLICE_US));
+}
+
+bool network_run(struct network *network, int rank, bool (*step)(void *argument), void *argument)
+{
+    struct port *port = &network->ports[rank];
+
+    if (ready_at(&port->processor) > network->time)
+        return false;
+    running = port;
+
+    bool advanced = step(argument);
+
+    running = NULL;
+    if (!advanced)
+        yield_core(&port->processor, time_at(port));
+    return advanced;
+}
+
+void network_note_copy(size_t length)
+{
+    struct port *port = running;
+
+    if (port == NULL)
+        return;
+    port->processor.bytes_copied += length;
+    occupy(port, (double)length * port->network->costs.copied_byte);
+}
+
 void network_roughen(struct network *network)
 {
     network->is_rough = true;
@@ -255,18 +400,25 @@ static double next_due(const struct operation *operation, double now, double nex
     return next;
 }
 
-/* Engines have deadlines of their own, so time passes in short steps. */
+/* Engines have deadlines of their own, so time passes in short steps while any of them runs. */
 bool network_wait(struct network *network)
 {
     double step = network->time + (network->pace.latency > 0 ? network->pace.latency : 1e-3);
     double next = INFINITY;
+    bool is_event_ahead = false;
 
     for (int rank = 0; rank < network->ports[0].link.size; rank++) {
-        next = next_due(network->ports[rank].inbound, network->time, next);
-        next = next_due(network->ports[rank].finished, network->time, next);
+        const struct port *port = &network->ports[rank];
+        double ready = ready_at(&port->processor);
+        bool is_taken = ready > network->time;
+        double since = is_taken ? port->processor.polled_at : network->time;
+        double due = next_due(port->inbound, since, next_due(port->finished, since, INFINITY));
+
+        is_event_ahead |= due < INFINITY || port->processor.occupied_until > network->time;
+        next = earlier(next, is_taken ? ready : earlier(due, step));
     }
-    network->time = next < step ? next : step;
-    return next < INFINITY;
+    network->time = next;
+    return is_event_ahead;
 }
 
 double network_time(const struct network *network)
@@ -299,6 +451,11 @@ uint64_t network_chunks_received(const struct network *network, int rank)
 uint64_t network_packets_sent(const struct network *network, int rank)
 {
     return network->ports[rank].packets_sent;
+}
+
+uint64_t network_bytes_copied(const struct network *network, int rank)
+{
+    return network->ports[rank].processor.bytes_copied;
 }
 
 uint64_t network_bytes_between(const struct network *network, int sender, int receiver)

@@ -13,11 +13,34 @@
 
 struct network;
 
+/* What a real MPI asks of its ranks. */
+struct network_costs {
+    double message;     /* seconds of processor to start a send, and to take in a message */
+    double copied_byte; /* likewise */
+
+    /* A longer chunk moves only once its receiver has offered a buffer and polled. Anything up to
+     * this length completes at once, unless it is to be confirmed. */
+    size_t eager_limit;
+};
+
 struct network *network_create(int size, uint64_t seed);
 
 /* Each rank then has a full-duplex link, on which a message costs a quarter of the latency more,
  * up to 10 us. */
 void network_pace(struct network *network, struct link_model model);
+
+/* For a paced network, whose ranks are otherwise infinitely fast. */
+void network_charge(struct network *network, struct network_costs costs);
+
+/* The rank then shares its core with a worker: soon after it runs out of work, it is away until
+ * its next turn. Turns are milliseconds apart, and their times depend only on the seed. */
+void network_make_busy(struct network *network, int rank);
+
+/* Run a step of the rank, unless its processor is taken. Both return whether anything was done. */
+bool network_run(struct network *network, int rank, bool (*step)(void *argument), void *argument);
+
+/* Charge a copy to the rank whose step is running, if any. The network's own copies are free. */
+void network_note_copy(size_t length);
 
 /* Lanes then stall now and then, and unconfirmed sends may complete before they arrive. */
 void network_roughen(struct network *network);
@@ -37,6 +60,7 @@ struct link *network_link(struct network *network, int rank);
 uint64_t network_chunks_sent(const struct network *network, int rank);
 uint64_t network_chunks_received(const struct network *network, int rank);
 uint64_t network_packets_sent(const struct network *network, int rank);
+uint64_t network_bytes_copied(const struct network *network, int rank);
 uint64_t network_bytes_between(const struct network *network, int sender, int receiver);
 
 #endif
