@@ -23,6 +23,9 @@ for name in callback_tasks duplicate_recipient early_finalize early_sizes empty 
 	check "$name" "passes $name"
 done
 check early_leak 'measuring_memory passes early_leak'
+for kind in matrix packed datatype; do
+	check "strided_memory, $kind" "measuring_memory passes strided_memory $kind"
+done
 
 for tree in chain binary binomial circulant; do
 	for name in duplicate_recipient empty interfaces late_relay overtake packed_interface \
@@ -73,5 +76,11 @@ check 'the progress thread is bound where StarPU says' '
 check 'STARPU_MPI_NOBIND leaves it unbound' '
 	processors=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) &&
 	binds_to "[0-9]+( [0-9]+){$((processors - 1))}" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
+
+# With no helpers, callbacks run on the progress thread.
+check 'the progress thread spins on a core of its own, and naps without' '
+	RAMIFY_PROGRESS=thread STARPU_MPI_NOBIND=0 STARPU_WORKERS_NOBIND=0 passes own_core &&
+	says "rank 0: spins on 1$" && says "rank 1: spins on 1$" &&
+	RAMIFY_PROGRESS=thread passes own_core && says "rank 0: naps" && says "rank 1: naps"'
 
 test_done

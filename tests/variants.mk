@@ -1,4 +1,4 @@
-# The code again, built in other ways: fuzzed, simulated, under sanitizers, and on other MPIs.
+# The code again, in other ways: fuzzed, simulated, under sanitizers, on other MPIs and transports.
 
 # For the programs that compile the engine with another compiler.
 engine_sources = $(src_libutil_la_SOURCES) \
@@ -9,7 +9,7 @@ include tests/scale/local.mk
 
 EXTRA_DIST += build-aux/check-other-mpi build-aux/check-sanitized build-aux/install-packages \
 	tests/leaks.supp tests/races.supp tests/support/sanitizer_preload.c
-.PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5
+.PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5 check-transports
 build_check_directories += sanitized-address sanitized-thread mpich openmpi5
 
 if WITH_STARPU
@@ -17,6 +17,10 @@ if WITH_STARPU
 variant_scripts = tests/api.t tests/backend.t tests/clocks.t tests/errors.t tests/exchange.t \
 	tests/handles.t tests/statistics.t
 variant_tests = $(unit_tests) $(variant_scripts)
+
+EXTRA_DIST += tests/transports.t
+check-transports:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/transports.t TEST_SUITE_LOG=transports-suite.log
 
 check-sanitizers:
 	$(srcdir)/build-aux/check-sanitized address,undefined sanitized-address '$(variant_tests)' \
