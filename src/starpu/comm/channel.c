@@ -12,11 +12,6 @@
 #include "util/log.h"
 #include "util/memory.h"
 
-struct member {
-    int initial_rank;
-    struct handshake handshake;
-};
-
 static int keyval = MPI_KEYVAL_INVALID;
 static uint64_t last_number, current_run;
 
@@ -34,12 +29,15 @@ static int forget_channel(MPI_Comm comm, int key, void *value, void *unused)
 
     (void)comm, (void)key, (void)unused;
     for (int rank = 0; rank < channel->size; rank++)
-        if (channel->members[rank].handshake.waiting != NULL)
+        if (channel->handshakes[rank].waiting != NULL)
             log_fatal("a communicator was freed while a receive from its rank %d was pending",
                       rank);
+    if (channel->queued != NULL)
+        log_fatal("a communicator was freed while an exchange on it was pending");
     if (channel->own_link != NULL)
         foreign_destroy(channel->own_link);
-    free(channel->members);
+    free(channel->handshakes);
+    free(channel->initial_ranks);
     free(channel);
     return MPI_SUCCESS;
 }
@@ -70,12 +68,15 @@ static void locate_members(struct channel *channel)
         CHECK_MPI(MPI_Group_free(&peers));
         CHECK_MPI(MPI_Comm_remote_group(channel->comm, &peers));
     }
-    if (channel->members == NULL) {
+    if (channel->handshakes == NULL) {
+        channel->is_inter = inter;
+        CHECK_MPI(MPI_Comm_rank(channel->comm, &channel->rank));
         CHECK_MPI(MPI_Group_size(peers, &channel->size));
-        channel->members = allocate_zeroed((size_t)channel->size, sizeof(struct member));
+        channel->handshakes = allocate_zeroed((size_t)channel->size, sizeof(struct handshake));
+        channel->initial_ranks = allocate((size_t)channel->size * sizeof(int));
     }
     for (int rank = 0; rank < channel->size; rank++) {
-        int *initial_rank = &channel->members[rank].initial_rank;
+        int *initial_rank = &channel->initial_ranks[rank];
 
         *initial_rank = rank;
         if (!channel->is_initial)
@@ -102,6 +103,10 @@ static struct channel *find_channel(MPI_Comm comm, bool is_initial)
         channel->run = current_run;
         channel->is_initial = is_initial;
         locate_members(channel);
+        channel->space =
+            (struct space){ .members = channel->initial_ranks,
+                            .wish = { backend.options.tree, backend.options.chunk_size } };
+        channel->is_space_named = is_initial; /* as space 0 */
     }
     return channel;
 }
@@ -168,7 +173,7 @@ struct engine *channel_engine(struct channel *channel)
 
 int channel_initial_rank(const struct channel *channel, int rank)
 {
-    return channel->members[rank].initial_rank;
+    return channel->initial_ranks[rank];
 }
 
 bool channel_needs_handshakes(const struct channel *channel)
@@ -182,11 +187,11 @@ void channel_send(struct channel *channel, struct engine_message *message,
     message->recipients = recipients;
     message->channel = channel_needs_handshakes(channel) ? channel->number : UNNUMBERED;
     for (uint32_t i = 0; i < message->recipient_count && channel_needs_handshakes(channel); i++) {
-        struct member *member = &channel->members[recipients[i].rank];
+        int rank = recipients[i].rank;
 
-        handshake_send(&member->handshake, channel->comm, recipients[i].rank, channel->number,
+        handshake_send(&channel->handshakes[rank], channel->comm, rank, channel->number,
                        &message->done);
-        recipients[i].rank = member->initial_rank;
+        recipients[i].rank = channel->initial_ranks[rank];
     }
     engine_send(channel_engine(channel), message);
 }
@@ -200,15 +205,55 @@ void channel_receive(struct channel *channel, struct engine_receive *receive)
         engine_receive(channel_engine(channel), receive);
         return;
     }
-    receive->origin = channel->members[rank].initial_rank;
-    handshake_then_receive(&channel->members[rank].handshake, channel->comm, rank, receive);
+    receive->origin = channel->initial_ranks[rank];
+    handshake_then_receive(&channel->handshakes[rank], channel->comm, rank, receive);
+}
+
+static void start_queued_exchanges(struct channel *channel)
+{
+    struct channel_exchange *start;
+
+    while ((start = channel->queued) != NULL) {
+        DL_DELETE(channel->queued, start);
+        exchanger_start(backend.exchanger, &channel->space, start->exchange, start->done);
+    }
+}
+
+static void name_space(void *argument)
+{
+    struct channel *channel = argument;
+    uint64_t number = channel->rank == 0 ? channel->number : channel->handshakes[0].number;
+
+    channel->space.id = (uint64_t)(channel->initial_ranks[0] + 1) << 32 | (uint32_t)number;
+    channel->is_space_named = true;
+    start_queued_exchanges(channel);
+}
+
+static void share_first_number(struct channel *channel, struct completion done)
+{
+    if (channel->rank != 0)
+        handshake_await(&channel->handshakes[0], channel->comm, 0, &done);
+    else
+        for (int rank = 1; rank < channel->size; rank++)
+            handshake_send(&channel->handshakes[rank], channel->comm, rank, channel->number, &done);
+    completion_run(done);
+}
+
+void channel_start_exchange(struct channel *channel, struct channel_exchange *start)
+{
+    bool is_first = channel->queued == NULL;
+
+    DL_APPEND(channel->queued, start);
+    if (channel->is_space_named)
+        start_queued_exchanges(channel);
+    else if (is_first)
+        share_first_number(channel, (struct completion){ name_space, channel });
 }
 
 struct handshake_barrier {
     struct channel *channel;
     struct completion done;
-    unsigned char
-        flags[]; /* to whom this rank has sent a handshake, and then who has sent it one */
+    unsigned char flags[]; /* by rank: a handshake went to it; and then: one came from it */
 };
 
 static void take_in_handshakes(void *argument)
@@ -219,7 +264,7 @@ static void take_in_handshakes(void *argument)
 
     for (int rank = 0; rank < channel->size; rank++)
         if (barrier->flags[channel->size + rank])
-            handshake_take(&channel->members[rank].handshake, channel->comm, rank, &done);
+            handshake_await(&channel->handshakes[rank], channel->comm, rank, &done);
     free(barrier);
     completion_run(done);
 }
@@ -230,7 +275,7 @@ void channel_meet(struct channel *channel, struct completion done)
 
     *barrier = (struct handshake_barrier){ channel, done };
     for (int rank = 0; rank < channel->size; rank++)
-        barrier->flags[rank] = channel->members[rank].handshake.is_sent;
+        barrier->flags[rank] = channel->handshakes[rank].is_sent;
     CHECK_MPI(MPI_Ialltoall(
         barrier->flags, 1, MPI_BYTE, barrier->flags + channel->size, 1, MPI_BYTE, channel->comm,
         mpi_requests_add(&backend.requests, (struct completion){ take_in_handshakes, barrier })));

@@ -4,7 +4,7 @@
  * Ranks share no name for a communicator, and get no collective chance to agree on one. So a
  * sender numbers its communicators, and precedes its first message to a peer with a handshake:
  * the number, sent on the communicator itself. From then on (origin, number) names it in the
- * engine.
+ * engine. An exchange needs one name on all ranks, and takes that of the first rank.
  */
 #ifndef RAMIFY_STARPU_COMM_CHANNEL_H
 #define RAMIFY_STARPU_COMM_CHANNEL_H
@@ -12,19 +12,33 @@
 #include <mpi.h>
 
 #include "engine/engine.h"
+#include "exchange/exchanger.h"
+
+/* An exchange, which may have to wait for its communicator's name. */
+struct channel_exchange {
+    struct exchange *exchange;
+    struct completion done;
+    struct channel_exchange *prev, *next;
+};
 
 /* An attribute of its communicator: it dies with it, and outlives StarPU-MPI's shutdowns. */
 struct channel {
     MPI_Comm comm;
     uint64_t number;
-    int size; /* of the remote group, for an intercommunicator */
-    struct member *members;
-    struct foreign *own_link; /* made when first needed */
+    bool is_inter;
+    int rank;
+    int size;                     /* of the remote group, for an intercommunicator */
+    struct handshake *handshakes; /* by rank */
+    struct foreign *own_link;     /* made when first needed */
 
     /* Relative to the initial communicator of one run of StarPU-MPI. */
     uint64_t run;
     bool is_initial;
     bool is_foreign; /* some member is outside it */
+    int *initial_ranks;
+    struct space space;
+    bool is_space_named;
+    struct channel_exchange *queued; /* until it is */
 };
 
 void channels_start(MPI_Comm initial);
@@ -43,6 +57,10 @@ int channel_initial_rank(const struct channel *channel, int rank);
 void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[]);
 void channel_receive(struct channel *channel, struct engine_receive *receive);
+
+/* As exchanger_start(), on an intracommunicator that is not foreign. `start` is borrowed until its
+ * completion runs. */
+void channel_start_exchange(struct channel *channel, struct channel_exchange *start);
 
 /* Whether it is neither the initial communicator nor a foreign one. */
 bool channel_needs_handshakes(const struct channel *channel);

@@ -23,11 +23,16 @@ struct countdown {
     uint64_t number; /* for those that leave; their communicator may be freed before they have */
 };
 
+struct waiter {
+    struct completion done;
+    struct waiter *next;
+};
+
 struct inbound {
     struct job job;
     struct handshake *peer;
     uint64_t number;
-    struct completion taken;
+    struct waiter *waiters;
 };
 
 static atomic_uint inbound_count;
@@ -84,11 +89,15 @@ static void post_waiting_receives(struct handshake *peer)
 static void read_handshake(void *argument)
 {
     struct inbound *inbound = argument;
+    struct waiter *waiter, *next;
 
     inbound->peer->number = inbound->number;
     inbound->peer->inbound = NULL;
     post_waiting_receives(inbound->peer);
-    completion_run(inbound->taken);
+    LL_FOREACH_SAFE (inbound->waiters, waiter, next) {
+        completion_run(waiter->done);
+        free(waiter);
+    }
     free(inbound);
     inbound_count--;
 }
@@ -125,13 +134,17 @@ void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
         listen_for_handshake(peer, comm, rank);
 }
 
-void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done)
+void handshake_await(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done)
 {
     if (peer->number != UNNUMBERED)
         return;
     listen_for_handshake(peer, comm, rank);
     postpone(done, UNNUMBERED);
-    peer->inbound->taken = *done;
+
+    struct waiter *waiter = allocate(sizeof(*waiter));
+
+    waiter->done = *done;
+    LL_APPEND(peer->inbound->waiters, waiter);
 }
 
 void handshakes_await_stragglers(void)

@@ -4,17 +4,17 @@
 
 #include <mpi.h>
 
-#include "exchange/exchange.h"
 #include "progress/progress.h"
+#include "starpu/comm/channel.h"
 
 struct collective {
     struct exchange exchange;
 
     /* collective.c's */
-    struct venue *venue;
+    struct channel *channel;
+    struct channel_exchange start;
     struct job job;
     struct completion finished;
-    struct collective *prev, *next;
 };
 
 /* Local. Fills in the exchange's rank and size, or logs why the communicator cannot be used. */

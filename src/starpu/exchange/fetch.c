@@ -171,10 +171,9 @@ static ramify_status fetch(struct collective *queries, ramify_starpu_need needs[
     replies.exchange.knows_senders = true;
     collective_run(&replies);
     if (replies.exchange.delivery_count != query_count)
-        log_fatal(
-            "%s: %zu queries had %zu replies: ranks must start their exchanges and fetches in "
-            "the same order",
-            function, query_count, replies.exchange.delivery_count);
+        log_fatal("%s: %zu queries had %zu replies: ranks must start their exchanges and fetches "
+                  "in the same order",
+                  function, query_count, replies.exchange.delivery_count);
     for (size_t i = 0; i < query_count; i++)
         collect(&replies, pending[i].need, replies.exchange.deliveries[i].message.data);
     for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
