@@ -59,6 +59,7 @@ src_libcore_la_SOURCES = \
 	src/exchange/epoch.c src/exchange/epoch.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/hang.c src/progress/help.c \
+	src/progress/operation.c src/progress/operation.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/step.c \
 	src/progress/state.h \

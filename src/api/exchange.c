@@ -97,7 +97,7 @@ static void start(void *owner)
 
     context->space.wish = request->message.wish;
     exchanger_start(context->endpoint.exchanger, &context->space, &request->exchange->core,
-                    job_completion(&request->job));
+                    job_completion(&request->operation.job));
 }
 
 static void finish(void *owner)

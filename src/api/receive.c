@@ -23,7 +23,7 @@ static void start_receive(void *owner)
 {
     ramify_request *request = owner;
 
-    request->receive.done = job_completion(&request->job);
+    request->receive.done = job_completion(&request->operation.job);
     engine_receive(request->context->endpoint.engine, &request->receive);
 }
 
@@ -91,13 +91,13 @@ ramify_status ramify_cancel(ramify_request *request)
         return REFUSE("ramify_cancel: the request is NULL");
     if (!request->is_receive)
         return REFUSE("ramify_cancel: only receives can be cancelled");
-    if (latch_is_open(&request->finished))
+    if (latch_is_open(&request->operation.finished))
         return RAMIFY_OK;
 
     struct cancellation *cancellation = allocate(sizeof(*cancellation));
 
     cancellation->request = request;
-    request->references++;
-    progress_submit(request->job.progress, &cancellation->job, &type, cancellation, 0);
+    operation_retain(&request->operation);
+    progress_submit(request->operation.job.progress, &cancellation->job, &type, cancellation, 0);
     return RAMIFY_OK;
 }

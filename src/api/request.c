@@ -32,10 +32,8 @@ ramify_request *request_create(ramify_context *context, size_t recipients, ramif
     ramify_request *request =
         allocate(sizeof(*request) + recipients * sizeof(struct engine_recipient));
 
-    *request = (ramify_request){
-        .references = 1, .context = context, .callback = callback, .argument = argument
-    };
-    latch_init(&request->finished);
+    *request = (ramify_request){ .context = context, .callback = callback, .argument = argument };
+    operation_init(&request->operation, (struct completion){ free, request });
     return request;
 }
 
@@ -45,11 +43,13 @@ void request_submit(ramify_request *request, const struct job_type *type, ramify
 
     if (caller != NULL) {
         flags |= JOB_IS_AWAITED;
-        request->references++;
         *caller = request;
     }
     log_clear_subject();
-    progress_submit(request->context->endpoint.progress, &request->job, type, request, flags);
+    operation_submit(&request->operation, request->context->endpoint.progress, type, request,
+                     flags);
+    if (caller == NULL)
+        operation_release(&request->operation);
 }
 
 void request_finish(void *owner)
@@ -58,15 +58,14 @@ void request_finish(void *owner)
 
     if (request->callback != NULL)
         request->callback(request->status, request->length, request->argument);
-    latch_open(&request->finished);
-    ramify_request_free(request);
+    operation_finish(&request->operation);
 }
 
 ramify_status ramify_test(ramify_request *request, size_t *length)
 {
     if (request == NULL)
         return REFUSE("ramify_test: the request is NULL");
-    if (!progress_test(request->job.progress, &request->finished))
+    if (!operation_test(&request->operation))
         return RAMIFY_PENDING;
     if (length != NULL)
         *length = request->length;
@@ -77,16 +76,13 @@ ramify_status ramify_wait(ramify_request *request, size_t *length)
 {
     if (request == NULL)
         return REFUSE("ramify_wait: the request is NULL");
-    if (progress_is_current(request->job.progress) && !latch_is_open(&request->finished))
+    if (!operation_wait(&request->operation))
         return REFUSE("ramify_wait: a callback cannot wait for an incomplete request");
-    progress_wait(request->job.progress, &request->finished);
     return ramify_test(request, length);
 }
 
 void ramify_request_free(ramify_request *request)
 {
-    if (request == NULL || --request->references > 0)
-        return;
-    latch_destroy(&request->finished);
-    free(request);
+    if (request != NULL)
+        operation_release(&request->operation);
 }

@@ -3,12 +3,10 @@
 #define RAMIFY_API_REQUEST_H
 
 #include "api/context.h"
-#include "util/latch.h"
+#include "progress/operation.h"
 
 struct ramify_request {
-    struct job job;
-    atomic_uint references;
-    struct latch finished;
+    struct operation operation;
     ramify_context *context; /* may be gone once the request has finished */
 
     ramify_callback callback;
@@ -34,11 +32,11 @@ ramify_status request_check(const char *function, const ramify_context *context,
 ramify_status request_check_rank(const char *function, const ramify_context *context, int rank,
                                  uint64_t tag);
 
-/* With one reference, which request_finish() drops. */
+/* With one reference, which request_submit() takes over. */
 ramify_request *request_create(ramify_context *context, size_t recipients, ramify_callback callback,
                                void *argument);
 
-/* Give the caller a reference, if it wants one, and start the job. */
+/* Start the job, and give the caller that reference if it wants one. */
 void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller);
 
 /* The `finish` of every request's job. */

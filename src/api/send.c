@@ -9,7 +9,7 @@ static void start_send(void *owner)
 {
     ramify_request *request = owner;
 
-    request->message.done = job_completion(&request->job);
+    request->message.done = job_completion(&request->operation.job);
     engine_send(request->context->endpoint.engine, &request->message);
 }
 

@@ -63,6 +63,9 @@ struct progress *progress_create(void);
 void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
                      void *owner, unsigned flags);
 
+/* The completion itself is for the progress thread to run. */
+struct completion job_completion(struct job *job);
+
 /* How many jobs progress_submit() has taken. */
 uint64_t progress_submissions(struct progress *progress);
 
@@ -92,8 +95,6 @@ void progress_set_paused(struct progress *progress, bool paused);
 void progress_destroy(struct progress *progress);
 
 /* From the progress thread. */
-
-struct completion job_completion(struct job *job);
 
 struct progress_settings {
     bool listens_always;

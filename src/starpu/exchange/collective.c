@@ -54,8 +54,6 @@ static void start(void *owner)
 {
     struct collective *collective = owner;
 
-    collective->start = (struct channel_exchange){ .exchange = &collective->exchange,
-                                                   .done = job_completion(&collective->job) };
     channel_start_exchange(collective->channel, &collective->start);
 }
 
@@ -74,12 +72,20 @@ static void abandon(void *owner)
     exchanger_abandon(&collective->exchange);
 }
 
-void collective_start(struct collective *collective, struct completion finished, unsigned flags)
-{
-    static const struct job_type type = { start, finish, abandon, exchanger_report };
+static const struct job_type type = { start, finish, abandon, exchanger_report };
 
+static void bind_to_job(struct collective *collective, struct job *job, struct completion finished)
+{
+    collective->start =
+        (struct channel_exchange){ .exchange = &collective->exchange, .done = job_completion(job) };
     collective->finished = finished;
-    progress_submit(backend.progress, &collective->job, &type, collective, flags);
+}
+
+void collective_start(struct collective *collective, struct operation *operation,
+                      struct completion finished, unsigned flags)
+{
+    bind_to_job(collective, &operation->job, finished);
+    operation_submit(operation, backend.progress, &type, collective, flags);
 }
 
 static void open_latch(void *latch)
@@ -89,10 +95,12 @@ static void open_latch(void *latch)
 
 void collective_run(struct collective *collective)
 {
+    struct job job;
     struct latch finished;
 
     latch_init(&finished);
-    collective_start(collective, (struct completion){ open_latch, &finished }, JOB_IS_AWAITED);
+    bind_to_job(collective, &job, (struct completion){ open_latch, &finished });
+    progress_submit(backend.progress, &job, &type, collective, JOB_IS_AWAITED);
     progress_wait(backend.progress, &finished);
     latch_destroy(&finished);
 }

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "progress/progress.h"
+#include "progress/operation.h"
 #include "starpu/comm/channel.h"
 
 struct collective {
@@ -13,7 +13,6 @@ struct collective {
     /* collective.c's */
     struct channel *channel;
     struct channel_exchange start;
-    struct job job;
     struct completion finished;
 };
 
@@ -24,8 +23,9 @@ ramify_status collective_prepare(struct collective *collective, const char *func
 /* A rank's number in the initial communicator. Until the collective has finished. */
 int collective_initial_rank(const struct collective *collective, int rank);
 
-/* Collective. `finished` runs as a job's `finish`, with these flags. */
-void collective_start(struct collective *collective, struct completion finished, unsigned flags);
+/* Collective. It becomes the operation's job, with these flags and `finished` as its `finish`. */
+void collective_start(struct collective *collective, struct operation *operation,
+                      struct completion finished, unsigned flags);
 
 /* Start it, and block until it has finished. Not on the progress thread. */
 void collective_run(struct collective *collective);

@@ -11,10 +11,9 @@
 
 struct ramify_starpu_exchange {
     struct collective collective;
-    atomic_uint references;
+    struct operation operation;
     bool started;
-    atomic_bool completed; /* before the callback; the latch opens after it */
-    struct latch finished;
+    atomic_bool completed; /* before the callback; the operation finishes after it */
 
     ramify_starpu_maker maker;
     void *maker_argument;
@@ -25,6 +24,16 @@ struct ramify_starpu_exchange {
     ramify_starpu_message *messages;
     size_t send_count, message_count;
 };
+
+static void destroy(void *argument)
+{
+    ramify_starpu_exchange *exchange = argument;
+
+    exchange_clear(&exchange->collective.exchange);
+    free(exchange->sends);
+    free(exchange->messages);
+    free(exchange);
+}
 
 ramify_status ramify_starpu_exchange_create(MPI_Comm comm, ramify_starpu_maker maker,
                                             void *argument, ramify_starpu_exchange **exchange)
@@ -39,10 +48,10 @@ ramify_status ramify_starpu_exchange_create(MPI_Comm comm, ramify_starpu_maker m
     if (status != RAMIFY_OK)
         return status;
     *exchange = allocate(sizeof(**exchange));
-    **exchange = (ramify_starpu_exchange){
-        .collective = collective, .references = 1, .maker = maker, .maker_argument = argument
-    };
-    latch_init(&(*exchange)->finished);
+    **exchange = (ramify_starpu_exchange){ .collective = collective,
+                                           .maker = maker,
+                                           .maker_argument = argument };
+    operation_init(&(*exchange)->operation, (struct completion){ destroy, *exchange });
     return RAMIFY_OK;
 }
 
@@ -139,8 +148,7 @@ static void finish(void *argument)
     if (exchange->callback != NULL)
         exchange->callback(exchange, exchange->collective.exchange.status,
                            exchange->callback_argument);
-    latch_open(&exchange->finished);
-    ramify_starpu_exchange_free(exchange);
+    operation_finish(&exchange->operation);
 }
 
 static void send_handles(const char *function, ramify_starpu_exchange *exchange)
@@ -173,11 +181,11 @@ ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
     if (backend.progress == NULL || backend.closed)
         return REFUSE("%s: StarPU-MPI is not running", __func__);
     exchange->started = true;
-    exchange->references++;
     exchange->callback = callback;
     exchange->callback_argument = argument;
     send_handles(__func__, exchange);
-    collective_start(&exchange->collective, (struct completion){ finish, exchange },
+    collective_start(&exchange->collective, &exchange->operation,
+                     (struct completion){ finish, exchange },
                      callback != NULL || exchange->maker != NULL ? JOB_CALLS_BACK : 0);
     return RAMIFY_OK;
 }
@@ -188,7 +196,7 @@ ramify_status ramify_starpu_exchange_test(ramify_starpu_exchange *exchange)
 
     if (status != RAMIFY_OK)
         return status;
-    if (!progress_test(exchange->collective.job.progress, &exchange->finished))
+    if (!operation_test(&exchange->operation))
         return RAMIFY_PENDING;
     return exchange->collective.exchange.status;
 }
@@ -199,10 +207,8 @@ ramify_status ramify_starpu_exchange_wait(ramify_starpu_exchange *exchange)
 
     if (status != RAMIFY_OK)
         return status;
-    if (progress_is_current(exchange->collective.job.progress) &&
-        !latch_is_open(&exchange->finished))
+    if (!operation_wait(&exchange->operation))
         return REFUSE("%s: a callback cannot wait for an exchange", __func__);
-    progress_wait(exchange->collective.job.progress, &exchange->finished);
     return exchange->collective.exchange.status;
 }
 
@@ -219,11 +225,6 @@ const ramify_starpu_message *ramify_starpu_exchange_message(const ramify_starpu_
 
 void ramify_starpu_exchange_free(ramify_starpu_exchange *exchange)
 {
-    if (exchange == NULL || --exchange->references > 0)
-        return;
-    exchange_clear(&exchange->collective.exchange);
-    latch_destroy(&exchange->finished);
-    free(exchange->sends);
-    free(exchange->messages);
-    free(exchange);
+    if (exchange != NULL)
+        operation_release(&exchange->operation);
 }
