@@ -5,8 +5,7 @@
  *
  * Starting an exchange and fetching are collective: the ranks of a communicator do them in the same
  * order. The transfers are ordered with tasks as starpu_mpi_isend_detached() and
- * starpu_mpi_irecv_detached() are, and use the initial communicator's tags below -2^62. On any
- * other communicator they also use StarPU's reserved MPI tag, as those calls do.
+ * starpu_mpi_irecv_detached() are, and use the initial communicator's tags below -2^62.
  *
  * Threads. One thread at a time may use an exchange, its callback included.
  *

@@ -137,6 +137,32 @@ static void mistakes(void)
     OK(starpu_task_wait_for_all());
 }
 
+/* A first exchange sends nothing that the program could receive, and keeps its place among the
+ * program's collectives. */
+static void the_communicator_stays_the_programs(void)
+{
+    MPI_Comm comm;
+    MPI_Request wildcard;
+    uint64_t received, sent = (uint64_t)rank, sum;
+    int matched;
+
+    OK(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    OK(MPI_Irecv(&received, 1, MPI_UINT64_T, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &wildcard));
+
+    ramify_starpu_exchange *exchange = create(comm, NULL, NULL);
+
+    OK(ramify_starpu_exchange_start(exchange, NULL, NULL));
+    OK(MPI_Allreduce(&sent, &sum, 1, MPI_UINT64_T, MPI_SUM, comm));
+    OK(ramify_starpu_exchange_wait(exchange));
+    ramify_starpu_exchange_free(exchange);
+    OK(MPI_Test(&wildcard, &matched, MPI_STATUS_IGNORE));
+    EXPECT(!matched, "the program received a message of the exchange");
+    OK(MPI_Barrier(comm));
+    OK(MPI_Send(&sent, 1, MPI_UINT64_T, next, 0, comm));
+    OK(MPI_Wait(&wildcard, MPI_STATUS_IGNORE));
+    OK(MPI_Comm_free(&comm));
+}
+
 /* The communicator, whose ranks are reversed, is freed before the handle has a value. */
 static void transfers_outlive_the_communicator(void)
 {
@@ -197,8 +223,10 @@ int main(int argc, char *argv[])
     versions_follow_submission_order();
     shapes_are_kept();
     mistakes();
-    if (argc == 1) /* it calls MPI while transfers may be under way */
+    if (argc == 1) { /* these call MPI while transfers may be under way */
+        the_communicator_stays_the_programs();
         transfers_outlive_the_communicator();
+    }
     leave_to_callbacks(comms);
     finish_checks();
     EXPECT(checks_run == ROUNDS * ranks + 1 + (argc == 1 ? 2 : 0) + ROUNDS, "%d checks ran",

@@ -107,6 +107,7 @@ static struct channel *find_channel(MPI_Comm comm, bool is_initial)
             (struct space){ .members = channel->initial_ranks,
                             .wish = { backend.options.tree, backend.options.chunk_size } };
         channel->is_space_named = is_initial; /* as space 0 */
+        channel->is_naming_started = is_initial;
     }
     return channel;
 }
@@ -219,35 +220,26 @@ static void start_queued_exchanges(struct channel *channel)
     }
 }
 
-static void name_space(void *argument)
+static void space_named(void *argument)
 {
     struct channel *channel = argument;
-    uint64_t number = channel->rank == 0 ? channel->number : channel->handshakes[0].number;
 
-    channel->space.id = (uint64_t)(channel->initial_ranks[0] + 1) << 32 | (uint32_t)number;
     channel->is_space_named = true;
     start_queued_exchanges(channel);
 }
 
-static void share_first_number(struct channel *channel, struct completion done)
+void channel_name_space(struct channel *channel)
 {
-    if (channel->rank != 0)
-        handshake_await(&channel->handshakes[0], channel->comm, 0, &done);
-    else
-        for (int rank = 1; rank < channel->size; rank++)
-            handshake_send(&channel->handshakes[rank], channel->comm, rank, channel->number, &done);
-    completion_run(done);
+    channel->space.id = (uint64_t)(backend.rank + 1) << 32 | (uint32_t)channel->number;
+    handshake_broadcast(&channel->space.id, channel->comm,
+                        (struct completion){ space_named, channel });
 }
 
 void channel_start_exchange(struct channel *channel, struct channel_exchange *start)
 {
-    bool is_first = channel->queued == NULL;
-
     DL_APPEND(channel->queued, start);
     if (channel->is_space_named)
         start_queued_exchanges(channel);
-    else if (is_first)
-        share_first_number(channel, (struct completion){ name_space, channel });
 }
 
 struct handshake_barrier {
@@ -264,7 +256,7 @@ static void take_in_handshakes(void *argument)
 
     for (int rank = 0; rank < channel->size; rank++)
         if (barrier->flags[channel->size + rank])
-            handshake_await(&channel->handshakes[rank], channel->comm, rank, &done);
+            handshake_take(&channel->handshakes[rank], channel->comm, rank, &done);
     free(barrier);
     completion_run(done);
 }

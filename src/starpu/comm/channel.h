@@ -4,10 +4,12 @@
  * Ranks share no name for a communicator, and get no collective chance to agree on one. So a
  * sender numbers its communicators, and precedes its first message to a peer with a handshake:
  * the number, sent on the communicator itself. From then on (origin, number) names it in the
- * engine. An exchange needs one name on all ranks, and takes that of the first rank.
+ * engine. An exchange needs one name on all ranks, so the first rank broadcasts its number.
  */
 #ifndef RAMIFY_STARPU_COMM_CHANNEL_H
 #define RAMIFY_STARPU_COMM_CHANNEL_H
+
+#include <stdatomic.h>
 
 #include <mpi.h>
 
@@ -37,6 +39,7 @@ struct channel {
     bool is_foreign; /* some member is outside it */
     int *initial_ranks;
     struct space space;
+    atomic_bool is_naming_started; /* set by whoever is to call channel_name_space() */
     bool is_space_named;
     struct channel_exchange *queued; /* until it is */
 };
@@ -58,8 +61,11 @@ void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[]);
 void channel_receive(struct channel *channel, struct engine_receive *receive);
 
-/* As exchanger_start(), on an intracommunicator that is not foreign. `start` is borrowed until its
- * completion runs. */
+/* Collective, once in a run, on an intracommunicator that is neither initial nor foreign. */
+void channel_name_space(struct channel *channel);
+
+/* As exchanger_start(), once the space has its name. `start` is borrowed until its completion runs.
+ */
 void channel_start_exchange(struct channel *channel, struct channel_exchange *start);
 
 /* Whether it is neither the initial communicator nor a foreign one. */

@@ -23,16 +23,11 @@ struct countdown {
     uint64_t number; /* for those that leave; their communicator may be freed before they have */
 };
 
-struct waiter {
-    struct completion done;
-    struct waiter *next;
-};
-
 struct inbound {
     struct job job;
     struct handshake *peer;
     uint64_t number;
-    struct waiter *waiters;
+    struct completion taken;
 };
 
 static atomic_uint inbound_count;
@@ -89,15 +84,11 @@ static void post_waiting_receives(struct handshake *peer)
 static void read_handshake(void *argument)
 {
     struct inbound *inbound = argument;
-    struct waiter *waiter, *next;
 
     inbound->peer->number = inbound->number;
     inbound->peer->inbound = NULL;
     post_waiting_receives(inbound->peer);
-    LL_FOREACH_SAFE (inbound->waiters, waiter, next) {
-        completion_run(waiter->done);
-        free(waiter);
-    }
+    completion_run(inbound->taken);
     free(inbound);
     inbound_count--;
 }
@@ -134,17 +125,31 @@ void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
         listen_for_handshake(peer, comm, rank);
 }
 
-void handshake_await(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done)
+void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done)
 {
     if (peer->number != UNNUMBERED)
         return;
     listen_for_handshake(peer, comm, rank);
     postpone(done, UNNUMBERED);
+    peer->inbound->taken = *done;
+}
 
-    struct waiter *waiter = allocate(sizeof(*waiter));
+static void broadcast_ended(void *done)
+{
+    completion_run(*(struct completion *)done);
+    free(done);
+    inbound_count--;
+}
 
-    waiter->done = *done;
-    LL_APPEND(peer->inbound->waiters, waiter);
+void handshake_broadcast(uint64_t *number, MPI_Comm comm, struct completion done)
+{
+    struct completion *kept = allocate(sizeof(*kept));
+
+    *kept = done;
+    inbound_count++;
+    CHECK_MPI(MPI_Ibcast(
+        number, 1, MPI_UINT64_T, 0, comm,
+        mpi_requests_add(&backend.requests, (struct completion){ broadcast_ended, kept })));
 }
 
 void handshakes_await_stragglers(void)

@@ -29,11 +29,15 @@ void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t nu
 void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
                             struct engine_receive *receive);
 
-/* Make `*done` wait for the rank's handshake, which must have been sent or be about to be. */
-void handshake_await(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done);
+/* Make `*done` wait for a handshake that is known to have been sent. One caller at a time. */
+void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done);
 
-/* At shutdown, from another thread: give the handshakes that are awaited some seconds to come.
- * Nothing tells a slow one from one that was never sent. */
+/* Collective: replace `*number` with rank 0's. Unlike a handshake between two ranks, it cannot
+ * match a wildcard receive of the program's. */
+void handshake_broadcast(uint64_t *number, MPI_Comm comm, struct completion done);
+
+/* At shutdown, from another thread: give the handshakes and broadcasts that are awaited some
+ * seconds to come. Nothing tells a slow one from one that was never sent. */
 void handshakes_await_stragglers(void);
 
 #endif

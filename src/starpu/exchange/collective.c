@@ -16,25 +16,32 @@ static void look_up(void *argument, struct completion done)
     completion_run(done);
 }
 
-/* This needs MPI, and so the progress thread, which a callback is on already. */
-static struct channel *find_channel(MPI_Comm comm)
+static void name_space(void *channel, struct completion done)
 {
-    struct lookup lookup = { .comm = comm };
+    channel_name_space(channel);
+    completion_run(done);
+}
 
+/* Those two need MPI, and so the progress thread, which a callback is on already. */
+static void call(void (*function)(void *argument, struct completion done), void *argument)
+{
     if (progress_is_current(backend.progress))
-        return channel_of(comm);
-    progress_call(backend.progress, look_up, &lookup);
-    return lookup.channel;
+        function(argument, (struct completion){ 0 });
+    else
+        progress_call(backend.progress, function, argument);
 }
 
 ramify_status collective_prepare(struct collective *collective, const char *function, MPI_Comm comm)
 {
+    struct lookup lookup = { .comm = comm };
+
     if (backend.progress == NULL || backend.closed)
         return REFUSE("%s: StarPU-MPI is not running", function);
     if (comm == MPI_COMM_NULL)
         return REFUSE("%s: the communicator is MPI_COMM_NULL", function);
+    call(look_up, &lookup);
 
-    struct channel *channel = find_channel(comm);
+    struct channel *channel = lookup.channel;
 
     if (channel->is_inter || channel->is_foreign)
         return REFUSE("%s: the communicator is an intercommunicator, or has ranks outside the one "
@@ -74,8 +81,11 @@ static void abandon(void *owner)
 
 static const struct job_type type = { start, finish, abandon, exchanger_report };
 
-static void bind_to_job(struct collective *collective, struct job *job, struct completion finished)
+/* The broadcast starts before this returns, in its place among the program's own collectives. */
+static void prepare_job(struct collective *collective, struct job *job, struct completion finished)
 {
+    if (!atomic_exchange(&collective->channel->is_naming_started, true))
+        call(name_space, collective->channel);
     collective->start =
         (struct channel_exchange){ .exchange = &collective->exchange, .done = job_completion(job) };
     collective->finished = finished;
@@ -84,7 +94,7 @@ static void bind_to_job(struct collective *collective, struct job *job, struct c
 void collective_start(struct collective *collective, struct operation *operation,
                       struct completion finished, unsigned flags)
 {
-    bind_to_job(collective, &operation->job, finished);
+    prepare_job(collective, &operation->job, finished);
     operation_submit(operation, backend.progress, &type, collective, flags);
 }
 
@@ -99,7 +109,7 @@ void collective_run(struct collective *collective)
     struct latch finished;
 
     latch_init(&finished);
-    bind_to_job(collective, &job, (struct completion){ open_latch, &finished });
+    prepare_job(collective, &job, (struct completion){ open_latch, &finished });
     progress_submit(backend.progress, &job, &type, collective, JOB_IS_AWAITED);
     progress_wait(backend.progress, &finished);
     latch_destroy(&finished);
