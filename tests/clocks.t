@@ -8,4 +8,9 @@ for ranks in 1 2 6; do
 		job "$ranks" "$BUILD/tests/api/clocks" && says "rank $ranks is out of range"'
 done
 
+# The program thereby leaks the clock's communicator, which the sanitized builds report.
+check 'a clock can be freed after MPI_Finalize' '
+	{ job 1 "$BUILD/tests/api/clocks" late || says "leaked MPI communicator"; } &&
+	says "^freed after MPI_Finalize"'
+
 test_done

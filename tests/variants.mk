@@ -8,7 +8,9 @@ include tests/fuzz/local.mk
 include tests/scale/local.mk
 
 EXTRA_DIST += build-aux/check-other-mpi build-aux/check-sanitized build-aux/install-packages \
-	tests/leaks.supp tests/races.supp tests/support/sanitizer_preload.c
+	tests/leaks.supp tests/races.supp tests/sanitized.t tests/sanitized/accesses.c \
+	tests/sanitized/libraries.c tests/sanitized/lifetimes.c tests/sanitized/objects.c \
+	tests/sanitized/planted.c tests/sanitized/requests.c tests/sanitized/watch.h
 .PHONY: check-sanitizers check-thread-sanitizer check-mpich check-openmpi5 check-transports
 build_check_directories += sanitized-address sanitized-thread mpich openmpi5
 

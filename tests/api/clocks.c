@@ -180,13 +180,25 @@ static void check_refusals(ramify_clock *clock)
     EXPECT(isnan(ramify_clock_origin(NULL)), "no clock has an origin");
 }
 
-int main(void)
+static void outlive_mpi(ramify_clock *clock)
+{
+    OK(MPI_Finalize());
+    RETURNS(RAMIFY_ERR_INVALID, ramify_clock_synchronize(clock));
+    ramify_clock_free(clock);
+    fputs("freed after MPI_Finalize\n", stderr);
+}
+
+int main(int argc, char **argv)
 {
     ramify_clock *clock;
 
     RETURNS(RAMIFY_ERR_INVALID, ramify_clock_create(MPI_COMM_WORLD, NULL, NULL, &clock));
     start_mpi(ANY_RANKS, MPI_THREAD_SINGLE);
     OK(ramify_clock_create(MPI_COMM_WORLD, NULL, NULL, &clock));
+    if (argc > 1 && strcmp(argv[1], "late") == 0) {
+        outlive_mpi(clock);
+        return EXIT_SUCCESS;
+    }
 
     double before = true_time(), local = ramify_clock_local_time(clock);
 
@@ -195,8 +207,7 @@ int main(void)
     check_offsets();
     check_drifts();
     check_refusals(clock);
-    OK(MPI_Finalize());
-    RETURNS(RAMIFY_ERR_INVALID, ramify_clock_synchronize(clock));
     ramify_clock_free(clock);
+    OK(MPI_Finalize());
     return EXIT_SUCCESS;
 }

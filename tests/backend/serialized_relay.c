@@ -13,7 +13,7 @@ static int granted; /* a launcher may raise the level, and polling is then legal
     int name parameters                                                           \
     {                                                                             \
         EXPECT(!program_in_mpi, #name " called while the program is inside MPI"); \
-        return P##name arguments;                                                 \
+        return NEXT(name) arguments;                                              \
     }
 
 WATCH(MPI_Test, (MPI_Request * r, int *f, MPI_Status *s), (r, f, s))

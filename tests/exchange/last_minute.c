@@ -42,7 +42,7 @@ int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Com
  * the job quiet. Rank 0 is slow to answer it. */
 int MPI_Ibarrier(MPI_Comm comm, MPI_Request *request)
 {
-    int code = PMPI_Ibarrier(comm, request);
+    int code = NEXT(MPI_Ibarrier)(comm, request);
 
     if (rank == 1 && atomic_exchange(&ending, false))
         nap(900);
@@ -54,7 +54,7 @@ int MPI_Testsome(int count, MPI_Request requests[], int *completed, int indices[
 {
     if (rank == 0 && ending)
         nap(30);
-    return PMPI_Testsome(count, requests, completed, indices, statuses);
+    return NEXT(MPI_Testsome)(count, requests, completed, indices, statuses);
 }
 
 int main(int argc, char *argv[])

@@ -2,6 +2,7 @@
 #ifndef RAMIFY_TESTS_EXPECT_H
 #define RAMIFY_TESTS_EXPECT_H
 
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,9 @@
     } while (0)
 
 #define OK(call) RETURNS(0, call)
+
+/* For a program that intercepts an MPI call. The PMPI call would go past tests/sanitized. */
+#define NEXT(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
 enum {
     LARGE = 512 * 1024 + 13, /* worth a tree, and no whole number of chunks */
