@@ -31,7 +31,7 @@ passes() {
 
 for transport in ${TRANSPORTS:-libfabric ucx}; do
 	for name in callback_tasks duplicate_recipient early_finalize early_sizes empty interfaces \
-		late_greeting mixed_bag outsiders overtake packed_interface 'random_graph 1' requests \
+		late_handshake mixed_bag outsiders overtake packed_interface 'random_graph 1' requests \
 		restart serialized_relay 'strided_memory datatype' subset_wait threads twin_communicators \
 		two_groups wait_for_all wide_tags; do
 		check "$name, $transport" "passes $transport $name"
