@@ -24,14 +24,14 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
               MPI_Request *request)
 {
     if (comm != slow_comm)
-        return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+        return NEXT(MPI_Isend)(buf, count, datatype, dest, tag, comm, request);
     EXPECT(datatype == MPI_UINT64_T && count == 1 && !handshake.is_held, "that is no handshake");
     handshake.number = *(const uint64_t *)buf;
     handshake.rank = dest;
     handshake.tag = tag;
     OK(pthread_create(&handshake.thread, NULL, pass_on, NULL));
     handshake.is_held = true;
-    return PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, tag, comm, request);
+    return NEXT(MPI_Isend)(NULL, 0, MPI_BYTE, MPI_PROC_NULL, tag, comm, request);
 }
 
 /* The handle goes when its transfer has ended, so that nothing here has to wait for that. */

@@ -30,12 +30,12 @@ int MPI_Ibcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Com
                MPI_Request *request)
 {
     if (comm != slow_comm || rank != root)
-        return PMPI_Ibcast(buffer, count, datatype, root, comm, request);
+        return NEXT(MPI_Ibcast)(buffer, count, datatype, root, comm, request);
     EXPECT(datatype == MPI_UINT64_T && count == 1 && !name.is_held, "that is no name");
     name.value = *(const uint64_t *)buffer;
     OK(pthread_create(&name.thread, NULL, pass_on, NULL));
     name.is_held = true;
-    return PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, request);
+    return NEXT(MPI_Isend)(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, request);
 }
 
 /* Rank 1 stalls once, in the shutdown's barrier, and hears the name only after rank 0 has found
