@@ -4,7 +4,7 @@
 noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 
 src_libutil_la_SOURCES = \
-	src/util/array.h src/util/completion.h src/util/hash.h \
+	src/util/array.h src/util/completion.h src/util/extremes.h src/util/hash.h \
 	src/util/link_model.h src/util/monotonic.h \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
@@ -18,7 +18,7 @@ src_libutil_la_SOURCES = \
 
 src_libcore_la_SOURCES = \
 	src/schedule/circulant.c src/schedule/circulant.h \
-	src/schedule/gauge.c src/schedule/gauge.h \
+	src/schedule/estimator.c src/schedule/estimator.h \
 	src/schedule/plan.c src/schedule/plan.h \
 	src/schedule/route.c src/schedule/route.h \
 	src/schedule/stripe.h \
@@ -33,24 +33,32 @@ src_libcore_la_SOURCES = \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
+	src/link/packet_probe.c src/link/packet_probe.h \
+	src/link/packet_ring.c src/link/packet_ring.h \
 	src/engine/answer.c src/engine/answer.h \
-	src/engine/arrival.c src/engine/arrival.h \
-	src/engine/brake.c src/engine/brake.h \
-	src/engine/budget.c src/engine/budget.h \
-	src/engine/draft.c src/engine/draft.h \
+	src/engine/buffer.c src/engine/buffer.h \
+	src/engine/coalesce.c src/engine/coalesce.h \
+	src/engine/control.c src/engine/control.h \
+	src/engine/credit.c src/engine/credit.h \
+	src/engine/datatype.h \
 	src/engine/engine.c src/engine/engine.h \
+	src/engine/fence.c src/engine/fence.h \
+	src/engine/flow.c src/engine/flow.h \
+	src/engine/flush.c src/engine/flush.h \
+	src/engine/inbound.c src/engine/inbound.h \
 	src/engine/match.c src/engine/match.h \
-	src/engine/notice.c src/engine/notice.h \
+	src/engine/message.h \
 	src/engine/order.c src/engine/order.h \
 	src/engine/origin.c src/engine/origin.h \
-	src/engine/outbox.c src/engine/outbox.h \
-	src/engine/pending.c \
-	src/engine/scheduler.c src/engine/scheduler.h \
-	src/engine/spread.c src/engine/spread.h \
-	src/engine/state.h \
-	src/engine/store.c src/engine/store.h \
+	src/engine/outbound.c src/engine/outbound.h \
+	src/engine/pool.c src/engine/pool.h \
+	src/engine/queue.c src/engine/queue.h \
+	src/engine/reassembly.c src/engine/reassembly.h \
+	src/engine/receive.c src/engine/receive.h \
+	src/engine/send.c src/engine/send.h \
+	src/engine/source.c src/engine/source.h \
 	src/engine/tally.h \
-	src/engine/transit.c src/engine/transit.h \
+	src/engine/window.c src/engine/window.h \
 	src/engine/wire.c src/engine/wire.h \
 	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
 	src/exchange/exchange.c src/exchange/exchange.h \

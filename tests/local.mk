@@ -22,13 +22,14 @@ tests/enable.log: $(call selected_but,enable link)
 tests/link.log: $(call selected_but,link)
 
 unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
-	tests/unit/gathering tests/unit/gauge tests/unit/group tests/unit/hang tests/unit/heap \
+	tests/unit/coalesce tests/unit/estimator tests/unit/group tests/unit/hang tests/unit/heap \
 	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \
 	tests/unit/pace tests/unit/plan tests/unit/quantity tests/unit/summary tests/unit/traffic \
 	tests/unit/tree tests/unit/wire
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
+	tests/support/rotated.c tests/support/rotated.h \
 	tests/support/network.c tests/support/network.h tests/support/pattern.h tests/support/unit.h \
 	src/starpu/data/layout.c
 tests_libunit_la_LIBADD = src/libcore.la

@@ -38,6 +38,15 @@ static bool all_have_thread_multiple(MPI_Comm comm)
     return multiple;
 }
 
+/* 0 stands for no limit. Some MPIs compare unsigned numbers as signed ones. */
+static uint64_t least_limit(MPI_Comm comm, uint64_t limit)
+{
+    int64_t least = limit > 0 && limit < INT64_MAX ? (int64_t)limit : INT64_MAX;
+
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, comm));
+    return least < INT64_MAX ? (uint64_t)least : UINT64_MAX;
+}
+
 static void close_at_finalize(void *endpoint)
 {
     endpoint_close(endpoint, NULL);
@@ -71,11 +80,13 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
     }
     statistics_open(endpoint);
     endpoint->engine =
-        engine_create(mpi_link_create(endpoint->comm, 0),
+        engine_create(endpoint->relays ? mpi_link_create(endpoint->comm)
+                                       : mpi_link_create_shared(endpoint->comm, 0),
                       &(struct engine_setup){
                           .peers_listen = endpoint->relays,
                           .early_limit = options->early_limit,
                           .relay_limit = options->relay_limit,
+                          .least_early_limit = least_limit(endpoint->comm, options->early_limit),
                           .hosts = endpoint->hosts,
                           .tally = endpoint->tally,
                           .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },

@@ -1,29 +1,33 @@
 /*
- * Answers to headers. A synchronous send and a flush wait for theirs. An eager message with chunks
- * does not, but its answers tell the origin, along the tree, how many recipients will fetch it.
+ * The answers that a send awaits from its peers: a CTS, a decline or a subtree's report. In a
+ * circulant graph one may come before the header that makes this rank await it.
  */
 #ifndef RAMIFY_ENGINE_ANSWER_H
 #define RAMIFY_ENGINE_ANSWER_H
 
-#include "engine/spread.h"
+#include "engine/wire.h"
 
-/* Whether a header of this message is answered as soon as it arrives. */
-bool answer_is_due_at_once(const struct engine *engine, const struct envelope *envelope);
+/* Stands for an edge in the key of a subtree's report. */
+#define ANSWER_OF_SUBTREE UINT32_MAX
 
-/* Wait for the answer to the flow's header, if there will be one. */
-void answer_expect(struct flow *flow);
+struct answer_key {
+    uint64_t order;
+    int32_t peer, origin;
+    uint64_t edge;
+};
 
-/* At the origin: keep the data for as long as anybody may fetch it. */
-void answer_keep(struct spread *spread);
+typedef void answer_handler(void *argument, enum record_kind kind, const struct answer *answer);
 
-void answer_post(struct peer *sender, struct message_key message, uint64_t declined,
-                 struct receipt *receipt);
+/* Empty when zeroed. */
+struct answers {
+    struct answer_entry *table;
+};
 
-/* At a relay: answer for the whole subtree, once the children have. */
-void answer_for_subtree(struct spread *spread, struct peer *sender, bool declined);
+/* The handler runs once, and at once if the answer is here already. */
+void answers_await(struct answers *answers, struct answer_key key, answer_handler *handler,
+                   void *argument);
 
-/* Both fail on a record that nothing was waiting for. */
-bool answer_handle(struct peer *peer, const struct reference *answer);
-bool fetch_handle(struct peer *peer, const struct reference *fetch);
+/* Fails on an answer that has come before. */
+bool answers_take(struct answers *answers, int peer, const struct record *record);
 
 #endif

@@ -11,79 +11,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/message.h"
 #include "link/link.h"
-#include "schedule/plan.h"
-#include "util/completion.h"
 #include "util/report.h"
-
-/* Keeps a route within the 2 GiB that one MPI message can hold. */
-enum {
-    ENGINE_MAX_RECIPIENTS = 1 << 24
-};
-
-#define ENGINE_MAX_LENGTH (UINT64_C(1) << 48)
-
-/* Channels from here up are the exchanger's. On the open one, messages need no posted receive. */
-#define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(1) << 63)
-#define ENGINE_OPEN_CHANNEL UINT64_MAX
-
-/* Bytes are payload only, and leave out what a rank sends to itself. */
-struct engine_counters {
-    uint64_t sends;      /* one for each recipient */
-    uint64_t multicasts; /* messages with more than one recipient */
-    uint64_t receives;
-    uint64_t sent_bytes; /* relayed ones included */
-    uint64_t relayed_bytes;
-    uint64_t received_bytes;
-    uint64_t peak_early_bytes;
-    uint64_t declined; /* early messages that had to be fetched later */
-};
-
-struct engine_recipient {
-    int rank, priority;
-    uint64_t tag;
-};
-
-struct engine_message {
-    const void *data; /* borrowed until `done` */
-    uint64_t length;
-    uint64_t channel; /* separates the tag spaces of one origin */
-    const struct engine_recipient *recipients;
-    uint32_t recipient_count;
-    struct plan wish;
-
-    /* Unless NULL: messages that are unfinished together and have the same identity have the same
-     * bytes. They may leave as one multicast, and then complete together. */
-    const void *identity;
-
-    bool synchronous; /* no payload leaves, and `done` waits, until a receive has matched */
-    struct completion done;
-};
-
-/* The caller's memory, lent to the engine until `done` or a successful cancellation. */
-struct engine_receive {
-    int origin;
-    uint64_t channel, tag;
-
-    /* Called at the match, under the rules of a completion: where to put `length` bytes. If it
-     * returns NULL, the message is consumed without being stored. */
-    void *(*place)(struct engine_receive *receive, uint64_t length);
-    struct completion done;
-
-    struct engine_receive *prev, *next; /* the engine's */
-};
 
 struct engine;
 struct tally;
 
 struct engine_setup {
     /* Every rank advances its engine at all times. Without that, nobody relays, nothing is
-     * confirmed, and no peer's silence delays the traffic to another. */
+     * acknowledged, and no peer's silence delays the traffic to another. */
     bool peers_listen;
 
     /* In bytes, for what has come before its receive and for what waits to be relayed. 0 means no
      * limit, as does a job whose peers do not listen. */
     uint64_t early_limit, relay_limit;
+
+    /* The lowest early limit of any rank, from which all derive the credit that they start with. 0
+     * stands for this rank's own. */
+    uint64_t least_early_limit;
 
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
     struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
@@ -99,9 +45,6 @@ void engine_destroy(struct engine *engine);
 
 void engine_send(struct engine *engine, const struct engine_message *message);
 void engine_receive(struct engine *engine, struct engine_receive *receive);
-
-/* Supplies the receive for a message on the open channel, under the rules of a completion. */
-typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t length);
 
 /* Before the engine first advances. */
 void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument);

@@ -1,10 +1,10 @@
 #include "engine/match.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include <utlist.h>
 
+#include "util/hash.h"
 #include "util/memory.h"
 
 struct match_key {
@@ -12,177 +12,119 @@ struct match_key {
     uint64_t channel, tag;
 };
 
-/* Holds arrivals or receives, never both. */
-struct queue {
+/* Holds messages or receives, never both. */
+struct match_queue {
     struct match_key key;
-    struct arrival *arrivals;
+    struct unexpected *messages;
     struct engine_receive *receives;
     UT_hash_handle hh;
 };
 
-static struct queue *queue_of(struct engine *engine, struct match_key key)
+static struct match_queue *queue_of(struct match *match, struct match_key key)
 {
-    struct queue *queue;
+    struct match_queue *queue;
 
-    HASH_FIND(hh, engine->queues, &key, sizeof(key), queue);
+    HASH_FIND(hh, match->queues, &key, sizeof(key), queue);
     if (queue == NULL) {
         queue = allocate(sizeof(*queue));
-        *queue = (struct queue){ .key = key };
-        HASH_ADD(hh, engine->queues, key, sizeof(key), queue);
+        *queue = (struct match_queue){ .key = key };
+        HASH_ADD(hh, match->queues, key, sizeof(key), queue);
     }
     return queue;
 }
 
-static struct queue *queue_of_receive(struct engine *engine, const struct engine_receive *receive)
+static struct match_queue *queue_of_receive(struct match *match,
+                                            const struct engine_receive *receive)
 {
-    return queue_of(engine, (struct match_key){ receive->origin, receive->channel, receive->tag });
+    return queue_of(match, (struct match_key){ receive->origin, receive->channel, receive->tag });
 }
 
-static bool is_empty(const struct queue *queue)
+static bool is_empty(const struct match_queue *queue)
 {
-    return queue->arrivals == NULL && queue->receives == NULL;
+    return queue->messages == NULL && queue->receives == NULL;
 }
 
-static void drop(struct engine *engine, struct queue *queue)
+static void drop(struct match *match, struct match_queue *queue)
 {
-    HASH_DEL(engine->queues, queue); /* NOLINT(clang-analyzer-unix.Malloc): the head moves on */
+    HASH_DEL(match->queues, queue); /* NOLINT(clang-analyzer-unix.Malloc): the head moves on */
     free(queue);
 }
 
 /* The queue emptied last stays: its tag may well come again, and the table need not be rebuilt. */
-static void drop_if_empty(struct engine *engine, struct queue *queue)
+static void drop_if_empty(struct match *match, struct match_queue *queue)
 {
-    struct queue *previous = engine->last_emptied;
+    struct match_queue *previous = match->last_emptied;
 
     if (!is_empty(queue) || queue == previous)
         return;
-    engine->last_emptied = queue;
+    match->last_emptied = queue;
     if (previous != NULL && is_empty(previous))
-        drop(engine, previous);
+        drop(match, previous);
+}
+
+void match_destroy(struct match *match)
+{
+    struct match_queue *queue, *next;
+
+    HASH_ITER (hh, match->queues, queue, next)
+        drop(match, queue);
 }
 
 /* A receive is in a queue exactly while its `prev` is set. */
-static void remove_receive(struct engine *engine, struct queue *queue,
+static void remove_receive(struct match *match, struct match_queue *queue,
                            struct engine_receive *receive)
 {
     DL_DELETE(queue->receives, receive);
     receive->prev = NULL;
-    drop_if_empty(engine, queue);
+    drop_if_empty(match, queue);
 }
 
-static struct arrival *take_arrival(struct engine *engine, struct queue *queue)
-{
-    struct arrival *arrival = queue->arrivals;
-
-    DL_DELETE(queue->arrivals, arrival);
-    drop_if_empty(engine, queue);
-    return arrival;
-}
-
-void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument)
-{
-    engine->acceptor = acceptor;
-    engine->acceptor_argument = argument;
-}
-
-static struct engine_receive *take_receive(struct engine *engine, const struct envelope *envelope,
-                                           uint64_t tag)
+struct engine_receive *match_take_posted(struct match *match, const struct envelope *envelope,
+                                         uint64_t tag)
 {
     struct match_key key = { envelope->origin, envelope->channel, tag };
-    struct queue *queue;
+    struct match_queue *queue;
 
-    if (envelope->channel == ENGINE_OPEN_CHANNEL && engine->acceptor != NULL)
-        return engine->acceptor(engine->acceptor_argument, envelope->origin, envelope->length);
-    HASH_FIND(hh, engine->queues, &key, sizeof(key), queue);
+    if (envelope->channel == ENGINE_OPEN_CHANNEL && match->acceptor != NULL)
+        return match->acceptor(match->acceptor_argument, envelope->origin, envelope->length);
+    HASH_FIND(hh, match->queues, &key, sizeof(key), queue);
     if (queue == NULL || queue->receives == NULL)
         return NULL;
 
     struct engine_receive *receive = queue->receives;
 
-    remove_receive(engine, queue, receive);
+    remove_receive(match, queue, receive);
     return receive;
 }
 
-bool match_arrival(struct arrival *arrival)
+void match_add_unexpected(struct match *match, const struct envelope *envelope, uint64_t tag,
+                          struct unexpected *message)
 {
-    struct match_key key = { arrival->envelope.origin, arrival->envelope.channel, arrival->tag };
-    struct engine_receive *receive =
-        take_receive(arrival->engine, &arrival->envelope, arrival->tag);
+    struct match_queue *queue =
+        queue_of(match, (struct match_key){ envelope->origin, envelope->channel, tag });
 
-    if (receive != NULL) {
-        arrival_deliver(arrival, receive);
-        return true;
-    }
-
-    struct queue *queue = queue_of(arrival->engine, key);
-
-    DL_APPEND(queue->arrivals, arrival);
-    return false;
+    DL_APPEND(queue->messages, message);
 }
 
-bool match_header(struct engine *engine, const struct record *header)
+struct unexpected *match_post(struct match *match, struct engine_receive *receive)
 {
-    struct engine_receive *receive = take_receive(engine, &header->envelope, header->route->tag);
+    struct match_queue *queue = queue_of_receive(match, receive);
+    struct unexpected *message = queue->messages;
 
-    if (receive != NULL)
-        header_deliver(engine, header, receive);
-    return receive != NULL;
-}
-
-void engine_receive(struct engine *engine, struct engine_receive *receive)
-{
-    log_set_subject(receive->origin, receive->tag);
-
-    struct queue *queue = queue_of_receive(engine, receive);
-
-    if (queue->arrivals == NULL) {
+    if (message == NULL) {
         DL_APPEND(queue->receives, receive);
-        return;
+        return NULL;
     }
     receive->prev = NULL;
-    arrival_deliver(take_arrival(engine, queue), receive);
+    DL_DELETE(queue->messages, message);
+    drop_if_empty(match, queue);
+    return message;
 }
 
-bool engine_cancel(struct engine *engine, struct engine_receive *receive)
+bool match_cancel(struct match *match, struct engine_receive *receive)
 {
     if (receive->prev == NULL)
         return false;
-    remove_receive(engine, queue_of_receive(engine, receive), receive);
+    remove_receive(match, queue_of_receive(match, receive), receive);
     return true;
-}
-
-void match_report(const struct engine *engine, struct report *report)
-{
-    double now = engine->link->now(engine->link);
-
-    for (const struct queue *queue = engine->queues; queue != NULL; queue = queue->hh.next)
-        for (const struct arrival *arrival = queue->arrivals; arrival != NULL;
-             arrival = arrival->next)
-            arrival_report(
-                arrival, now,
-                arrival->standing == STANDING_DECLINED ? "declined: over RAMIFY_EARLY_LIMIT" : NULL,
-                report);
-}
-
-void match_drop_unreceived(struct engine *engine)
-{
-    enum {
-        MOST_NAMED = 10
-    };
-    uint64_t count = 0;
-    struct queue *queue, *next_queue;
-    struct arrival *arrival, *next;
-
-    HASH_ITER (hh, engine->queues, queue, next_queue) {
-        DL_FOREACH_SAFE (queue->arrivals, arrival, next) {
-            if (++count <= MOST_NAMED)
-                log_warning("nobody received the %" PRIu64
-                            " bytes that rank %d sent with tag %" PRIu64,
-                            arrival->envelope.length, arrival->envelope.origin, arrival->tag);
-            arrival_destroy(arrival);
-        }
-        drop(engine, queue);
-    }
-    if (count > MOST_NAMED)
-        log_warning("nobody received %" PRIu64 " further messages", count - MOST_NAMED);
 }

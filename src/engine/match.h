@@ -1,19 +1,35 @@
-/* Pairs arrivals with receives, first-in first-out for each origin, channel and tag. */
+/* Posted receives and unexpected messages, each first in first out for its origin and tag. */
 #ifndef RAMIFY_ENGINE_MATCH_H
 #define RAMIFY_ENGINE_MATCH_H
 
-#include "engine/arrival.h"
+#include "engine/message.h"
+#include "engine/wire.h"
 
-/* Returns whether a receive took the arrival. If not, it waits for one. */
-bool match_arrival(struct arrival *arrival);
+/* Part of a message that waits for its receive. */
+struct unexpected {
+    struct unexpected *prev, *next;
+};
 
-/* Deliver a header that is whole. Fails if no receive waits for it. */
-bool match_header(struct engine *engine, const struct record *header);
+/* Empty when zeroed. */
+struct match {
+    struct match_queue *queues, *last_emptied;
+    engine_acceptor *acceptor;
+    void *acceptor_argument;
+};
 
-/* List the arrivals that wait. */
-void match_report(const struct engine *engine, struct report *report);
+void match_destroy(struct match *match);
 
-/* Warn of the arrivals that still wait, and free them. */
-void match_drop_unreceived(struct engine *engine);
+/* The receive for a message, which is then no longer posted, or NULL. */
+struct engine_receive *match_take_posted(struct match *match, const struct envelope *envelope,
+                                         uint64_t tag);
+
+void match_add_unexpected(struct match *match, const struct envelope *envelope, uint64_t tag,
+                          struct unexpected *message);
+
+/* Take the message that has waited for this receive, or else post it and return NULL. */
+struct unexpected *match_post(struct match *match, struct engine_receive *receive);
+
+/* Fails unless the receive is still posted. */
+bool match_cancel(struct match *match, struct engine_receive *receive);
 
 #endif

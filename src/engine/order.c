@@ -1,62 +1,49 @@
 #include "engine/order.h"
 
-#include "engine/answer.h"
-#include "engine/budget.h"
-#include "engine/match.h"
+#include <stdlib.h>
 
-static struct arrival *take_next(struct engine *engine, const struct peer *origin)
+#include "util/memory.h"
+
+struct order_peer {
+    uint64_t next_out, next_in;
+};
+
+void order_init(struct order *order, int ranks)
 {
-    struct message_key key = { origin->rank, origin->next_order_in };
-    struct arrival *arrival;
-
-    HASH_FIND(as_premature, engine->premature, &key, sizeof(key), arrival);
-    if (arrival != NULL)
-        HASH_DELETE(as_premature, engine->premature, arrival);
-    return arrival;
+    *order = (struct order){ .peers = allocate_zeroed((size_t)ranks, sizeof(*order->peers)) };
 }
 
-/* Returns whether the arrival was taken. */
-static bool admit(struct arrival *arrival)
+void order_destroy(struct order *order)
 {
-    if (arrival->envelope.mode != MODE_FLUSH)
-        return match_arrival(arrival);
-    arrival_answer_flush(arrival);
-    return true;
+    HASH_CLEAR(hh, order->waiting);
+    free(order->peers);
 }
 
-static void take_header(struct peer *sender, const struct record *header, bool is_in_turn)
+uint64_t order_take(struct order *order, int recipient)
 {
-    struct engine *engine = sender->engine;
-    struct arrival *arrival = arrival_create(engine, header);
-
-    if (!is_in_turn)
-        HASH_ADD(as_premature, engine->premature, key, sizeof(arrival->key), arrival);
-    if (!is_in_turn || !admit(arrival))
-        budget_judge(arrival);
-    if (answer_is_due_at_once(engine, &header->envelope))
-        arrival_answer(arrival, sender); /* it has chunks to come, so it is still there */
-
-    /* The flush that covers this header is answered later, and so covers the news too. */
-    if (header->envelope.mode == MODE_EAGER)
-        budget_inform(engine_peer(engine, header->envelope.origin));
+    return order->peers[recipient].next_out++;
 }
 
-void order_admit(struct peer *sender, const struct record *header)
+bool order_is_in_turn(const struct order *order, struct message_key key)
 {
-    struct engine *engine = sender->engine;
-    struct arrival *arrival;
+    return key.order == order->peers[key.origin].next_in;
+}
 
-    log_set_subject(header->envelope.origin, header->route->tag);
+void order_wait(struct order *order, struct order_entry *entry)
+{
+    HASH_ADD(hh, order->waiting, key, sizeof(entry->key), entry);
+}
 
-    struct peer *origin = engine_peer(engine, header->envelope.origin);
+void order_advance(struct order *order, int origin)
+{
+    for (;;) {
+        struct message_key key = { origin, ++order->peers[origin].next_in };
+        struct order_entry *entry;
 
-    if (header->route->order != origin->next_order_in) {
-        take_header(sender, header, false);
-        return;
+        HASH_FIND(hh, order->waiting, &key, sizeof(key), entry);
+        if (entry == NULL)
+            return;
+        HASH_DEL(order->waiting, entry);
+        completion_run(entry->in_turn);
     }
-    if (!header_is_whole(header) || !match_header(engine, header))
-        take_header(sender, header, true);
-    for (origin->next_order_in++; (arrival = take_next(engine, origin)) != NULL;
-         origin->next_order_in++)
-        admit(arrival);
 }

@@ -2,95 +2,88 @@
 
 #include <stdlib.h>
 
-#include "engine/spread.h"
 #include "schedule/route.h"
 #include "util/memory.h"
 
-enum {
-    /* A payload this small adds so little to its header that queueing it would gain nothing. */
-    NEGLIGIBLE_PAYLOAD = 128,
-
-    /* Up to this backlog for a peer, a send is complete once a packet has its copy. */
-    MOST_COPIED = 4 << 20,
-};
-
-static uint64_t take_order(struct peer *peer)
+static struct stop number_stop(struct origin *origin, const struct engine_message *message,
+                               const struct engine_recipient *recipient)
 {
-    peer->unflushed = true;
-    return peer->next_order_out++;
+    bool has_credit =
+        !message->synchronous && credit_spend(origin->credit, recipient->rank, message->length);
+
+    control_set_unflushed(origin->control, recipient->rank, true);
+    return (struct stop){ .tag = recipient->tag,
+                          .order = order_take(origin->order, recipient->rank),
+                          .rank = recipient->rank,
+                          .priority = recipient->priority,
+                          .has_credit = has_credit };
 }
 
-/* Headers bypass the priority queue and both limits, so they take no payload that should wait. */
-static bool rides_in_header(struct engine *engine, const struct engine_message *message)
+static bool would_queue(struct origin *origin, const struct stop *stop)
 {
-    if (message->length > WIRE_INLINE_LIMIT || message->synchronous)
-        return false;
-    if (message->length == 0)
-        return true;
-    if (message->recipient_count > 1 && engine->brakes > 0)
-        return false;
-    for (uint32_t i = 0; i < message->recipient_count; i++) {
-        const struct peer *peer = engine_peer(engine, message->recipients[i].rank);
+    struct window *window = origin->queue->window;
 
-        if ((peer->is_full && message->channel != ENGINE_OPEN_CHANNEL) ||
-            (message->length > NEGLIGIBLE_PAYLOAD && outbox_is_congested(peer)))
+    return window_wants_acks(window, stop->rank) &&
+           (queue_has_precedent(origin->queue, stop->rank, stop->priority) ||
+            !window_rail_is_open(window, window_class_of(window, stop->rank)) ||
+            !window_peer_is_open(window, stop->rank));
+}
+
+/* Headers bypass the queue and cannot be declined, so they take no payload that should wait. */
+static bool may_be_eager(struct origin *origin, const struct engine_message *message,
+                         const struct stop route[])
+{
+    if (message->length > WIRE_EAGER_LIMIT || message->synchronous)
+        return false;
+    for (uint32_t i = 0; i < message->recipient_count && message->length > 0; i++)
+        if (!route[i].has_credit ||
+            (message->length > OUTBOUND_NEGLIGIBLE && would_queue(origin, &route[i])))
             return false;
-    }
     return true;
 }
 
-static struct record header_of(const struct engine *engine, const struct engine_message *message)
+static struct header header_of(struct origin *origin, const struct engine_message *message,
+                               const struct stop route[], uint32_t seats)
 {
-    return (struct record){
-        .kind = RECORD_HEADER,
-        .payload = message->data,
-        .envelope = { .channel = message->channel,
-                      .length = message->length,
-                      .origin = engine->link->rank,
-                      .mode = message->synchronous ? MODE_SYNCHRONOUS : MODE_EAGER },
-    };
+    struct header header = { .envelope = { .channel = message->channel,
+                                           .length = message->length,
+                                           .origin = origin->control->link->rank,
+                                           .segment_size = message->wish.segment_size,
+                                           .seats = seats },
+                             .route = route };
+
+    if (message->synchronous)
+        header.envelope.flags = ENVELOPE_SYNCHRONOUS;
+    else if (seats == 0 && may_be_eager(origin, message, route))
+        header.envelope.flags = ENVELOPE_EAGER;
+    return header;
 }
 
-static void send_to_one(struct engine *engine, const struct engine_message *message)
+static void send_to_one(struct origin *origin, const struct engine_message *message)
 {
-    const struct engine_recipient *recipient = message->recipients;
-    struct peer *peer = engine_peer(engine, recipient->rank);
-    struct record header = header_of(engine, message);
+    struct stop stop = number_stop(origin, message, message->recipients);
 
-    header.route = &(struct stop){ .tag = recipient->tag,
-                                   .order = take_order(peer),
-                                   .rank = recipient->rank,
-                                   .priority = recipient->priority };
-    if (!rides_in_header(engine, message)) {
-        struct plan_terms terms = { message->length, 1, gauge_model(&peer->pipe->gauge), 0 };
-
-        header.envelope.chunk_size = plan_choose(message->wish, &terms).chunk_size;
-    } else if (engine->peers_listen && peer->queued_bytes < MOST_COPIED) {
-        outbox_post(peer, &header, NULL);
-        if (peer->rank != engine->link->rank)
-            engine->counters->sent_bytes += message->length;
-        tally_sent(engine->tally, peer->rank, message->length);
-        completion_run(message->done);
-        return;
-    }
-    spread_from_origin(engine, &header, 1, message->done);
+    send_own(origin->sender, header_of(origin, message, &stop, 0), 1, message);
 }
 
-static struct route_plan lay_out(struct engine *engine, const struct engine_message *message,
+static struct route_plan lay_out(struct origin *origin, const struct engine_message *message,
                                  struct waypoint waypoints[])
 {
-    struct route_terms terms = { .origin = engine->link->rank,
-                                 .ranks = engine->link->size,
-                                 .hosts = engine->hosts,
+    const struct window *window = origin->queue->window;
+    struct route_terms terms = { .origin = origin->control->link->rank,
+                                 .ranks = origin->control->link->size,
+                                 .hosts = window->hosts,
                                  .length = message->length,
                                  .wish = message->wish };
 
-    for (int i = 0; i < LINK_CLASSES; i++)
-        terms.links[i] = gauge_model(&engine->pipes[i].gauge);
-    if (message->synchronous || !engine->peers_listen)
+    for (int i = 0; i < LINK_CLASSES; i++) {
+        terms.links[i] = estimator_model(&window->rails[i].estimator);
+        terms.attention[i] = estimator_attention(&window->rails[i].estimator);
+    }
+    if (message->synchronous || !origin->peers_relay)
         terms.wish.tree = RAMIFY_TREE_FLAT;
-    engine->rotation = engine->own_multicasts > 0 ? engine->rotation + 1 : 0;
-    terms.rotation = engine->rotation;
+    origin->rotation = origin->sender->own_multicasts > 0 ? origin->rotation + 1 : 0;
+    terms.rotation = origin->rotation;
     for (uint32_t i = 0; i < message->recipient_count; i++)
         waypoints[i] = (struct waypoint){ .rank = message->recipients[i].rank,
                                           .priority = message->recipients[i].priority };
@@ -98,23 +91,23 @@ static struct route_plan lay_out(struct engine *engine, const struct engine_mess
 }
 
 /* Orders follow the caller's list, in which a rank may stand twice with one tag. */
-static struct stop *number_route(struct engine *engine, const struct engine_message *message,
+static struct stop *number_route(struct origin *origin, const struct engine_message *message,
                                  const struct waypoint waypoints[])
 {
     uint32_t count = message->recipient_count;
-    uint64_t *orders = allocate(count * sizeof(*orders));
+    uint32_t *places = allocate(count * sizeof(*places));
     struct stop *route = allocate(count * sizeof(*route));
 
     for (uint32_t i = 0; i < count; i++)
-        orders[i] = take_order(engine_peer(engine, message->recipients[i].rank));
-    for (uint32_t i = 0; i < count; i++)
-        route[i] = (struct stop){ .tag = message->recipients[waypoints[i].index].tag,
-                                  .order = orders[waypoints[i].index],
-                                  .rank = waypoints[i].rank,
-                                  .priority = waypoints[i].priority,
-                                  .descendants = waypoints[i].descendants,
-                                  .seat = waypoints[i].seat };
-    free(orders);
+        places[waypoints[i].index] = i;
+    for (uint32_t i = 0; i < count; i++) {
+        struct stop *stop = &route[places[i]];
+
+        *stop = number_stop(origin, message, &message->recipients[i]);
+        stop->descendants = waypoints[places[i]].descendants;
+        stop->seat = waypoints[places[i]].seat & INT32_MAX;
+    }
+    free(places);
     return route;
 }
 
@@ -132,57 +125,42 @@ static struct seat *build_circle(const struct stop route[], uint32_t count, uint
     return circle;
 }
 
-static void send_to_many(struct engine *engine, const struct engine_message *message)
+static bool has_relays(const struct stop route[], uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (route[i].descendants > 0 || route[i].seat > 0)
+            return true;
+    return false;
+}
+
+static void send_to_many(struct origin *origin, const struct engine_message *message)
 {
     uint32_t count = message->recipient_count;
     struct waypoint *waypoints = allocate(count * sizeof(*waypoints));
-    struct route_plan plan = lay_out(engine, message, waypoints);
-    struct stop *route = number_route(engine, message, waypoints);
+    struct route_plan plan = lay_out(origin, message, waypoints);
+    struct stop *route = number_route(origin, message, waypoints);
     struct seat *circle = plan.seats > 0 ? build_circle(route, count, plan.seats) : NULL;
-    struct record header = header_of(engine, message);
+    struct header header = header_of(origin, message, route, plan.seats);
 
-    tally_multicast(engine->tally, message, plan.plan.tree);
-    header.route = route;
+    tally_multicast(origin->tally, message, plan.plan.tree);
     header.circle = circle;
-    header.envelope.seats = plan.seats;
-    if (circle != NULL || !rides_in_header(engine, message))
-        header.envelope.chunk_size = plan.plan.chunk_size;
-    spread_from_origin(engine, &header, count, message->done);
+    if (has_relays(route, count))
+        header.envelope.segment_size = plan.plan.segment_size;
+    send_own(origin->sender, header, count, message);
     free(circle);
     free(route);
     free(waypoints);
 }
 
-void origin_send(struct engine *engine, const struct engine_message *message)
+void origin_send(struct origin *origin, const struct engine_message *message)
 {
-    engine->counters->sends += message->recipient_count;
-    engine->counters->multicasts += message->recipient_count > 1;
-    tally_message(engine->tally, message);
+    origin->counters->sends += message->recipient_count;
+    origin->counters->multicasts += message->recipient_count > 1;
+    tally_message(origin->tally, message);
     if (message->recipient_count > 1)
-        send_to_many(engine, message);
+        send_to_many(origin, message);
     else if (message->recipient_count == 1)
-        send_to_one(engine, message);
+        send_to_one(origin, message);
     else
         completion_run(message->done);
-}
-
-void origin_flush(struct engine *engine, const bool listeners[], struct completion done)
-{
-    struct stop *route = allocate((size_t)engine->link->size * sizeof(*route));
-    struct record header = { .kind = RECORD_HEADER,
-                             .envelope = { .origin = engine->link->rank, .mode = MODE_FLUSH },
-                             .route = route };
-    uint32_t count = 0;
-
-    for (int rank = 0; rank < engine->link->size; rank++) {
-        struct peer *peer = engine->peers[rank];
-
-        if (peer != NULL && (peer->unflushed || peer->unanswered_flushes > 0) &&
-            (listeners == NULL || listeners[rank])) {
-            peer->unflushed = false;
-            route[count++] = (struct stop){ .order = peer->next_order_out++, .rank = rank };
-        }
-    }
-    spread_from_origin(engine, &header, count, done);
-    free(route);
 }

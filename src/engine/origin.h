@@ -1,13 +1,23 @@
-/* Where messages start: each gets a plan, and a route with a number for every recipient. */
+/* A message starting here: its route, its order numbers and its credit. */
 #ifndef RAMIFY_ENGINE_ORIGIN_H
 #define RAMIFY_ENGINE_ORIGIN_H
 
-#include "engine/state.h"
+#include "engine/credit.h"
+#include "engine/order.h"
+#include "engine/send.h"
 
-/* Like engine_send(), but at once. */
-void origin_send(struct engine *engine, const struct engine_message *message);
+struct origin {
+    struct control *control;
+    struct credit *credit;
+    struct order *order;
+    struct queue *queue;
+    struct sender *sender;
+    struct engine_counters *counters;
+    struct tally *tally;
+    bool peers_relay;
+    uint32_t rotation;
+};
 
-/* Like engine_flush(), for the messages that origin_send() has been given. */
-void origin_flush(struct engine *engine, const bool listeners[], struct completion done);
+void origin_send(struct origin *origin, const struct engine_message *message);
 
 #endif

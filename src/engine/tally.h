@@ -2,7 +2,7 @@
 #ifndef RAMIFY_ENGINE_TALLY_H
 #define RAMIFY_ENGINE_TALLY_H
 
-#include "engine/engine.h"
+#include "engine/message.h"
 
 enum {
     TALLY_FAN_OUTS = 32, /* class n holds more than 2^n recipients, and up to twice as many */

@@ -1,42 +1,68 @@
 #include "engine/wire.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "engine/engine.h"
+#include "engine/message.h"
+#include "schedule/circulant.h"
 
 struct prefix {
-    uint32_t version, kind;
+    uint16_t version, kind;
+    uint32_t size;
 };
 
 enum {
     ROUTE_OFFSET = sizeof(struct prefix) + sizeof(struct envelope),
-    REFERENCE_END = sizeof(struct prefix) + sizeof(struct reference),
+    LARGEST_RECORD = 1 << 30,
 };
 
-_Static_assert(ROUTE_OFFSET == 48 && REFERENCE_END == 32 && sizeof(struct stop) == 32 &&
-                   sizeof(struct seat) == 16,
+_Static_assert(ROUTE_OFFSET == 48 && sizeof(struct stop) == 32 && sizeof(struct seat) == 16 &&
+                   sizeof(struct fragment) == 56 && sizeof(struct answer) == 16 &&
+                   sizeof(struct late_cts) == 32 && sizeof(struct ack) == 16,
                "records must have no padding");
 
-uint64_t envelope_chunk_count(const struct envelope *envelope)
+uint64_t envelope_segment_count(const struct envelope *envelope)
 {
-    if (envelope->chunk_size == 0 || envelope->length == 0)
-        return 0;
-    return (envelope->length - 1) / envelope->chunk_size + 1;
+    return (envelope->length + envelope->segment_size - 1) / envelope->segment_size;
 }
 
-size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index)
+struct range fragment_segment(const struct fragment *fragment, uint64_t length, uint32_t index)
 {
-    uint64_t rest = envelope->length - index * envelope->chunk_size;
+    uint64_t offset = fragment->offset + index * fragment->stride;
 
-    return rest < envelope->chunk_size ? rest : envelope->chunk_size;
+    if (offset >= length)
+        offset = (length - 1) / fragment->size * fragment->size;
+    return (struct range){ offset,
+                           length - offset < fragment->size ? length - offset : fragment->size };
 }
 
-static size_t route_size(const struct record *header)
+/* The part of fixed size. */
+static size_t body_size(enum record_kind kind)
+{
+    switch (kind) {
+    case RECORD_HEADER:
+        return sizeof(struct envelope);
+    case RECORD_FRAGMENT:
+        return sizeof(struct fragment);
+    case RECORD_CTS:
+    case RECORD_DECLINE:
+    case RECORD_SUBTREE:
+        return sizeof(struct answer);
+    case RECORD_LATE_CTS:
+        return sizeof(struct late_cts);
+    case RECORD_ACK:
+        return sizeof(struct ack);
+    default:
+        return sizeof(uint64_t);
+    }
+}
+
+static size_t route_size(const struct header *header)
 {
     return ((size_t)header->route->descendants + 1) * sizeof(struct stop);
 }
 
-static size_t circle_size(const struct record *header)
+static size_t circle_size(const struct header *header)
 {
     return header->route->seat > 0 ? (header->envelope.seats - 1) * sizeof(struct seat) : 0;
 }
@@ -44,15 +70,17 @@ static size_t circle_size(const struct record *header)
 static size_t payload_offset(const struct record *record)
 {
     if (record->kind != RECORD_HEADER)
-        return REFERENCE_END;
-    return ROUTE_OFFSET + route_size(record) + circle_size(record);
+        return sizeof(struct prefix) + body_size(record->kind);
+    return ROUTE_OFFSET + route_size(&record->header) + circle_size(&record->header);
 }
 
 static size_t payload_size(const struct record *record)
 {
-    if (record->kind != RECORD_HEADER)
-        return record->reference.payload_length;
-    return record->envelope.chunk_size == 0 ? record->envelope.length : 0;
+    if (record->kind == RECORD_HEADER && (record->header.envelope.flags & ENVELOPE_EAGER) != 0)
+        return record->header.envelope.length;
+    if (record->kind == RECORD_FRAGMENT && (record->fragment.flags & FRAGMENT_INLINE) != 0)
+        return record->fragment.size;
+    return 0;
 }
 
 size_t record_size(const struct record *record)
@@ -67,17 +95,30 @@ static char *put(char *place, const void *bytes, size_t length)
 
 void record_encode(const struct record *record, void *bytes)
 {
-    char *end = put(bytes, &(struct prefix){ WIRE_VERSION, record->kind }, sizeof(struct prefix));
+    struct prefix prefix = { WIRE_VERSION, (uint16_t)record->kind, (uint32_t)record_size(record) };
+    char *end = put(bytes, &prefix, sizeof(prefix));
 
+    end = put(end, record->body, body_size(record->kind));
     if (record->kind == RECORD_HEADER) {
-        end = put(end, &record->envelope, sizeof(record->envelope));
-        end = put(end, record->route, route_size(record));
-        end = put(end, record->circle, circle_size(record));
-    } else {
-        end = put(end, &record->reference, sizeof(record->reference));
+        end = put(end, record->header.route, route_size(&record->header));
+        end = put(end, record->header.circle, circle_size(&record->header));
     }
     end = put(end, record->payload, payload_size(record));
     memset(end, 0, -payload_size(record) % 8);
+}
+
+size_t record_measure(const void *bytes, size_t length)
+{
+    struct prefix prefix;
+
+    if (length < sizeof(prefix))
+        return 0;
+    memcpy(&prefix, bytes, sizeof(prefix));
+    if (prefix.version != WIRE_VERSION || prefix.kind < RECORD_HEADER ||
+        prefix.kind >= RECORD_KINDS || prefix.size % 8 != 0 || prefix.size > LARGEST_RECORD ||
+        prefix.size < sizeof(prefix) + body_size((enum record_kind)prefix.kind))
+        return 0;
+    return prefix.size;
 }
 
 static bool is_rank(int32_t rank, int ranks)
@@ -85,35 +126,52 @@ static bool is_rank(int32_t rank, int ranks)
     return rank >= 0 && rank < ranks;
 }
 
+static bool is_estimate(float value)
+{
+    return isfinite(value) && value >= 0;
+}
+
 static bool envelope_is_valid(const struct envelope *envelope, int ranks)
 {
-    if (!is_rank(envelope->origin, ranks) || envelope->chunk_size > INT32_MAX ||
-        envelope->length > ENGINE_MAX_LENGTH)
+    if (!is_rank(envelope->origin, ranks) || envelope->segment_size > LINK_LARGEST_SEGMENT ||
+        envelope->length > ENGINE_MAX_LENGTH || envelope->seats > ENGINE_MAX_RECIPIENTS + 1)
         return false;
-    if (envelope->seats > 0)
-        return envelope->mode == MODE_EAGER && envelope->seats <= INT32_MAX &&
-               envelope_chunk_count(envelope) > 1;
-    if (envelope->mode == MODE_EAGER)
-        return envelope->chunk_size > 0 || envelope->length <= WIRE_INLINE_LIMIT;
-    if (envelope->mode == MODE_SYNCHRONOUS)
-        return envelope->chunk_size > 0;
-    return envelope->mode == MODE_FLUSH && envelope->length == 0;
+    if ((envelope->flags & ENVELOPE_EAGER) != 0)
+        return (envelope->flags & ~(uint32_t)ENVELOPE_WANTS_ACK) == ENVELOPE_EAGER &&
+               envelope->length <= WIRE_EAGER_LIMIT && envelope->seats == 0;
+    if (envelope->flags == (ENVELOPE_SYNCHRONOUS | ENVELOPE_WANTS_CTS))
+        return envelope->seats == 0;
+    return (envelope->flags & ~(uint32_t)ENVELOPE_WANTS_CTS) == 0 && envelope->length > 0;
+}
+
+static bool stop_is_valid(const struct envelope *envelope, const struct stop *stop)
+{
+    bool relays = stop->descendants > 0 || stop->seat > 0;
+
+    if (stop->seat > 0 && stop->seat >= envelope->seats)
+        return false;
+    if ((envelope->flags & ENVELOPE_SYNCHRONOUS) != 0)
+        return !relays && !stop->has_credit;
+    if ((envelope->flags & ENVELOPE_EAGER) != 0)
+        return stop->has_credit || envelope->length == 0;
+    return !relays || envelope->segment_size > 0;
 }
 
 /* Only the children matter here: each checks its own part of the route in turn. */
-static bool children_are_valid(const struct record *header, int ranks)
+static bool children_are_valid(const struct header *header, int ranks)
 {
     const struct stop *route = header->route;
 
     for (uint64_t child = 1; child <= route->descendants; child += 1 + route[child].descendants)
         if (!is_rank(route[child].rank, ranks) ||
             route[child].descendants > route->descendants - child ||
-            (route[child].seat > 0 && route->seat == 0))
+            (route[child].seat > 0 && route->seat == 0) ||
+            !stop_is_valid(&header->envelope, &route[child]))
             return false;
     return true;
 }
 
-static bool circle_is_valid(const struct record *header, int ranks)
+static bool circle_is_valid(const struct header *header, int ranks)
 {
     for (size_t i = 0; i < circle_size(header) / sizeof(struct seat); i++)
         if (!is_rank(header->circle[i].rank, ranks))
@@ -121,47 +179,66 @@ static bool circle_is_valid(const struct record *header, int ranks)
     return true;
 }
 
-static bool decode_header(const char *bytes, size_t length, int ranks, struct record *header)
+static bool decode_header(const char *bytes, size_t size, int ranks, struct record *record)
 {
-    if (length < ROUTE_OFFSET + sizeof(struct stop))
+    struct header *header = &record->header;
+
+    if (size < ROUTE_OFFSET + sizeof(struct stop))
         return false;
-    memcpy(&header->envelope, bytes + sizeof(struct prefix), sizeof(header->envelope));
     header->route = (const void *)(bytes + ROUTE_OFFSET);
+    header->circle = NULL;
     if (!envelope_is_valid(&header->envelope, ranks) ||
-        (header->route->seat > 0 && header->route->seat >= header->envelope.seats) ||
-        record_size(header) > length)
+        !stop_is_valid(&header->envelope, header->route) || record_size(record) != size)
         return false;
     if (header->route->seat > 0)
         header->circle = (const void *)(bytes + ROUTE_OFFSET + route_size(header));
-    if (header->envelope.mode != MODE_EAGER)
-        return header->route->descendants == 0;
     return children_are_valid(header, ranks) && circle_is_valid(header, ranks);
 }
 
-static bool decode_reference(const char *bytes, size_t length, int ranks, struct record *record)
+static bool fragment_is_valid(const struct fragment *fragment, int ranks)
 {
-    struct reference *reference = &record->reference;
-
-    if (length < REFERENCE_END)
+    if (!is_rank(fragment->origin, ranks) || !is_estimate(fragment->bandwidth) ||
+        !is_estimate(fragment->attention) || fragment->size == 0 || fragment->count == 0 ||
+        fragment->offset >= ENGINE_MAX_LENGTH || fragment->stride >= ENGINE_MAX_LENGTH / 2)
         return false;
-    memcpy(reference, bytes + sizeof(struct prefix), sizeof(*reference));
-    return (record->kind == RECORD_FETCH || is_rank(reference->origin, ranks)) &&
-           reference->payload_length <= (record->kind == RECORD_NOTICE ? WIRE_INLINE_LIMIT : 0) &&
-           record_size(record) <= length;
+    if ((fragment->flags & FRAGMENT_INLINE) != 0)
+        return fragment->size <= WIRE_EAGER_LIMIT && fragment->count == 1;
+    return fragment->size <= LINK_LARGEST_SEGMENT &&
+           fragment->count <= (fragment->tag == 0 ? 1 : WIRE_LONGEST_RUN);
 }
 
-bool record_decode(const void *bytes, size_t length, int ranks, struct record *record)
+static bool body_is_valid(const struct record *record, int ranks)
+{
+    switch (record->kind) {
+    case RECORD_FRAGMENT:
+        return fragment_is_valid(&record->fragment, ranks);
+    case RECORD_CTS:
+    case RECORD_DECLINE:
+        return is_rank(record->answer.origin, ranks) &&
+               record->answer.edge < EDGE_FIRST_ROUND + CIRCULANT_MOST_ROUNDS;
+    case RECORD_SUBTREE:
+        return is_rank(record->answer.origin, ranks);
+    case RECORD_LATE_CTS:
+        return is_rank(record->late_cts.recipient.rank, ranks);
+    case RECORD_ACK:
+        return is_estimate(record->ack.attention);
+    default:
+        return true;
+    }
+}
+
+bool record_decode(const void *bytes, size_t size, int ranks, struct record *record)
 {
     struct prefix prefix;
 
-    if (length < sizeof(prefix))
+    if (size == 0 || record_measure(bytes, size) != size)
         return false;
     memcpy(&prefix, bytes, sizeof(prefix));
-    if (prefix.version != WIRE_VERSION || prefix.kind < RECORD_HEADER || prefix.kind > RECORD_BRAKE)
-        return false;
-    *record = (struct record){ .kind = (enum record_kind)prefix.kind };
-    if (!(record->kind == RECORD_HEADER ? decode_header : decode_reference)(bytes, length, ranks,
-                                                                            record))
+    record->kind = (enum record_kind)prefix.kind;
+    memcpy(record->body, (const char *)bytes + sizeof(prefix), body_size(record->kind));
+    if (record->kind == RECORD_HEADER
+            ? !decode_header(bytes, size, ranks, record)
+            : !body_is_valid(record, ranks) || record_size(record) != size)
         return false;
     record->payload = (const char *)bytes + payload_offset(record);
     return true;

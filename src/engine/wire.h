@@ -1,13 +1,8 @@
 /*
  * The records that fill a packet, in the machine's byte order, each a multiple of 8 bytes long.
+ * doc/architecture.md tells how they work together.
  *
- * Each recipient knows a message by its origin and order number, whoever passes it on. A header
- * announces it. Each chunk has a notice that says what it is. It rides in that notice, or follows
- * on the chunk lane, in the same order.
- *
- * A recipient without room for an early message declines it: the chunks pass through, and it
- * fetches them from the origin later. So where peers listen, a header with chunks is answered, and
- * the origin keeps its data until it knows that nobody else will come for it.
+ * Each recipient knows a message by its origin and order number, whoever passes it on.
  */
 #ifndef RAMIFY_ENGINE_WIRE_H
 #define RAMIFY_ENGINE_WIRE_H
@@ -16,36 +11,48 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "engine/datatype.h"
 #include "schedule/plan.h"
 
 enum {
-    WIRE_VERSION = 3,
-    WIRE_INLINE_LIMIT = PLAN_LARGEST_RIDER, /* payloads up to this size may ride in a record */
+    WIRE_VERSION = 4,
+    WIRE_EAGER_LIMIT = PLAN_LARGEST_EAGER, /* a record may hold a payload up to this size */
+    WIRE_LONGEST_RUN = 1 << 16,            /* in segments */
+    WIRE_FIRST_ACK_INTERVAL = 64 << 10,    /* until a fragment header names another */
+    WIRE_RECORD_COST = 64,                 /* added to each payload that an ACK counts */
 };
 
 enum record_kind {
     RECORD_HEADER = 1,
-    RECORD_NOTICE,
-    RECORD_CUT,    /* in the order of the notices: no more follow for this declined message */
-    RECORD_ANSWER, /* to the sender of a header, for the whole subtree that it addressed */
-    RECORD_FETCH,  /* to the origin of a declined message, once all that was coming has passed */
-    RECORD_FULL,   /* to an origin: whether early data is over its limit here */
-    RECORD_BRAKE,  /* to an origin: whether the chunks to be relayed are over theirs */
+    RECORD_FRAGMENT, /* announces a run of segments */
+    RECORD_CTS,      /* clear to send: to each rank that has segments for this one */
+    RECORD_DECLINE,  /* instead of that, where there is no room */
+    RECORD_SUBTREE,  /* to the sender of a header: how many late CTSs its origin will get */
+    RECORD_LATE_CTS, /* to the origin, for segments that a declined header left with it */
+    RECORD_ACK,
+    RECORD_CREDIT,  /* its number is the bytes granted */
+    RECORD_FLUSH,   /* its number is an order number, whose turn it awaits */
+    RECORD_FLUSHED, /* answers the oldest flush */
+    RECORD_PING,
+    RECORD_PONG,
+    RECORD_KINDS,
 };
 
-enum message_mode {
-    MODE_EAGER,
-    MODE_SYNCHRONOUS, /* held until it has matched */
-    MODE_FLUSH,       /* empty, matches nothing, and is held until its turn in the order comes */
+enum envelope_flag {
+    ENVELOPE_EAGER = 1,       /* the header holds the payload */
+    ENVELOPE_SYNCHRONOUS = 2, /* the CTS waits for the match */
+
+    /* These two belong to one hop. */
+    ENVELOPE_WANTS_CTS = 4,
+    ENVELOPE_WANTS_ACK = 8, /* the eager payload counts towards one */
 };
 
-/* What is the same on every hop of a message. */
 struct envelope {
     uint64_t channel, length;
-    uint64_t serial; /* the origin's name for it */
+    uint64_t serial; /* the origin's name for the message */
     int32_t origin;
-    uint32_t chunk_size; /* 0: the payload rides in the header */
-    uint32_t mode;
+    uint32_t segment_size; /* 0: nobody relays segments, so their sizes are free to vary */
+    uint32_t flags;
     uint32_t seats; /* in its circulant graph, or 0 */
 };
 
@@ -55,7 +62,8 @@ struct stop {
     uint64_t order; /* counts the origin's messages to this rank */
     int32_t rank, priority;
     uint32_t descendants;
-    uint32_t seat; /* 0: its parent sends it every chunk */
+    uint32_t seat : 31;      /* 0: its parent sends it every segment */
+    uint32_t has_credit : 1; /* the origin has spent its credit, so it cannot decline */
 };
 
 /* A recipient in a circulant graph. */
@@ -64,42 +72,86 @@ struct seat {
     int32_t rank, priority;
 };
 
-/* The body of any record but a header. */
-struct reference {
+struct header {
+    struct envelope envelope;
+    const struct stop *route;  /* starts with the stop that receives the header */
+    const struct seat *circle; /* from seat 1 on; only a stop with a seat gets it */
+};
+
+enum fragment_flag {
+    FRAGMENT_INLINE = 1,    /* the record holds the run's one segment */
+    FRAGMENT_ACK_AT_END = 2 /* whatever the interval */
+};
+
+/* `count` segments follow with this tag. Tag 0 is shared, so its runs have one segment. */
+struct fragment {
+    uint64_t order, offset, stride;
+    int32_t origin;
+    uint32_t size, count;
+    uint16_t tag, flags;
+    uint32_t ack_interval;      /* in bytes; 0 if these segments do not count towards an ACK */
+    float bandwidth, attention; /* the sender's estimates, or 0 */
+    uint32_t unused;
+};
+
+/* The edges of a recipient: the one from its parent, and one for each round of a circle. */
+enum {
+    EDGE_TREE,
+    EDGE_FIRST_ROUND,
+};
+
+/* The body of a CTS, a decline and a subtree's report. */
+struct answer {
     uint64_t order;
+    int32_t origin;
     union {
-        uint64_t chunk;    /* of a notice */
-        uint64_t declined; /* of an answer: by how many recipients */
-        uint64_t serial;   /* of a fetch */
-        uint64_t is_on;    /* of RECORD_FULL and RECORD_BRAKE */
+        uint32_t edge;
+        uint32_t late_count;
     };
-    union {
-        int32_t origin;
-        int32_t priority; /* of a fetch */
-    };
-    uint32_t payload_length; /* if a chunk rides in its notice */
+};
+
+/* The rank may be a child of the record's sender. */
+struct late_cts {
+    uint64_t serial;
+    struct seat recipient;
+    uint32_t seat, edge;
+};
+
+struct ack {
+    uint64_t landed; /* all that has counted so far */
+    float attention;
+    uint32_t unused;
 };
 
 struct record {
     enum record_kind kind;
-    struct reference reference; /* all but headers */
-    const void *payload;
-
-    /* Headers only. The route starts with the stop that receives the header. */
-    struct envelope envelope;
-    const struct stop *route;
-    const struct seat *circle; /* from seat 1 on; only a stop with a seat gets it */
+    union {
+        struct header header;
+        struct fragment fragment;
+        struct answer answer;
+        struct late_cts late_cts;
+        struct ack ack;
+        uint64_t number;
+        unsigned char body[sizeof(struct fragment)]; /* each of those as it is on the wire */
+    };
+    const void *payload; /* of an eager header or an inline fragment */
 };
 
-/* A payload that rides in the header has no chunks. */
-uint64_t envelope_chunk_count(const struct envelope *envelope);
-size_t envelope_chunk_length(const struct envelope *envelope, uint64_t index);
+/* The envelope must have a segment size. */
+uint64_t envelope_segment_count(const struct envelope *envelope);
+
+/* A segment of a run, in a message of this length. One that would start beyond it is its last. */
+struct range fragment_segment(const struct fragment *fragment, uint64_t length, uint32_t index);
 
 size_t record_size(const struct record *record);
 void record_encode(const struct record *record, void *bytes);
 
-/* Read the first record, which then points into `bytes`. Fails on one that is cut short or
+/* The size of the record that starts with these bytes, or 0 if none does. It may exceed `length`.
+ */
+size_t record_measure(const void *bytes, size_t length);
+
+/* Read a record of exactly this size, which then points into `bytes`. Fails on one that is
  * inconsistent, or that names a rank from `ranks` up. */
-bool record_decode(const void *bytes, size_t length, int ranks, struct record *record);
+bool record_decode(const void *bytes, size_t size, int ranks, struct record *record);
 
 #endif

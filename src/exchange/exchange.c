@@ -9,7 +9,7 @@
 #include "util/array.h"
 #include "util/log.h"
 
-struct span {
+struct rank_range {
     int first, end;
 };
 
@@ -21,29 +21,29 @@ ramify_status exchange_note_error(struct exchange *exchange, ramify_status statu
 }
 
 /* Empty after an error. */
-static struct span span_of(struct exchange *exchange, const char *function, int rank)
+static struct rank_range ranks_of(struct exchange *exchange, const char *function, int rank)
 {
     if (rank == RAMIFY_EVERY_RANK)
-        return (struct span){ 0, exchange->size };
+        return (struct rank_range){ 0, exchange->size };
     if (rank >= 0 && rank < exchange->size)
-        return (struct span){ rank, rank + 1 };
+        return (struct rank_range){ rank, rank + 1 };
     EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID,
                   "%s: rank %d is out of range: the ranks are 0 to %d", function, rank,
                   exchange->size - 1);
-    return (struct span){ 0, 0 };
+    return (struct rank_range){ 0, 0 };
 }
 
 ramify_status exchange_add(struct exchange *exchange, const char *function, struct parcel parcel)
 {
-    struct span span = span_of(exchange, function, parcel.rank);
+    struct rank_range ranks = ranks_of(exchange, function, parcel.rank);
     ramify_status status = RAMIFY_OK;
 
-    if (exchange->parcel_count + (size_t)(span.end - span.first) > EXCHANGE_MAX_PARCELS) {
+    if (exchange->parcel_count + (size_t)(ranks.end - ranks.first) > EXCHANGE_MAX_PARCELS) {
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID, "%s: over the limit of %d messages", function,
                       EXCHANGE_MAX_PARCELS);
-        span.end = span.first;
+        ranks.end = ranks.first;
     }
-    if (span.first == span.end) {
+    if (ranks.first == ranks.end) {
         exchange->misaddressed = true;
         free(parcel.owned);
         return RAMIFY_ERR_INVALID;
@@ -55,7 +55,7 @@ ramify_status exchange_add(struct exchange *exchange, const char *function, stru
         parcel.lost = true;
         parcel.length = 0;
     }
-    for (parcel.rank = span.first; parcel.rank < span.end; parcel.rank++) {
+    for (parcel.rank = ranks.first; parcel.rank < ranks.end; parcel.rank++) {
         APPEND(exchange->parcels, exchange->parcel_count, parcel);
         parcel.owned = NULL;
     }
@@ -65,14 +65,14 @@ ramify_status exchange_add(struct exchange *exchange, const char *function, stru
 ramify_status exchange_expect(struct exchange *exchange, const char *function, int rank,
                               size_t count)
 {
-    struct span span = span_of(exchange, function, rank);
+    struct rank_range ranks = ranks_of(exchange, function, rank);
     struct expectation expectation = { .count = count };
 
-    for (expectation.rank = span.first; expectation.rank < span.end; expectation.rank++) {
+    for (expectation.rank = ranks.first; expectation.rank < ranks.end; expectation.rank++) {
         expectation.sequence = exchange->expectation_count;
         APPEND(exchange->expectations, exchange->expectation_count, expectation);
     }
-    return span.first < span.end ? RAMIFY_OK : RAMIFY_ERR_INVALID;
+    return ranks.first < ranks.end ? RAMIFY_OK : RAMIFY_ERR_INVALID;
 }
 
 void exchange_clear(struct exchange *exchange)

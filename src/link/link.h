@@ -1,9 +1,10 @@
 /*
  * The one interface through which the engine moves bytes.
  *
- * Between two ranks there are two lanes, each first-in first-out, with no order between them.
- * Packets arrive unasked; a chunk arrives only into a buffer that was offered for it. No operation
- * blocks. Completions and the packet handler run only inside poll(), and may start operations.
+ * Packets arrive unasked. Segments arrive only into a receive that was posted for their peer and
+ * tag. Between two ranks, the packets keep their order, and so do the segments of one tag; there is
+ * no other order, not even among completions. No operation blocks. Completions and the packet
+ * handler run only inside poll(), and may start operations.
  */
 #ifndef RAMIFY_LINK_LINK_H
 #define RAMIFY_LINK_LINK_H
@@ -13,25 +14,38 @@
 
 #include "util/completion.h"
 
-enum lane {
-    LANE_PACKET,
-    LANE_CHUNK,
+enum {
+    LINK_PACKET_SIZE = 4000, /* MPIs send 4 KiB, their own header included, without a handshake */
+    LINK_LARGEST_SEGMENT = 1 << 30,
+    LINK_MOST_TAGS = 64,
 };
 
-/* The bytes are the link's, aligned for any type, and valid only during the call. */
+/* The memory of one segment. */
+struct span {
+    void *bytes;
+    size_t length;
+
+    /* NULL if the bytes are contiguous. Otherwise the link's own description of where they lie: for
+     * MPI, the address of a committed datatype, of which the span is one element. */
+    const void *type;
+};
+
+/* The bytes are the link's, aligned for 64-bit words, and valid only during the call. */
 typedef void packet_handler(void *argument, int peer, const void *bytes, size_t length);
 
 struct link {
     int rank, size;
+    unsigned tags; /* for segments: at least one, and numbered from 0 */
 
-    /* `done` means that the bytes may be reused. It may wait for the peer to take them, and with
-     * `confirm` it does. */
-    void (*send)(struct link *link, int peer, enum lane lane, const void *bytes, size_t length,
-                 bool confirm, struct completion done);
+    /* `done` means that the bytes may be reused. It may or may not wait for the peer. */
+    void (*send_packet)(struct link *link, int peer, const void *bytes, size_t length,
+                        struct completion done);
+    void (*send)(struct link *link, int peer, unsigned tag, struct span span,
+                 struct completion done);
 
-    /* Take the peer's next chunk, which has exactly this length. */
-    void (*receive_chunk)(struct link *link, int peer, void *bytes, size_t length,
-                          struct completion done);
+    /* Take the peer's next segment with this tag, which has exactly the span's length. */
+    void (*receive)(struct link *link, int peer, unsigned tag, struct span span,
+                    struct completion done);
 
     /* Returns whether anything arrived or completed. */
     bool (*poll)(struct link *link, packet_handler *handler, void *argument);

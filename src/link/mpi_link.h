@@ -1,4 +1,4 @@
-/* The link over an MPI communicator. */
+/* The link over an MPI communicator, which it borrows. */
 #ifndef RAMIFY_LINK_MPI_LINK_H
 #define RAMIFY_LINK_MPI_LINK_H
 
@@ -6,11 +6,14 @@
 
 #include "link/link.h"
 
+/* For a communicator that carries no other messages. The link keeps receives posted on it. */
+struct link *mpi_link_create(MPI_Comm comm);
+
 /*
- * The link borrows the communicator and uses two tags, from first_tag on. It posts no standing
- * receive, so it takes nothing from the communicator while it is not polled. Over an
- * intercommunicator, its peers are the remote group.
+ * This link uses only two tags, from first_tag on, and keeps no receive posted, so it takes nothing
+ * from the communicator while it is not polled. Over an intercommunicator, its peers are the remote
+ * group.
  */
-struct link *mpi_link_create(MPI_Comm comm, int first_tag);
+struct link *mpi_link_create_shared(MPI_Comm comm, int first_tag);
 
 #endif

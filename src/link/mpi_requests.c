@@ -50,11 +50,22 @@ bool mpi_requests_poll(struct mpi_requests *set)
         return false;
     for (int i = 0; i < completed; i++) {
         log_subject = set->purposes[set->indices[i]].subject;
+        set->status = &set->statuses[i];
         completion_run(set->purposes[set->indices[i]].done);
     }
     log_clear_subject();
     drop_completed(set);
     return true;
+}
+
+void mpi_requests_cancel(struct mpi_requests *set)
+{
+    for (; set->count > 0; set->count--) {
+        MPI_Request *request = &set->requests[set->count - 1];
+
+        CHECK_MPI(MPI_Cancel(request));
+        CHECK_MPI(MPI_Wait(request, MPI_STATUS_IGNORE));
+    }
 }
 
 void mpi_requests_destroy(struct mpi_requests *set)

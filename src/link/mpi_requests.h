@@ -22,6 +22,7 @@ struct mpi_requests {
     int *indices;
     MPI_Status *statuses;
     size_t count, capacity;
+    MPI_Status *status; /* of the request whose completion is running */
 };
 
 /* Returns where the caller's MPI call must put its request, before any other use of the set. */
@@ -29,6 +30,9 @@ MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done);
 
 /* Run the completions that are due, which may add requests, and return whether there were any. */
 bool mpi_requests_poll(struct mpi_requests *set);
+
+/* Withdraw all requests, which must be receives, without running their completions. */
+void mpi_requests_cancel(struct mpi_requests *set);
 
 void mpi_requests_destroy(struct mpi_requests *set);
 

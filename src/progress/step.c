@@ -5,7 +5,7 @@
 #include "util/log.h"
 #include "util/monotonic.h"
 
-/* Starting packs data and finishing runs callbacks; relaying must not wait for all of them. */
+/* Starting makes datatypes and finishing runs callbacks; relaying must not wait for all of them. */
 enum {
     JOBS_PER_STEP = 64
 };

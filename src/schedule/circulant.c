@@ -1,5 +1,5 @@
 /*
- * In each phase the origin sends one new chunk a round, its "colour" being that round. During the
+ * In each phase the origin sends one new segment a round, its "colour" being that round. During the
  * phase every seat gets one of them, its base colour, down a binomial-like tree. In the other
  * rounds it collects the remaining colours of the phase before. Sets of colours are bit masks.
  */
@@ -30,6 +30,11 @@ static uint32_t home_round(const struct circulant *graph, uint32_t seat)
     while (graph->skips[round + 1] <= seat)
         round++;
     return round;
+}
+
+uint32_t circulant_previous(const struct circulant *graph, uint32_t seat, uint32_t round)
+{
+    return (seat + graph->seats - graph->skips[round]) % graph->seats;
 }
 
 uint32_t circulant_parent(const struct circulant *graph, uint32_t seat)
@@ -99,21 +104,21 @@ static uint32_t collected_colour(const struct circulant *graph, uint32_t seat, u
     return colour;
 }
 
-/* The first phase starts late, so that the last chunk is alone in the last phase. There it takes
+/* The first phase starts late, so that the last segment is alone in the last phase. There it takes
  * every colour, and so reaches all seats within that phase. */
 struct stripe circulant_stripe(const struct circulant *graph, uint32_t seat, uint32_t round,
-                               uint64_t chunks)
+                               uint64_t segments)
 {
-    uint32_t rounds = graph->rounds, late = (rounds - (uint32_t)((chunks - 1) % rounds)) % rounds;
+    uint32_t rounds = graph->rounds, late = (rounds - (uint32_t)((segments - 1) % rounds)) % rounds;
     bool is_base = round == home_round(graph, seat);
     uint32_t colour = is_base ? highest(colours_between(graph, seat, seat))
                               : collected_colour(graph, seat, round);
     uint32_t skipped = colour < late, idle_phases = skipped + !is_base;
-    uint64_t phases = (chunks - 1 + late) / rounds + 1;
+    uint64_t phases = (segments - 1 + late) / rounds + 1;
 
     return (struct stripe){ .first = colour + skipped * rounds - late,
                             .count = phases > idle_phases ? phases - idle_phases : 0,
-                            .last = chunks - 1,
+                            .last = segments - 1,
                             .stride = rounds,
                             .first_round = idle_phases * rounds + round - late };
 }

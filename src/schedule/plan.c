@@ -1,22 +1,39 @@
 #include "schedule/plan.h"
 
 #include "schedule/tree.h"
+#include "util/extremes.h"
 
 /* In KiB. 64 is missing because over TCP it is just too large to go without a handshake. */
-static const uint32_t chunk_sizes[] = { PLAN_SMALLEST_CHUNK >> 10, 32, 48, 96, 192, 384, 768 };
+static const uint32_t segment_sizes[] = {
+    PLAN_SMALLEST_SEGMENT >> 10, 32, 48, 96, 192, 384, 768, 1024
+};
 
 enum {
-    CHUNK_SIZES = sizeof(chunk_sizes) / sizeof(chunk_sizes[0]),
-    ENVELOPE_BYTES = 128, /* what Ramify, MPI and the network add to each chunk */
+    SEGMENT_SIZES = sizeof(segment_sizes) / sizeof(segment_sizes[0]),
+    ENVELOPE_BYTES = 128, /* what Ramify, MPI and the network add to each segment */
 };
 
 /* Issuing a message keeps its sender for a part of the latency, but for no more seconds than a call
  * into the kernel's network stack: the rest is distance, or a sleeping peer. */
 static const double issue_share = 0.25, longest_issue = 10e-6;
 
-/* Urgent data waits behind whole chunks. None takes more seconds than the longest, and down to a
- * brief one, a smaller size wins if it is nearly as fast. */
-static const double longest_chunk = 500e-6, brief_chunk = 100e-6, nearly_as_fast = 1.03;
+/* Urgent data waits behind whole segments, so a direct send is cut into ones that last no more
+ * seconds than this, nor need more bytes to hide their fixed cost. But a segment must outlast a few
+ * answers, since MPI and the window each wait for one. */
+static const double longest_segment = 4e-3, ample_segment = 1 << 20, least_segment = 32 << 10;
+static const double answers_in_segment = 4;
+
+/* In memory nothing overtakes a copy anyway. Halves of MPI's int counts leave room to divide. */
+static const double largest_direct = 1 << 29;
+
+/* In a tree, a larger size wins if it is nearly as fast, because it takes fewer messages. */
+static const double nearly_as_fast = 1.03;
+
+/* A relay polls for the header, for the data, and for its child's answer. It copies one segment. */
+static const double polls_in_relay = 3, copy_rate = 8e9;
+
+/* A tree makes its recipients depend on each other, and takes their processors. */
+static const double tree_handicap = 1.1;
 
 /* The origin has other messages, which its link could have carried meanwhile. */
 static const double origin_weight = 0.125;
@@ -24,49 +41,92 @@ static const double origin_weight = 0.125;
 /* In a circulant graph all recipients end together, so urgent ones lose their head start. */
 static const double circulant_handicap = 1.05;
 
+double plan_direct_size(const struct plan_terms *terms)
+{
+    double rate = terms->link.bandwidth, answer = 2 * terms->link.latency + terms->attention;
+    double size = greatest(least(ample_segment, rate * longest_segment), least_segment);
+
+    if (terms->is_memory)
+        return largest_direct;
+    return least(greatest(size, rate * answers_in_segment * answer), largest_direct);
+}
+
+uint32_t plan_direct_segment(const struct plan_terms *terms)
+{
+    uint64_t count = terms->length / (uint64_t)plan_direct_size(terms);
+    uint64_t size = count > 1 ? (terms->length + count - 1) / count : terms->length;
+
+    return size > PLAN_SMALLEST_SEGMENT ? (uint32_t)size : PLAN_SMALLEST_SEGMENT;
+}
+
 static double issue_seconds(struct link_model link)
 {
-    return issue_share * link.latency < longest_issue ? issue_share * link.latency : longest_issue;
+    return least(issue_share * link.latency, longest_issue);
 }
 
-static double chunk_count(struct plan plan, const struct plan_terms *terms)
+static double segment_count(struct plan plan, const struct plan_terms *terms)
 {
-    return terms->length > plan.chunk_size ? (double)terms->length / plan.chunk_size : 1;
+    return terms->length > plan.segment_size ? (double)terms->length / plan.segment_size : 1;
 }
 
-static double chunk_seconds(struct plan plan, const struct plan_terms *terms)
+static double segment_bytes(struct plan plan, const struct plan_terms *terms)
 {
-    double bytes = (double)terms->length / chunk_count(plan, terms) + ENVELOPE_BYTES;
-    int messages = terms->length <= PLAN_LARGEST_RIDER ? 1 : 2;
-
-    return bytes / terms->link.bandwidth + messages * issue_seconds(terms->link);
+    return (double)terms->length / segment_count(plan, terms);
 }
 
-/* The chunk times that the origin spends on all chunks but the last. */
+static double moving_seconds(struct plan plan, const struct plan_terms *terms)
+{
+    return (segment_bytes(plan, terms) + ENVELOPE_BYTES) / terms->link.bandwidth;
+}
+
+/* How long a segment keeps its sender. In memory, its recipient does the moving. */
+static double segment_seconds(struct plan plan, const struct plan_terms *terms)
+{
+    int messages = terms->length <= PLAN_LARGEST_EAGER ? 1 : 2;
+
+    return (terms->is_memory ? 0 : moving_seconds(plan, terms)) +
+           messages * issue_seconds(terms->link);
+}
+
+double plan_relay_seconds(struct plan plan, const struct plan_terms *terms)
+{
+    double polls = terms->length <= PLAN_LARGEST_EAGER ? 1 : polls_in_relay;
+
+    return polls * terms->attention + segment_bytes(plan, terms) / copy_rate;
+}
+
+bool plan_beats_direct(double seconds, double direct_seconds)
+{
+    return seconds * tree_handicap < direct_seconds;
+}
+
+/* The segment times that the origin spends on all segments but the last. */
 static double leading_rounds(struct plan plan, const struct plan_terms *terms)
 {
     double copies =
         plan.tree == RAMIFY_TREE_CIRCULANT ? 1 : tree_fan_out(plan.tree, terms->recipients);
 
-    return (chunk_count(plan, terms) - 1) * copies;
+    return (segment_count(plan, terms) - 1) * copies;
 }
 
 double plan_seconds(struct plan plan, const struct plan_terms *terms)
 {
     double fan_out = tree_fan_out(plan.tree, terms->recipients);
-    double hops = tree_depth(plan.tree, terms->recipients), chunk = chunk_seconds(plan, terms);
+    double hops = tree_depth(plan.tree, terms->recipients), segment = segment_seconds(plan, terms);
     double last_rounds = plan.tree >= RAMIFY_TREE_BINOMIAL ? fan_out : fan_out * hops;
-    double leading = leading_rounds(plan, terms) * chunk;
+    double leading = leading_rounds(plan, terms) * segment;
+    double relaying = hops > 1 ? (hops - 1) * plan_relay_seconds(plan, terms) : 0;
+    double taking = terms->is_memory ? moving_seconds(plan, terms) : 0;
 
-    /* A chunk may wait for the next phase. Its links have no slack, so lost time stays lost. */
-    if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.chunk_size)
+    leading = greatest(leading, (segment_count(plan, terms) - 1) * taking);
+    if (terms->feed > 0)
+        leading =
+            greatest(leading, (segment_count(plan, terms) - 1) * plan.segment_size / terms->feed);
+
+    /* A segment may wait for the next phase. Its links have no slack, so lost time stays lost. */
+    if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.segment_size)
         hops *= 2;
-    if (terms->feed > 0) {
-        double fed = (chunk_count(plan, terms) - 1) * plan.chunk_size / terms->feed;
-
-        leading = leading > fed ? leading : fed;
-    }
-    return leading + last_rounds * chunk + hops * terms->link.latency;
+    return leading + last_rounds * segment + hops * (terms->link.latency + taking) + relaying;
 }
 
 static double cost(struct plan plan, const struct plan_terms *terms)
@@ -75,12 +135,13 @@ static double cost(struct plan plan, const struct plan_terms *terms)
     double seconds = plan_seconds(plan, terms);
 
     if (terms->feed == 0)
-        seconds += origin_weight * origin_rounds * chunk_seconds(plan, terms);
+        seconds += origin_weight * origin_rounds * segment_seconds(plan, terms);
     return plan.tree == RAMIFY_TREE_CIRCULANT ? seconds * circulant_handicap : seconds;
 }
 
-/* In a circulant graph a rank has chunks on their way to all its peers. Where those share its link,
- * rather than leave in turn, a hop lasts one chunk for each. Either may hold, so allow for half. */
+/* In a circulant graph a rank has segments on their way to all its peers. Where those share its
+ * link, rather than leave in turn, a hop lasts one segment for each. Either may hold, so allow for
+ * half. */
 static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
 {
     double seconds = plan_seconds(plan, terms);
@@ -88,31 +149,31 @@ static double sizing_seconds(struct plan plan, const struct plan_terms *terms)
     if (plan.tree != RAMIFY_TREE_CIRCULANT)
         return seconds;
 
-    double hop = tree_fan_out(plan.tree, terms->recipients) * chunk_seconds(plan, terms);
+    double hop = tree_fan_out(plan.tree, terms->recipients) * segment_seconds(plan, terms);
 
     return seconds + tree_depth(plan.tree, terms->recipients) * hop / 2;
 }
 
-static uint32_t choose_chunk_size(ramify_tree tree, const struct plan_terms *terms)
+static uint32_t choose_segment_size(ramify_tree tree, const struct plan_terms *terms)
 {
-    double times[CHUNK_SIZES];
-    int count = 0, best = 0, choice;
+    double times[SEGMENT_SIZES], largest = plan_direct_size(terms);
+    int count = 0, best = 0;
 
+    if (tree == RAMIFY_TREE_FLAT)
+        return plan_direct_segment(terms);
     do {
-        times[count] = sizing_seconds((struct plan){ tree, chunk_sizes[count] << 10 }, terms);
+        times[count] = sizing_seconds((struct plan){ tree, segment_sizes[count] << 10 }, terms);
         best = times[count] < times[best] ? count : best;
-    } while (++count < CHUNK_SIZES &&
-             (chunk_sizes[count] << 10) <= longest_chunk * terms->link.bandwidth);
-    for (choice = best; choice > 0 && times[choice - 1] <= times[best] * nearly_as_fast &&
-                        (chunk_sizes[choice] << 10) > brief_chunk * terms->link.bandwidth;)
-        choice--;
-    return chunk_sizes[choice] << 10;
+    } while (++count < SEGMENT_SIZES && (segment_sizes[count] << 10) <= largest);
+    while (--count > best && times[count] > times[best] * nearly_as_fast)
+        ;
+    return segment_sizes[count] << 10;
 }
 
 static struct plan with_tree(struct plan wish, ramify_tree tree, const struct plan_terms *terms)
 {
-    return (struct plan){ tree,
-                          wish.chunk_size > 0 ? wish.chunk_size : choose_chunk_size(tree, terms) };
+    return (struct plan){ tree, wish.segment_size > 0 ? wish.segment_size
+                                                      : choose_segment_size(tree, terms) };
 }
 
 struct plan plan_choose(struct plan wish, const struct plan_terms *terms)
@@ -122,13 +183,17 @@ struct plan plan_choose(struct plan wish, const struct plan_terms *terms)
     if (wish.tree != RAMIFY_TREE_AUTO)
         return with_tree(wish, (int)wish.tree < richest ? wish.tree : (ramify_tree)richest, terms);
 
-    struct plan best = with_tree(wish, RAMIFY_TREE_FLAT, terms);
+    struct plan direct = with_tree(wish, RAMIFY_TREE_FLAT, terms), best = direct;
+    double direct_cost = cost(direct, terms), best_cost = direct_cost;
 
     for (int tree = RAMIFY_TREE_CHAIN; tree <= richest && terms->recipients > 1; tree++) {
         struct plan rival = with_tree(wish, (ramify_tree)tree, terms);
+        double rival_cost = cost(rival, terms);
 
-        if (cost(rival, terms) < cost(best, terms))
+        if (rival_cost < best_cost) {
             best = rival;
+            best_cost = rival_cost;
+        }
     }
-    return best;
+    return plan_beats_direct(best_cost, direct_cost) ? best : direct;
 }

@@ -1,7 +1,8 @@
-/* The choice of a schedule and a chunk size for one message, over links of one class. */
+/* The choice of a schedule and a segment size for one message, over links of one class. */
 #ifndef RAMIFY_SCHEDULE_PLAN_H
 #define RAMIFY_SCHEDULE_PLAN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <ramify/tree.h>
@@ -9,13 +10,13 @@
 #include "util/link_model.h"
 
 enum {
-    PLAN_LARGEST_RIDER = 2 << 10,   /* above this, a payload and its announcement go apart */
-    PLAN_SMALLEST_CHUNK = 16 << 10, /* below this, handing chunks to MPI dominates */
+    PLAN_LARGEST_EAGER = 2 << 10,     /* above this, a payload and its announcement go apart */
+    PLAN_SMALLEST_SEGMENT = 16 << 10, /* below this, handing segments to MPI dominates */
 };
 
 struct plan {
     ramify_tree tree;
-    uint32_t chunk_size;
+    uint32_t segment_size;
 };
 
 struct plan_terms {
@@ -25,12 +26,28 @@ struct plan_terms {
 
     /* For a plain tree under a relay: the bandwidth at which that gets the message. Otherwise 0. */
     double feed;
+
+    double attention; /* seconds that a message waits for a rank's next poll */
+    bool is_memory;   /* as link_is_memory() */
 };
+
+/* The least size of the segments of a direct send. Smaller ones would let urgent data pass sooner,
+ * but their fixed cost would show. */
+double plan_direct_size(const struct plan_terms *terms);
+
+/* The size that divides the message evenly into such segments. */
+uint32_t plan_direct_segment(const struct plan_terms *terms);
+
+/* What a relay adds to a message's time, besides the hop to it. */
+double plan_relay_seconds(struct plan plan, const struct plan_terms *terms);
+
+/* Whether a route with relays is enough faster than direct sends to be worth its risks. */
+bool plan_beats_direct(double seconds, double direct_seconds);
 
 /* Keep what `wish` fixes; choose the tree where it is RAMIFY_TREE_AUTO, the size where it is 0. */
 struct plan plan_choose(struct plan wish, const struct plan_terms *terms);
 
-/* The predicted time until the last recipient has the last chunk. The plan must be complete. */
+/* The predicted time until the last recipient has the last segment. The plan must be complete. */
 double plan_seconds(struct plan plan, const struct plan_terms *terms);
 
 #endif

@@ -77,6 +77,16 @@ static void hang_tree(struct sketch *sketch, ramify_tree tree, uint32_t root,
     }
 }
 
+static struct plan_terms terms_for(const struct route_terms *terms, enum link_class link_class,
+                                   uint32_t recipients)
+{
+    return (struct plan_terms){ .length = terms->length,
+                                .recipients = recipients,
+                                .link = terms->links[link_class],
+                                .attention = terms->attention[link_class],
+                                .is_memory = link_is_memory(link_class, terms->links[link_class]) };
+}
+
 static struct plan choose_plan(const struct sketch *sketch, uint32_t root, struct plan wish,
                                const struct plan_terms *plan_terms)
 {
@@ -91,17 +101,17 @@ static struct plan choose_plan(const struct sketch *sketch, uint32_t root, struc
 }
 
 static struct route_plan plan_outermost(struct sketch *sketch, enum link_class link_class,
-                                        const uint32_t positions[], uint32_t count)
+                                        struct plan wish, const uint32_t positions[],
+                                        uint32_t count)
 {
     const struct route_terms *terms = sketch->terms;
+    struct plan_terms plan_terms = terms_for(terms, link_class, count);
     struct route_plan route = { .link_class = link_class, .members = count };
 
-    route.plan =
-        choose_plan(sketch, 0, terms->wish,
-                    &(struct plan_terms){ terms->length, count, terms->links[link_class], 0 });
+    route.plan = choose_plan(sketch, 0, wish, &plan_terms);
     hang_tree(sketch, route.plan.tree, 0, positions, count);
     if (route.plan.tree == RAMIFY_TREE_CIRCULANT && count > 1 &&
-        terms->length > route.plan.chunk_size) {
+        terms->length > route.plan.segment_size) {
         route.seats = count + 1;
         for (uint32_t i = 0; i < count; i++)
             sketch->members[positions[i] - 1].waypoint.seat = i + 1;
@@ -121,7 +131,7 @@ static uint32_t end_of_host(const struct sketch *sketch, const uint32_t position
 }
 
 static void plan_within_hosts(struct sketch *sketch, const uint32_t positions[],
-                              uint32_t chunk_size)
+                              uint32_t segment_size)
 {
     const struct route_terms *terms = sketch->terms;
 
@@ -134,35 +144,64 @@ static void plan_within_hosts(struct sketch *sketch, const uint32_t positions[],
             continue;
 
         uint32_t root = is_home ? 0 : positions[first];
-        struct plan plan = choose_plan(
-            sketch, root, (struct plan){ terms->wish.tree, chunk_size },
-            &(struct plan_terms){ terms->length, end - followers, terms->links[LINK_HOST],
-                                  terms->links[LINK_NETWORK].bandwidth });
+        struct plan_terms plan_terms = terms_for(terms, LINK_HOST, end - followers);
+
+        plan_terms.feed = terms->links[LINK_NETWORK].bandwidth;
+
+        struct plan plan =
+            choose_plan(sketch, root, (struct plan){ terms->wish.tree, segment_size }, &plan_terms);
 
         hang_tree(sketch, plan.tree, root, positions + followers, end - followers);
     }
 }
 
+/* Whether leaders are worth having, for `remote` recipients on their hosts. */
+static bool leaders_pay(const struct route_terms *terms, uint32_t leaders, uint32_t remote)
+{
+    if (terms->wish.tree != RAMIFY_TREE_AUTO || leaders == remote)
+        return terms->wish.tree != RAMIFY_TREE_FLAT;
+
+    struct plan_terms to_leaders = terms_for(terms, LINK_NETWORK, leaders);
+    struct plan_terms to_all = terms_for(terms, LINK_NETWORK, remote);
+    struct plan plan = plan_choose(terms->wish, &to_leaders);
+    struct plan direct =
+        plan_choose((struct plan){ RAMIFY_TREE_FLAT, terms->wish.segment_size }, &to_all);
+
+    return plan_beats_direct(plan_seconds(plan, &to_leaders) +
+                                 plan_relay_seconds(plan, &to_leaders) +
+                                 terms->links[LINK_HOST].latency,
+                             plan_seconds(direct, &to_all));
+}
+
 static struct route_plan choose_parents(struct sketch *sketch)
 {
+    const struct route_terms *terms = sketch->terms;
     uint32_t *positions = allocate(sketch->count * sizeof(*positions));
-    uint32_t *leaders = allocate(sketch->count * sizeof(*leaders)), leader_count = 0;
+    uint32_t *leaders = allocate(sketch->count * sizeof(*leaders));
+    uint32_t leader_count = 0, remote_count = 0;
     struct route_plan route;
 
     for (uint32_t i = 0; i < sketch->count; i++)
         positions[i] = i + 1;
     qsort_r(positions, sketch->count, sizeof(*positions), by_host, sketch);
-    for (uint32_t first = 0; first < sketch->count; first = end_of_host(sketch, positions, first))
-        if (host_at(sketch, positions[first]) != host_of(sketch->terms, sketch->terms->origin))
-            leaders[leader_count++] = positions[first];
+    for (uint32_t first = 0, end; first < sketch->count; first = end) {
+        end = end_of_host(sketch, positions, first);
+        if (host_at(sketch, positions[first]) == host_of(terms, terms->origin))
+            continue;
+        leaders[leader_count++] = positions[first];
+        remote_count += end - first;
+    }
     qsort(leaders, leader_count, sizeof(*leaders), by_position);
 
-    if (leader_count == 0 || sketch->terms->wish.tree == RAMIFY_TREE_FLAT) {
-        route = plan_outermost(sketch, leader_count == 0 ? LINK_HOST : LINK_NETWORK, positions,
-                               sketch->count);
+    if (leader_count == 0) {
+        route = plan_outermost(sketch, LINK_HOST, terms->wish, positions, sketch->count);
+    } else if (leaders_pay(terms, leader_count, remote_count)) {
+        route = plan_outermost(sketch, LINK_NETWORK, terms->wish, leaders, leader_count);
+        plan_within_hosts(sketch, positions, route.plan.segment_size);
     } else {
-        route = plan_outermost(sketch, LINK_NETWORK, leaders, leader_count);
-        plan_within_hosts(sketch, positions, route.plan.chunk_size);
+        route = plan_outermost(sketch, LINK_NETWORK,
+                               (struct plan){ RAMIFY_TREE_FLAT, terms->wish.segment_size },
+                               positions, sketch->count);
     }
     free(leaders);
     free(positions);

@@ -3,6 +3,7 @@
  *
  * Each host's most urgent recipient leads it. The leaders share one schedule over the network, and
  * each passes the message down a tree within its host, so that the payload enters a host once.
+ * Where that is no faster, the origin sends to every recipient itself.
  */
 #ifndef RAMIFY_SCHEDULE_ROUTE_H
 #define RAMIFY_SCHEDULE_ROUTE_H
@@ -13,13 +14,14 @@ struct waypoint {
     int rank, priority;
     uint32_t index; /* in the list as it was given */
     uint32_t descendants;
-    uint32_t seat; /* in the circulant graph, or 0 if its parent sends it every chunk */
+    uint32_t seat; /* in the circulant graph, or 0 if its parent sends it every segment */
 };
 
 struct route_terms {
     int origin, ranks;
     const int *hosts; /* by rank; NULL if no two share one */
     struct link_model links[LINK_CLASSES];
+    double attention[LINK_CLASSES]; /* as in plan.h */
     uint64_t length;
     struct plan wish;
     uint32_t rotation; /* different values give the relaying to different recipients */

@@ -1,7 +1,7 @@
 /*
  * Who forwards to whom. Position 0 is the origin, and positions 1 to N are the recipients from the
  * most urgent to the least. No function here takes RAMIFY_TREE_AUTO. For
- * RAMIFY_TREE_CIRCULANT, the tree is the one that headers and the last chunk take.
+ * RAMIFY_TREE_CIRCULANT, the tree is the one that headers and the last segment take.
  */
 #ifndef RAMIFY_SCHEDULE_TREE_H
 #define RAMIFY_SCHEDULE_TREE_H

@@ -158,7 +158,7 @@ static bool describe(const transfer_t *transfer, const struct _starpu_mpi_req *r
         .request_type = request->request_type,
         .data_handle = request->data_handle,
         .prio = request->prio,
-        .ptr = transfer->payload.bytes,
+        .ptr = transfer->payload.data,
         .node_tag = { .node.rank = rank,
                       .data_tag = traced_tag(request->node_tag.data_tag, origin) },
         .pre_sync_jobid = request->pre_sync_jobid,

@@ -79,8 +79,8 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
     DL_APPEND(puppets[peer].inbox, packet);
 }
 
-static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
-                          struct completion done)
+static void receive_segment(struct link *link, int peer, void *bytes, size_t length,
+                            struct completion done)
 {
     add_operation(link, peer,
                   (struct operation){ .target = bytes, .length = length, .done = done });
@@ -234,7 +234,7 @@ static void start_engines(struct input *input)
         puppets[rank] = (struct puppet){ .link = { .rank = rank,
                                                    .size = RANKS,
                                                    .send = send_bytes,
-                                                   .receive_chunk = receive_chunk,
+                                                   .receive_segment = receive_segment,
                                                    .poll = poll_link,
                                                    .is_receiving_packet = is_receiving_packet,
                                                    .now = now },

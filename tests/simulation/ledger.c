@@ -3,8 +3,9 @@
 
 #include <utlist.h>
 
-#include "engine/wire.h"
 #include "simulation/world.h"
+#include "support/rotated.h"
+#include "support/unit.h"
 #include "util/array.h"
 
 /* One recipient's share of a send. */
@@ -23,7 +24,7 @@ struct pairing {
 struct send {
     struct rank *rank;
     const struct action *action;
-    unsigned char *bytes;
+    struct rotated payload;
     size_t places[]; /* of its entries */
 };
 
@@ -33,7 +34,8 @@ struct receive {
     struct rank *rank;
     const struct action *action;
     struct entry entry; /* without a send until it has matched */
-    unsigned char *bytes;
+    struct rotated payload;
+    bool is_discarded;
     struct receive *prev, *next;
 };
 
@@ -60,7 +62,20 @@ static struct pairing *pairing_of_receive(const struct receive *receive)
     return pairing_of(receive->rank, action->origin, action->channel, action->tag);
 }
 
-/* Smaller payloads may have left in their headers before the origin knew of the limit. */
+static struct rotated draw_payload(size_t length)
+{
+    enum rotated_kind kind = draw(&world.dice, 2) ? ROTATED_NOT : draw(&world.dice, ROTATED_KINDS);
+
+    return (struct rotated){ kind, allocate_zeroed(length, 1), length, 0 };
+}
+
+static void scrap(struct rotated *payload)
+{
+    explicit_bzero(payload->bytes, payload->length);
+    free(payload->bytes);
+}
+
+/* What has left its origin and has not matched is held by its recipient, or soon will be. */
 static void sent(void *argument)
 {
     struct send *send = argument;
@@ -72,14 +87,12 @@ static void sent(void *argument)
         if (send->places[i] < pairing->matched)
             continue;
         REQUIRE(!message->synchronous);
-        pairing->entries[send->places[i]].is_held = message->length > WIRE_INLINE_LIMIT;
-        if (message->length > WIRE_INLINE_LIMIT)
-            world.ranks[message->recipients[i].rank].held_bytes += message->length;
+        pairing->entries[send->places[i]].is_held = true;
+        world.ranks[message->recipients[i].rank].held_bytes += message->length;
     }
     send->rank->unfinished_eager_sends -= !message->synchronous;
     world_note_completion(send->rank, send->action->blocks);
-    explicit_bzero(send->bytes, message->length);
-    free(send->bytes);
+    scrap(&send->payload);
     free(send);
 }
 
@@ -88,14 +101,17 @@ void ledger_send(struct rank *rank, const struct action *action)
     struct engine_message message = action->message;
     struct send *send = allocate(sizeof(*send) + message.recipient_count * sizeof(size_t));
 
-    *send = (struct send){ rank, action, allocate(message.length) };
+    *send = (struct send){ rank, action, draw_payload(message.length) };
     for (uint32_t i = 0; i < message.recipient_count; i++) {
         struct pairing *pairing = pairing_of_send(action, i);
 
         send->places[i] = pairing->sent;
         APPEND(pairing->entries, pairing->sent, ((struct entry){ action, rank->barriers, false }));
     }
-    message.data = memcpy(send->bytes, world_bytes(action->value), message.length);
+    span_copy(rotated_span(&send->payload),
+              (struct span){ (void *)world_bytes(action->value), message.length, NULL });
+    message.data = rotated_data(&send->payload);
+    message.datatype = rotated_datatype(&send->payload);
     message.done = (struct completion){ sent, send };
     rank->unfinished++;
     rank->unfinished_eager_sends += !message.synchronous;
@@ -122,7 +138,10 @@ static void *place(struct engine_receive *posted, uint64_t length)
     receive->entry = pairing->entries[pairing->matched++];
     REQUIRE(length == receive->entry.send->message.length);
     receive->rank->held_bytes -= receive->entry.is_held ? length : 0;
-    return receive->bytes = allocate_zeroed(length, 1);
+    receive->payload = draw_payload(length);
+    receive->is_discarded = draw(&world.dice, 30) == 0;
+    posted->datatype = rotated_datatype(&receive->payload);
+    return receive->is_discarded ? NULL : rotated_data(&receive->payload);
 }
 
 static void received(void *argument)
@@ -131,11 +150,15 @@ static void received(void *argument)
     const struct action *send = receive->entry.send;
 
     REQUIRE(send != NULL);
-    REQUIRE(memcmp(receive->bytes, world_bytes(send->value), send->message.length) == 0);
+
+    struct span got = { allocate(send->message.length), send->message.length, NULL };
+
+    span_copy(got, rotated_span(&receive->payload));
+    REQUIRE(receive->is_discarded || memcmp(got.bytes, world_bytes(send->value), got.length) == 0);
+    free(got.bytes);
     DL_DELETE(receive->rank->receives, receive);
     world_note_completion(receive->rank, receive->action->blocks);
-    explicit_bzero(receive->bytes, send->message.length);
-    free(receive->bytes);
+    scrap(&receive->payload);
     free(receive);
 }
 

@@ -235,7 +235,7 @@ static void run_flow(const struct bed *bed, uint64_t seed, struct network *netwo
     figures->seconds += flow.received_at;
     for (int rank = 0; rank < size; rank++) {
         figures->messages +=
-            (double)(network_packets_sent(network, rank) + network_chunks_sent(network, rank));
+            (double)(network_packets_sent(network, rank) + network_segments_sent(network, rank));
         figures->copied_bytes += (double)network_bytes_copied(network, rank);
     }
 }

@@ -23,9 +23,7 @@ static void add(struct writer *writer, struct action action)
 
 static uint64_t draw_length(struct writer *writer)
 {
-    static const uint64_t edges[] = {
-        0, 1, 8, 129, WIRE_INLINE_LIMIT, WIRE_INLINE_LIMIT + 1, 4096
-    };
+    static const uint64_t edges[] = { 0, 1, 8, 129, WIRE_EAGER_LIMIT, WIRE_EAGER_LIMIT + 1, 4096 };
 
     if (roll(writer, 2))
         return edges[roll(writer, COUNT(edges))];
@@ -48,7 +46,7 @@ static void add_send(struct writer *writer, struct action send)
     message->channel = (uint64_t)roll(writer, CHANNELS);
     message->synchronous = count == 1 && roll(writer, 6) == 0;
     message->wish.tree = (ramify_tree)roll(writer, RAMIFY_TREE_CIRCULANT + 1);
-    message->wish.chunk_size = 1024 * (uint32_t)roll(writer, 5);
+    message->wish.segment_size = 1024 * (uint32_t)roll(writer, 5);
     send.blocks = !message->synchronous && roll(writer, 6) == 0;
     for (uint32_t i = 0; i < count; i++) {
         recipients[i].rank = roll(writer, ranks);
@@ -105,6 +103,9 @@ static void draw_setup(struct writer *writer)
     script->setup.peers_listen = roll(writer, 12) > 0;
     script->setup.early_limit = limits[roll(writer, COUNT(limits))];
     script->setup.relay_limit = limits[roll(writer, COUNT(limits))];
+    for (int i = 0; i < LINK_CLASSES; i++)
+        if (roll(writer, 3) == 0) /* small windows, and ACKs within a host */
+            script->setup.links[i] = (struct link_model){ 1e-6, 1e6 };
     if (roll(writer, 2))
         return;
     script->setup.hosts = script->hosts;

@@ -38,8 +38,9 @@ void stock_send(struct stock *stock, const struct engine_message *message)
         int peer = message->recipients[i].rank;
 
         send->headers[i] = (struct header){ message->recipients[i].tag, message->length };
-        link->send(link, peer, LANE_PACKET, &send->headers[i], sizeof(struct header), false, done);
-        link->send(link, peer, LANE_CHUNK, message->data, message->length, false, done);
+        link->send_packet(link, peer, &send->headers[i], sizeof(struct header), done);
+        link->send(link, peer, 0, (struct span){ (void *)message->data, message->length, NULL },
+                   done);
     }
 }
 
@@ -59,8 +60,10 @@ static void take_header(void *argument, int peer, const void *bytes, size_t leng
         if (receive->origin != peer || receive->tag != header->tag)
             continue;
         DL_DELETE(stock->receives, receive);
-        stock->link->receive_chunk(stock->link, peer, receive->place(receive, header->length),
-                                   header->length, receive->done);
+        stock->link->receive(
+            stock->link, peer, 0,
+            (struct span){ receive->place(receive, header->length), header->length, NULL },
+            receive->done);
         return;
     }
     fail_msg("a header from rank %d came before its receive", peer);

@@ -158,6 +158,8 @@ uint64_t world_run(uint64_t seed)
     script_write(&world.script, &world.dice);
     world.network = network_create(world.script.ranks, ~seed);
     network_roughen(world.network);
+    if (!world.script.setup.peers_listen || draw(&world.dice, 2))
+        network_limit_tags(world.network, 1 + (unsigned)draw(&world.dice, 3));
     for (int rank = 0; rank < world.script.ranks; rank++)
         start_rank(&world.ranks[rank], rank);
     if (draw(&world.dice, 4) == 0)

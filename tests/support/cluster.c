@@ -22,6 +22,8 @@ struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setu
     cluster->size = size;
     for (int rank = 0; rank < size; rank++) {
         setup.counters = &cluster->nodes[rank].counters;
+        setup.tally = cluster->nodes[rank].tally =
+            allocate_zeroed(1, sizeof(struct tally) + (size_t)size * sizeof(struct tally_link));
         cluster->nodes[rank].engine = engine_create(network_link(cluster->network, rank), &setup);
     }
     return cluster;
@@ -38,6 +40,7 @@ void cluster_destroy(struct cluster *cluster)
     for (int rank = 0; rank < cluster->size; rank++) {
         assert_false(engine_in_transit(cluster->nodes[rank].engine));
         engine_destroy(cluster->nodes[rank].engine);
+        free(cluster->nodes[rank].tally);
     }
     network_destroy(cluster->network);
     free(cluster);

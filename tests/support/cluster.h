@@ -3,11 +3,13 @@
 #define RAMIFY_TESTS_CLUSTER_H
 
 #include "engine/engine.h"
+#include "engine/tally.h"
 #include "support/network.h"
 
 struct node {
     struct engine *engine;
     struct engine_counters counters;
+    struct tally *tally;
     bool deaf; /* its engine is not advanced */
 };
 
@@ -33,7 +35,7 @@ struct transfer {
     struct transfer *next;
 };
 
-/* Supplies each engine's counters. */
+/* Supplies each engine's counters and tally. */
 struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setup);
 
 /* Requires every transfer to have completed or been cancelled. */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <utlist.h>
 
+#include "support/rotated.h"
 #include "support/unit.h"
 #include "util/memory.h"
 
@@ -14,20 +14,22 @@ enum {
     SHORTEST_SLICE_US = 1000,
     LONGEST_SLICE_US = 4000,
     SHORTEST_TURN_US = 20,
+
+    /* Each lane keeps its order. Those of segments are their tags. */
+    LANE_PACKET = LINK_MOST_TAGS,
+    LANES,
 };
 
-/* A send, or a buffer offered for a chunk. */
+/* A send, or a buffer offered for a segment. */
 struct operation {
     int peer;
-    enum lane lane;
-    const void *source;
-    void *target;
-    size_t length;
-    bool confirm, is_buffered;
+    unsigned lane;
+    struct span span;
+    bool is_buffered;
     uint64_t held_polls;   /* of its receiver */
     double due, wire_time; /* it is due at the receiver's link while it has a wire time */
     struct completion done;
-    struct operation *offer; /* once a chunk has matched; a large one is never due before that */
+    struct operation *offer; /* once a segment has matched; a large one is never due before that */
     struct operation *prev, *next;
 };
 
@@ -43,7 +45,7 @@ struct port {
     struct network *network;
     struct processor processor;
     struct operation *inbound, *offers, *finished;
-    uint64_t chunks_sent, chunks_received, packets_sent;
+    uint64_t segments_sent, segments_received, packets_sent;
     double sending_until, receiving_until;
     bool is_closed;
 };
@@ -54,8 +56,9 @@ struct network {
     struct network_costs costs; /* zero unless charged */
     double time;
     bool is_rough;
-    uint64_t *bytes;                /* by sender and receiver */
-    uint64_t (*blocked_in_poll)[2]; /* by sender and lane: what is behind a delayed send waits */
+    uint64_t *bytes; /* by sender and receiver */
+    uint64_t (
+        *blocked_in_poll)[LANES]; /* by sender and lane: what is behind a delayed send waits */
     struct port ports[];
 };
 
@@ -96,14 +99,21 @@ static void occupy(struct port *port, double seconds)
     port->processor.occupied_until = time_at(port) + seconds;
 }
 
-static void *move_bytes(void *target, const void *source, size_t length)
+static void move_bytes(struct span to, struct span from)
 {
     struct port *port = running;
 
     running = NULL;
-    memcpy(target, source, length);
+    span_copy(to, from);
     running = port;
-    return target;
+}
+
+static struct span duplicate(struct span span)
+{
+    struct span copy = { allocate(span.length), span.length, NULL };
+
+    move_bytes(copy, span);
+    return copy;
 }
 
 static void leave_sender(struct port *from, struct operation *send, double time)
@@ -112,14 +122,14 @@ static void leave_sender(struct port *from, struct operation *send, double time)
     double start = later(from->sending_until, time) +
                    (network->pace.latency < 4e-5 ? network->pace.latency / 4 : 1e-5);
 
-    send->wire_time = (double)send->length / network->pace.bandwidth;
+    send->wire_time = (double)send->span.length / network->pace.bandwidth;
     from->sending_until = start + send->wire_time;
     send->due = start + network->pace.latency;
 }
 
 static void enter_receiver(struct port *to, struct operation *send)
 {
-    if (send->length < SMALL_MESSAGE)
+    if (send->span.length < SMALL_MESSAGE)
         send->due += send->wire_time;
     else
         send->due = to->receiving_until = later(send->due, to->receiving_until) + send->wire_time;
@@ -132,23 +142,23 @@ static void complete_early(struct port *from, struct operation *send)
 
     completion.due = 0;
     enqueue(&from->finished, completion);
-    send->source = move_bytes(allocate(send->length), send->source, send->length);
+    send->span = duplicate(send->span);
     send->is_buffered = true;
 }
 
 static void send_like_mpi(struct port *from, struct operation *send)
 {
     const struct network *network = from->network;
-    bool is_eager = send->length <= network->costs.eager_limit;
+    bool is_eager = send->span.length <= network->costs.eager_limit;
 
     occupy(from, network->costs.message);
-    if (send->length < SMALL_MESSAGE)
+    if (send->span.length < SMALL_MESSAGE)
         send->due = time_at(from) + network->pace.latency;
     else if (is_eager || send->lane == LANE_PACKET)
         leave_sender(from, send, time_at(from));
     else
         send->due = INFINITY;
-    if (is_eager && !send->confirm)
+    if (is_eager)
         complete_early(from, send);
 }
 
@@ -158,22 +168,21 @@ static void roughen(struct port *from, struct operation *send)
 
     if (draw(seed, 24) == 0)
         send->held_polls = (uint64_t)draw(seed, 40);
-    if (!send->confirm && !send->is_buffered && draw(seed, 2) != 0)
+    if (!send->is_buffered && draw(seed, 2) != 0)
         complete_early(from, send);
 }
 
-static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
-                       size_t length, bool confirm, struct completion done)
+static void send_on_lane(struct link *link, int peer, unsigned lane, struct span span,
+                         struct completion done)
 {
     struct port *from = port_of(link), *to = &from->network->ports[peer];
-    struct operation send = { link->rank,         lane,        bytes, .length = length,
-                              .confirm = confirm, .done = done };
+    struct operation send = { link->rank, lane, span, .done = done };
 
     assert_in_range(peer, 0, link->size - 1);
     assert_false(to->is_closed);
-    from->chunks_sent += lane == LANE_CHUNK;
+    from->segments_sent += lane != LANE_PACKET;
     from->packets_sent += lane == LANE_PACKET;
-    from->network->bytes[link->rank * link->size + peer] += length;
+    from->network->bytes[link->rank * link->size + peer] += span.length;
     if (from->network->costs.eager_limit > 0)
         send_like_mpi(from, &send);
     else if (from->network->pace.bandwidth > 0)
@@ -183,51 +192,66 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
     enqueue(&to->inbound, send);
 }
 
-static void receive_chunk(struct link *link, int peer, void *bytes, size_t length,
-                          struct completion done)
+static void send_packet(struct link *link, int peer, const void *bytes, size_t length,
+                        struct completion done)
 {
-    enqueue(&port_of(link)->offers,
-            (struct operation){ .peer = peer, .target = bytes, .length = length, .done = done });
+    assert_in_range(length, 1, LINK_PACKET_SIZE);
+    send_on_lane(link, peer, LANE_PACKET, (struct span){ (void *)bytes, length, NULL }, done);
+}
+
+static void send_segment(struct link *link, int peer, unsigned tag, struct span span,
+                         struct completion done)
+{
+    assert_in_range(tag, 0, link->tags - 1);
+    send_on_lane(link, peer, tag, span, done);
+}
+
+static void receive_segment(struct link *link, int peer, unsigned tag, struct span span,
+                            struct completion done)
+{
+    enqueue(&port_of(link)->offers, (struct operation){ peer, tag, span, .done = done });
 }
 
 static bool match(struct port *port, struct operation *send)
 {
     if (send->offer != NULL)
         return true;
-    DL_SEARCH_SCALAR(port->offers, send->offer, peer, send->peer);
+    DL_FOREACH (port->offers, send->offer)
+        if (send->offer->peer == send->peer && send->offer->lane == send->lane)
+            break;
     if (send->offer == NULL)
         return false;
-    assert_int_equal(send->offer->length, send->length);
+    assert_int_equal(send->offer->span.length, send->span.length);
     DL_DELETE(port->offers, send->offer);
     return true;
 }
 
 /* The receiver reads them from the sender's memory, which needs no poll by the sender. */
-static void fetch_large_chunks(struct port *port)
+static void fetch_large_segments(struct port *port)
 {
     struct network *network = port->network;
     struct operation *send;
 
     DL_FOREACH (port->inbound, send)
-        if (send->lane == LANE_CHUNK && match(port, send) && isinf(send->due))
+        if (send->lane != LANE_PACKET && match(port, send) && isinf(send->due))
             leave_sender(&network->ports[send->peer], send, time_at(port) + network->pace.latency);
 }
 
-static bool deliver_chunk(struct port *port, struct operation *send)
+static bool deliver_segment(struct port *port, struct operation *send)
 {
     if (!match(port, send))
         return false;
-    move_bytes(send->offer->target, send->source, send->length);
-    port->chunks_received++;
+    move_bytes(send->offer->span, send->span);
+    port->segments_received++;
     DL_APPEND(port->finished, send->offer);
     return true;
 }
 
 static void deliver_packet(const struct operation *send, packet_handler *handler, void *argument)
 {
-    void *copy = move_bytes(allocate(send->length), send->source, send->length);
+    void *copy = duplicate(send->span).bytes;
 
-    handler(argument, send->peer, copy, send->length);
+    handler(argument, send->peer, copy, send->span.length);
     free(copy);
 }
 
@@ -253,24 +277,24 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
 
     port->processor.polled_at = network->time;
     if (network->costs.eager_limit > 0)
-        fetch_large_chunks(port);
+        fetch_large_segments(port);
     DL_FOREACH_SAFE (port->inbound, operation, next) {
         uint64_t *blocked = &network->blocked_in_poll[operation->peer][operation->lane];
 
         if (operation->wire_time > 0 && operation->due <= network->time)
             enter_receiver(port, operation);
         if (*blocked == poll || is_delayed(network, operation) ||
-            (operation->lane == LANE_CHUNK && !deliver_chunk(port, operation))) {
+            (operation->lane != LANE_PACKET && !deliver_segment(port, operation))) {
             *blocked = poll;
             continue;
         }
         occupy(port, network->costs.message);
         if (operation->lane == LANE_PACKET)
             deliver_packet(operation, handler, argument);
-        operation->due = time_at(port) + (operation->confirm ? network->pace.latency : 0);
+        operation->due = time_at(port);
         DL_DELETE(port->inbound, operation);
         if (operation->is_buffered) {
-            free((void *)operation->source);
+            free(operation->span.bytes);
             free(operation);
         } else {
             DL_APPEND(network->ports[operation->peer].finished, operation);
@@ -314,11 +338,12 @@ struct network *network_create(int size, uint64_t seed)
     *network =
         (struct network){ .seed = seed,
                           .bytes = allocate_zeroed((size_t)size * (size_t)size, sizeof(uint64_t)),
-                          .blocked_in_poll = allocate_zeroed((size_t)size, 2 * sizeof(uint64_t)) };
+                          .blocked_in_poll =
+                              allocate_zeroed((size_t)size, LANES * sizeof(uint64_t)) };
     for (int rank = 0; rank < size; rank++)
         network->ports[rank] = (struct port){
-            .link = { rank, size, send_bytes, receive_chunk, poll_link, is_receiving_packet, now,
-                      destroy },
+            .link = { rank, size, LINK_MOST_TAGS, send_packet, send_segment, receive_segment,
+                      poll_link, is_receiving_packet, now, destroy },
             .network = network,
         };
     return network;
@@ -387,6 +412,12 @@ void network_roughen(struct network *network)
     network->is_rough = true;
 }
 
+void network_limit_tags(struct network *network, unsigned tags)
+{
+    for (int rank = 0; rank < network->ports[0].link.size; rank++)
+        network->ports[rank].link.tags = tags;
+}
+
 void network_skip(struct network *network, double seconds)
 {
     network->time += seconds;
@@ -438,14 +469,14 @@ struct link *network_link(struct network *network, int rank)
     return &network->ports[rank].link;
 }
 
-uint64_t network_chunks_sent(const struct network *network, int rank)
+uint64_t network_segments_sent(const struct network *network, int rank)
 {
-    return network->ports[rank].chunks_sent;
+    return network->ports[rank].segments_sent;
 }
 
-uint64_t network_chunks_received(const struct network *network, int rank)
+uint64_t network_segments_received(const struct network *network, int rank)
 {
-    return network->ports[rank].chunks_received;
+    return network->ports[rank].segments_received;
 }
 
 uint64_t network_packets_sent(const struct network *network, int rank)

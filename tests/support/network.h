@@ -18,8 +18,8 @@ struct network_costs {
     double message;     /* seconds of processor to start a send, and to take in a message */
     double copied_byte; /* likewise */
 
-    /* A longer chunk moves only once its receiver has offered a buffer and polled. Anything up to
-     * this length completes at once, unless it is to be confirmed. */
+    /* A longer segment moves only once its receiver has offered a buffer and polled. Anything up to
+     * this length completes at once. */
     size_t eager_limit;
 };
 
@@ -42,8 +42,10 @@ bool network_run(struct network *network, int rank, bool (*step)(void *argument)
 /* Charge a copy to the rank whose step is running, if any. The network's own copies are free. */
 void network_note_copy(size_t length);
 
-/* Lanes then stall now and then, and unconfirmed sends may complete before they arrive. */
+/* Lanes then stall now and then, and sends may complete before they arrive. */
 void network_roughen(struct network *network);
+
+void network_limit_tags(struct network *network, unsigned tags);
 
 void network_skip(struct network *network, double seconds);
 
@@ -57,8 +59,8 @@ void network_destroy(struct network *network);
 
 struct link *network_link(struct network *network, int rank);
 
-uint64_t network_chunks_sent(const struct network *network, int rank);
-uint64_t network_chunks_received(const struct network *network, int rank);
+uint64_t network_segments_sent(const struct network *network, int rank);
+uint64_t network_segments_received(const struct network *network, int rank);
 uint64_t network_packets_sent(const struct network *network, int rank);
 uint64_t network_bytes_copied(const struct network *network, int rank);
 uint64_t network_bytes_between(const struct network *network, int sender, int receiver);

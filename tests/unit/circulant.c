@@ -8,27 +8,27 @@
 
 struct game {
     struct circulant graph;
-    uint64_t chunks, rounds;
-    uint64_t *arrivals; /* by seat and chunk: 1 + the round in which it came */
+    uint64_t segments, rounds;
+    uint64_t *arrivals; /* by seat and segment: 1 + the round in which it came */
 };
 
 static void receive_stripe(struct game *game, uint32_t seat, uint32_t round)
 {
-    struct stripe stripe = circulant_stripe(&game->graph, seat, round, game->chunks);
+    struct stripe stripe = circulant_stripe(&game->graph, seat, round, game->segments);
     uint64_t carried = 0;
 
     for (uint64_t step = 0; step < stripe.count; step++) {
-        uint64_t *arrival = &game->arrivals[seat * game->chunks + stripe_chunk(&stripe, step)];
+        uint64_t *arrival = &game->arrivals[seat * game->segments + stripe_segment(&stripe, step)];
 
-        assert_true(stripe_carries(&stripe, stripe_chunk(&stripe, step)));
+        assert_true(stripe_carries(&stripe, stripe_segment(&stripe, step)));
         assert_int_equal(*arrival, 0);
         *arrival = 1 + stripe_round(&stripe, step);
         assert_in_range(*arrival, 1, game->rounds);
         /* All seats are at the same place in the phase, so each sends and receives once a round. */
         assert_int_equal((game->rounds - *arrival + round + 1) % game->graph.rounds, 0);
     }
-    for (uint64_t chunk = 0; chunk < game->chunks; chunk++)
-        carried += stripe_carries(&stripe, chunk);
+    for (uint64_t segment = 0; segment < game->segments; segment++)
+        carried += stripe_carries(&stripe, segment);
     assert_int_equal(carried, stripe.count);
 }
 
@@ -39,26 +39,26 @@ static void check_sender(const struct game *game, uint32_t sender, uint32_t roun
     if (seat == 0)
         return;
 
-    struct stripe stripe = circulant_stripe(&game->graph, seat, round, game->chunks);
+    struct stripe stripe = circulant_stripe(&game->graph, seat, round, game->segments);
 
     for (uint64_t step = 0; step < stripe.count; step++)
-        assert_in_range(game->arrivals[sender * game->chunks + stripe_chunk(&stripe, step)], 1,
+        assert_in_range(game->arrivals[sender * game->segments + stripe_segment(&stripe, step)], 1,
                         stripe_round(&stripe, step));
 }
 
-static void play(uint32_t seats, uint64_t chunks)
+static void play(uint32_t seats, uint64_t segments)
 {
     struct game game = { .graph = circulant_of(seats),
-                         .chunks = chunks,
-                         .arrivals = allocate_zeroed(seats * chunks, sizeof(uint64_t)) };
+                         .segments = segments,
+                         .arrivals = allocate_zeroed(seats * segments, sizeof(uint64_t)) };
 
     assert_in_range(seats, (UINT64_C(1) << game.graph.rounds) / 2 + 1,
                     UINT64_C(1) << game.graph.rounds);
-    game.rounds = chunks - 1 + game.graph.rounds;
+    game.rounds = segments - 1 + game.graph.rounds;
     for (uint32_t seat = 1; seat < seats; seat++)
         for (uint32_t round = 0; round < game.graph.rounds; round++)
             receive_stripe(&game, seat, round);
-    for (uint64_t i = chunks; i < seats * chunks; i++)
+    for (uint64_t i = segments; i < seats * segments; i++)
         assert_int_not_equal(game.arrivals[i], 0);
     for (uint32_t sender = 1; sender < seats; sender++)
         for (uint32_t round = 0; round < game.graph.rounds; round++)
@@ -66,12 +66,12 @@ static void play(uint32_t seats, uint64_t chunks)
     free(game.arrivals);
 }
 
-static void few_seats_with_any_number_of_chunks(void **state)
+static void few_seats_with_any_number_of_segments(void **state)
 {
     (void)state;
     for (uint32_t seats = 2; seats <= 70; seats++)
-        for (uint64_t chunks = 1; chunks <= 24; chunks++)
-            play(seats, chunks);
+        for (uint64_t segments = 1; segments <= 24; segments++)
+            play(seats, segments);
 }
 
 static void every_size_to_a_thousand(void **state)
@@ -93,7 +93,7 @@ static void some_large_sizes(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(few_seats_with_any_number_of_chunks),
+        cmocka_unit_test(few_seats_with_any_number_of_segments),
         cmocka_unit_test(every_size_to_a_thousand),
         cmocka_unit_test(some_large_sizes),
     };

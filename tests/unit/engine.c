@@ -3,10 +3,10 @@
 #include "support/unit.h"
 
 enum {
-    CHUNK = 16 << 10,
-    CHUNKS = 256,
-    BULK = CHUNKS * CHUNK,
-    SMALL = 3 * CHUNK,
+    SEGMENT = 16 << 10,
+    SEGMENTS = 256,
+    BULK = SEGMENTS * SEGMENT,
+    SMALL = 3 * SEGMENT,
     RANKS = 4
 };
 
@@ -39,7 +39,7 @@ static struct transfer *send_to(struct cluster *cluster, int origin, int rank, i
                         (struct engine_message){ .length = length,
                                                  .recipients = &recipient,
                                                  .recipient_count = 1,
-                                                 .wish.chunk_size = CHUNK },
+                                                 .wish.segment_size = SEGMENT },
                         tag);
 }
 
@@ -55,7 +55,7 @@ static struct transfer *send_to_all(struct cluster *cluster, ramify_tree tree, s
                         (struct engine_message){ .length = length,
                                                  .recipients = recipients,
                                                  .recipient_count = RANKS - 1,
-                                                 .wish = { tree, CHUNK } },
+                                                 .wish = { tree, SEGMENT } },
                         0);
 }
 
@@ -77,9 +77,9 @@ static struct transfer *receive(struct cluster *cluster, int rank, int origin, i
     return cluster_receive(cluster, rank, origin, 0, (uint64_t)tag, length, tag);
 }
 
-static void step_until_received(struct cluster *cluster, int rank, uint64_t chunks)
+static void step_until_received(struct cluster *cluster, int rank, uint64_t segments)
 {
-    for (int steps = 0; network_chunks_received(cluster->network, rank) < chunks; steps++) {
+    for (int steps = 0; network_segments_received(cluster->network, rank) < segments; steps++) {
         assert_true(steps < 100000);
         cluster_step(cluster);
     }
@@ -110,7 +110,7 @@ static void readers_do_not_wait_for_the_forwarding(void **state)
     receive(cluster, 3, 0, 0, BULK);
 }
 
-static void chunks_are_forwarded_as_they_arrive(void **state)
+static void segments_are_forwarded_as_they_arrive(void **state)
 {
     struct cluster *cluster = *state;
 
@@ -118,7 +118,7 @@ static void chunks_are_forwarded_as_they_arrive(void **state)
         receive(cluster, rank, 0, 0, BULK);
     send_to_all(cluster, RAMIFY_TREE_CHAIN, BULK, 0);
     step_until_received(cluster, 3, 1);
-    assert_true(network_chunks_received(cluster->network, 1) < CHUNKS / 4);
+    assert_true(network_segments_received(cluster->network, 1) < SEGMENTS / 4);
 }
 
 static void urgent_recipients_head_a_chain(void **state)
@@ -144,7 +144,7 @@ static void an_urgent_message_overtakes_one_under_way(void **state)
     send_to(cluster, 0, 1, 1, BULK, 0);
     step_until_received(cluster, 1, 10);
     send_to(cluster, 0, 1, 2, SMALL, 1);
-    step_until_received(cluster, 1, CHUNKS / 4);
+    step_until_received(cluster, 1, SEGMENTS / 4);
     assert_true(urgent->completed_as);
 }
 
@@ -195,12 +195,12 @@ static void a_synchronous_send_waits_for_its_receive(void **state)
     struct cluster *cluster = *state;
 
     for (int i = 0; i < COUNT(lengths); i++) {
-        uint64_t chunks = network_chunks_sent(cluster->network, 0);
+        uint64_t segments = network_segments_sent(cluster->network, 0);
         struct transfer *send = send_synchronously(cluster, lengths[i]);
 
         cluster_settle(cluster);
         assert_false(send->completed_as);
-        assert_int_equal(network_chunks_sent(cluster->network, 0), chunks);
+        assert_int_equal(network_segments_sent(cluster->network, 0), segments);
         assert_false(engine_in_transit(cluster->nodes[0].engine));
         receive(cluster, 1, 0, 0, lengths[i]);
         cluster_settle(cluster);
@@ -339,7 +339,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE(relays_forward_without_a_receive),
         SCENE(readers_do_not_wait_for_the_forwarding),
-        SCENE(chunks_are_forwarded_as_they_arrive),
+        SCENE(segments_are_forwarded_as_they_arrive),
         SCENE(urgent_recipients_head_a_chain),
         SCENE(an_urgent_message_overtakes_one_under_way),
         SCENE(equal_priorities_go_in_order),

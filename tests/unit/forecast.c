@@ -1,12 +1,8 @@
 /* What `ramify explain` foretells is what engines do on a simulated network. */
 #include "tools/explain/forecast.h"
 
-#include <stdlib.h>
-
-#include "engine/state.h"
 #include "support/cluster.h"
 #include "support/unit.h"
-#include "util/memory.h"
 
 enum {
     MOST_RANKS = 24
@@ -17,7 +13,7 @@ static const struct link_model wire = { 5e-6, 1.25e9 }, memory = { 5e-7, 1e10 };
 struct trial {
     int hosts[MOST_RANKS];
     struct forecast forecast;
-    struct tally *tallies[MOST_RANKS];
+    struct tally_link links[MOST_RANKS][MOST_RANKS];
     double seconds;
 };
 
@@ -31,9 +27,6 @@ static void run_engines(struct trial *trial, const struct route_terms *terms)
                                                                     .links = { memory, wire } });
 
     network_pace(cluster->network, wire);
-    for (int rank = 0; rank < terms->ranks; rank++)
-        cluster->nodes[rank].engine->tally = trial->tallies[rank] =
-            allocate_zeroed(1, sizeof(struct tally) + MOST_RANKS * sizeof(struct tally_link));
     for (int rank = 1; rank < terms->ranks; rank++) {
         recipients[rank - 1] = (struct engine_recipient){ .rank = rank };
         receives[rank] = cluster_receive(cluster, rank, 0, 0, 0, terms->length, 1);
@@ -48,6 +41,9 @@ static void run_engines(struct trial *trial, const struct route_terms *terms)
     for (int rank = 1; rank < terms->ranks; rank++)
         if (receives[rank]->completed_at > trial->seconds)
             trial->seconds = receives[rank]->completed_at;
+    for (int from = 0; from < terms->ranks; from++)
+        for (int to = 0; to < terms->ranks; to++)
+            trial->links[from][to] = cluster->nodes[from].tally->links[to];
     cluster_destroy(cluster);
 }
 
@@ -67,13 +63,6 @@ static void start_trial(struct trial *trial, int ranks, int per_host, uint64_t l
     run_engines(trial, &terms);
 }
 
-static void end_trial(struct trial *trial)
-{
-    for (int rank = 0; rank < MOST_RANKS; rank++)
-        free(trial->tallies[rank]);
-    forecast_free(&trial->forecast);
-}
-
 static void check_edges(int ranks, int per_host, uint64_t length, ramify_tree tree)
 {
     uint64_t foretold[MOST_RANKS][MOST_RANKS] = { 0 }, from_origin = 0;
@@ -87,12 +76,12 @@ static void check_edges(int ranks, int per_host, uint64_t length, ramify_tree tr
     }
     for (int to = 1; to < ranks; to++) {
         for (int from = 0; from < ranks; from++)
-            assert_int_equal(trial.tallies[from]->links[to].bytes, foretold[from][to]);
-        assert_int_equal(trial.tallies[0]->links[to].logical_bytes, length);
+            assert_int_equal(trial.links[from][to].bytes, foretold[from][to]);
+        assert_int_equal(trial.links[0][to].logical_bytes, length);
         from_origin += foretold[0][to];
     }
     assert_int_equal(trial.forecast.origin_bytes, from_origin);
-    end_trial(&trial);
+    forecast_free(&trial.forecast);
 }
 
 static void each_link_carries_what_was_foretold(void **state)
@@ -116,7 +105,7 @@ static void large_messages_take_the_predicted_time(void **state)
     for (ramify_tree tree = RAMIFY_TREE_AUTO; tree <= RAMIFY_TREE_CIRCULANT; tree++) {
         start_trial(&trial, 12, 1, 1 << 20, tree);
         assert_in_range(100 * trial.seconds / trial.forecast.seconds, 85, 115);
-        end_trial(&trial);
+        forecast_free(&trial.forecast);
     }
 }
 

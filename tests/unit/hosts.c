@@ -4,8 +4,8 @@
 
 enum {
     RANKS = 24,
-    CHUNK = 16 << 10,
-    LENGTH = 12 * CHUNK
+    SEGMENT = 16 << 10,
+    LENGTH = 12 * SEGMENT
 };
 
 static void multicast(struct cluster *cluster, int origin, ramify_tree tree, uint64_t seed)
@@ -23,7 +23,7 @@ static void multicast(struct cluster *cluster, int origin, ramify_tree tree, uin
                  (struct engine_message){ .length = LENGTH,
                                           .recipients = recipients,
                                           .recipient_count = count,
-                                          .wish = { tree, CHUNK } },
+                                          .wish = { tree, SEGMENT } },
                  1);
 }
 

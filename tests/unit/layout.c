@@ -9,7 +9,13 @@ enum {
     UNTOUCHED = 0xee
 };
 
-static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz)
+static size_t part_at(const struct layout *layout, size_t start, size_t part)
+{
+    return layout->length - start < part ? layout->length - start : part;
+}
+
+/* It is copied `part` bytes at a time. */
+static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz, size_t part)
 {
     unsigned char array[SPACE], dense[SPACE], copy[SPACE], expected[SPACE];
     struct layout layout;
@@ -21,7 +27,8 @@ static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz)
     layout_start(&layout, (uintptr_t)array, nx);
     layout_repeat(&layout, ny, ldy);
     layout_repeat(&layout, nz, ldz);
-    layout_gather(&layout, dense);
+    for (size_t start = 0; start < layout.length; start += part)
+        layout_gather(&layout, start, part_at(&layout, start, part), dense + start);
     for (size_t z = 0; z < nz; z++)
         for (size_t y = 0; y < ny; y++)
             for (size_t x = 0; x < nx; x++) {
@@ -32,7 +39,8 @@ static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz)
             }
     assert_int_equal(layout.length, length);
     layout.base = copy;
-    layout_scatter(&layout, dense);
+    for (size_t start = 0; start < layout.length; start += part)
+        layout_scatter(&layout, start, part_at(&layout, start, part), dense + start);
     assert_memory_equal(copy, expected, SPACE);
 }
 
@@ -44,7 +52,8 @@ static void every_small_block_is_copied_and_its_gaps_are_left(void **state)
             for (size_t nz = 0; nz < 5; nz++)
                 for (size_t ldy = nx; ldy < nx + 3; ldy++)
                     for (size_t ldz = ny * ldy; ldz < ny * ldy + 3; ldz++)
-                        check_block(nx, ny, nz, ldy, ldz);
+                        for (size_t part = 1; part < 200; part = 2 * part + 1)
+                            check_block(nx, ny, nz, ldy, ldz, part);
 }
 
 static void arrays_without_gaps_need_no_copy_whatever_their_size(void **state)

@@ -1,13 +1,13 @@
-/* Real engines carry every tree to 1 to 300 recipients: each gets each chunk exactly once. */
+/* Real engines carry every tree to 1 to 300 recipients: each gets each segment exactly once. */
 #include "schedule/tree.h"
 #include "support/cluster.h"
 #include "support/unit.h"
 
 enum {
     MOST = 300,
-    CHUNK = PLAN_LARGEST_RIDER + 8, /* so that the link sees each chunk */
-    CHUNKS = 3,
-    LENGTH = CHUNKS * CHUNK - 5
+    SEGMENT = PLAN_LARGEST_EAGER + 8, /* so that the link sees each segment */
+    SEGMENTS = 3,
+    LENGTH = SEGMENTS * SEGMENT - 5
 };
 
 static void multicast(ramify_tree tree, int count)
@@ -26,7 +26,7 @@ static void multicast(ramify_tree tree, int count)
                  (struct engine_message){ .length = LENGTH,
                                           .recipients = recipients,
                                           .recipient_count = (uint32_t)count,
-                                          .wish = { tree, CHUNK } },
+                                          .wish = { tree, SEGMENT } },
                  count);
     /* The receives come before, during and after the data. */
     for (int i = 0; i < count; i++) {
@@ -38,20 +38,20 @@ static void multicast(ramify_tree tree, int count)
     }
     cluster_settle(cluster);
 
-    /* Every byte was right, so as many chunks as there are can only be each of them once. */
+    /* Every byte was right, so as many segments as there are can only be each of them once. */
     for (int rank = 0; rank <= count; rank++) {
-        assert_int_equal(network_chunks_received(cluster->network, rank),
-                         rank == origin ? 0 : CHUNKS);
+        assert_int_equal(network_segments_received(cluster->network, rank),
+                         rank == origin ? 0 : SEGMENTS);
         relayed += cluster->nodes[rank].counters.relayed_bytes;
     }
     assert_int_equal(cluster->nodes[origin].counters.sent_bytes + relayed,
                      (uint64_t)count * LENGTH);
     if (tree == RAMIFY_TREE_CIRCULANT) /* the origin sends in every round */
-        assert_int_equal(network_chunks_sent(cluster->network, origin),
-                         CHUNKS - 1 + tree_fan_out(tree, (uint32_t)count));
+        assert_int_equal(network_segments_sent(cluster->network, origin),
+                         SEGMENTS - 1 + tree_fan_out(tree, (uint32_t)count));
     else if (tree != RAMIFY_TREE_AUTO)
-        assert_int_equal(network_chunks_sent(cluster->network, origin),
-                         CHUNKS * tree_fan_out(tree, (uint32_t)count));
+        assert_int_equal(network_segments_sent(cluster->network, origin),
+                         SEGMENTS * tree_fan_out(tree, (uint32_t)count));
     cluster_destroy(cluster);
 }
 

@@ -82,9 +82,9 @@ static void compare_with_fixed_plans(struct cluster *cluster, size_t length)
     double chosen = time_multicast(cluster, length, (struct plan){ 0 });
 
     for (ramify_tree tree = RAMIFY_TREE_FLAT; tree <= RAMIFY_TREE_CIRCULANT; tree++)
-        for (uint32_t chunk = 16 << 10; chunk == 16 << 10 || chunk <= length; chunk *= 4)
-            assert_within(chosen, time_multicast(cluster, length, (struct plan){ tree, chunk }), 0,
-                          1.25);
+        for (uint32_t segment = 16 << 10; segment == 16 << 10 || segment <= length; segment *= 4)
+            assert_within(chosen, time_multicast(cluster, length, (struct plan){ tree, segment }),
+                          0, 1.25);
 }
 
 static void auto_is_near_the_best_fixed_plan(void **state)
@@ -112,7 +112,7 @@ static void reaching_all_costs_little_more_than_reaching_one(void **state)
     cluster_destroy(cluster);
 }
 
-/* A few chunks and round trips are ahead of it, however much waits. */
+/* A few segments and round trips are ahead of it, however much waits. */
 static void overtake(const struct link_model *links, size_t bulk_length, size_t urgent_length)
 {
     struct cluster *cluster = start(2, *links);

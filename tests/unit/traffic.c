@@ -40,7 +40,7 @@ static void post_receives(struct cluster *cluster, int rank)
 
 static size_t draw_length(uint64_t *seed)
 {
-    static const size_t edges[] = { 0, 1, 8, WIRE_INLINE_LIMIT, WIRE_INLINE_LIMIT + 1, 4096 };
+    static const size_t edges[] = { 0, 1, 8, WIRE_EAGER_LIMIT, WIRE_EAGER_LIMIT + 1, 4096 };
 
     return draw(seed, 2) ? edges[draw(seed, COUNT(edges))] : (size_t)draw(seed, 30000);
 }
@@ -58,7 +58,7 @@ static void send_one(struct cluster *cluster, uint64_t *seed, int origin, size_t
     message.recipient_count =
         message.synchronous || draw(seed, 3) > 0 ? 1 : (uint32_t)draw(seed, MOST_RECIPIENTS + 1);
     message.wish.tree = (ramify_tree)draw(seed, RAMIFY_TREE_CIRCULANT + 1);
-    message.wish.chunk_size = 1024 * (uint32_t)draw(seed, 5);
+    message.wish.segment_size = 1024 * (uint32_t)draw(seed, 5);
     for (uint32_t i = 0; i < message.recipient_count; i++) {
         struct agenda *agenda = &agendas[recipients[i].rank = draw(seed, cluster->size)];
 

@@ -71,7 +71,7 @@ struct foreign *foreign_create(MPI_Comm comm)
     int *highest_tag, found;
 
     CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
-    foreign->engine = engine_create(mpi_link_create(comm, *highest_tag - FIRST_TAG_FROM_TOP),
+    foreign->engine = engine_create(mpi_link_create_shared(comm, *highest_tag - FIRST_TAG_FROM_TOP),
                                     &(struct engine_setup){ .counters = &backend.counters });
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);

@@ -51,29 +51,49 @@ static struct recipe recipe_of(MPI_Datatype type)
     return recipe;
 }
 
-/* Whether the copies of the part follow each other without gaps. */
-static bool parts_abut(const struct recipe *recipe)
+/* The repetitions in a type, from the outermost in. */
+struct nesting {
+    unsigned depth;
+    struct {
+        MPI_Count count, stride;
+    } levels[LAYOUT_MAX_AXES];
+};
+
+/* Fails on a repetition that runs backwards. */
+static bool add_level(struct nesting *nesting, MPI_Count count, MPI_Count stride)
 {
-    MPI_Count size, lower, extent;
+    if (count == 1)
+        return true;
+    if (stride < 0 || nesting->depth == LAYOUT_MAX_AXES)
+        return false;
+    nesting->levels[nesting->depth].count = count;
+    nesting->levels[nesting->depth++].stride = stride;
+    return true;
+}
+
+static bool add_levels(struct nesting *nesting, const struct recipe *recipe)
+{
+    const MPI_Count *numbers = recipe->numbers;
+    MPI_Count lower, extent;
 
     if (recipe->combiner == MPI_COMBINER_DUP || recipe->combiner == MPI_COMBINER_RESIZED)
         return true;
-    CHECK_MPI(MPI_Type_size_x(recipe->part, &size));
     CHECK_MPI(MPI_Type_get_extent_x(recipe->part, &lower, &extent));
-    if (extent != size)
-        return false;
-    if (recipe->combiner == MPI_COMBINER_CONTIGUOUS || recipe->numbers[0] <= 1)
-        return true;
-    return recipe->numbers[2] ==
-           recipe->numbers[1] * (recipe->combiner == MPI_COMBINER_VECTOR ? 1 : size);
+    if (recipe->combiner == MPI_COMBINER_CONTIGUOUS)
+        return add_level(nesting, numbers[0], extent);
+    return add_level(nesting, numbers[0],
+                     numbers[2] * (recipe->combiner == MPI_COMBINER_VECTOR ? extent : 1)) &&
+           add_level(nesting, numbers[1], extent);
 }
 
-static bool named_type_is_dense(MPI_Datatype type)
+/* Fails on a pair with a gap, such as MPI_SHORT_INT. */
+static bool start_layout(MPI_Datatype named, void *base, struct layout *layout)
 {
     MPI_Count size, lower, extent;
 
-    CHECK_MPI(MPI_Type_size_x(type, &size));
-    CHECK_MPI(MPI_Type_get_true_extent_x(type, &lower, &extent));
+    CHECK_MPI(MPI_Type_size_x(named, &size));
+    CHECK_MPI(MPI_Type_get_true_extent_x(named, &lower, &extent));
+    layout_start(layout, (uintptr_t)base, (size_t)size);
     return lower == 0 && extent == size;
 }
 
@@ -84,21 +104,44 @@ static bool is_predefined(int combiner)
            combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
 
-bool datatype_is_dense(MPI_Datatype type)
+bool datatype_to_layout(MPI_Datatype type, void *base, struct layout *layout)
 {
     struct recipe recipe = recipe_of(type);
-    bool dense = true, owned = false;
+    struct nesting nesting;
+    bool is_known = true, owned = false;
 
+    nesting.depth = 0;
     while (has_one_part(recipe.combiner)) {
-        dense = dense && parts_abut(&recipe);
+        is_known = is_known && add_levels(&nesting, &recipe);
         if (owned)
             CHECK_MPI(MPI_Type_free(&type));
         type = recipe.part;
         recipe = recipe_of(type);
         owned = !is_predefined(recipe.combiner);
     }
-    dense = dense && recipe.combiner == MPI_COMBINER_NAMED && named_type_is_dense(type);
+    is_known =
+        is_known && recipe.combiner == MPI_COMBINER_NAMED && start_layout(type, base, layout);
     if (owned)
         CHECK_MPI(MPI_Type_free(&type));
-    return dense;
+    while (is_known && nesting.depth-- > 0)
+        layout_repeat(layout, (size_t)nesting.levels[nesting.depth].count,
+                      (size_t)nesting.levels[nesting.depth].stride);
+    return is_known;
+}
+
+MPI_Datatype datatype_from_layout(const struct layout *layout)
+{
+    MPI_Datatype type = MPI_BYTE;
+
+    for (unsigned axis = 0; axis < layout->axis_count; axis++) {
+        MPI_Datatype part = type;
+
+        CHECK_MPI(MPI_Type_create_hvector((int)layout->axes[axis].count,
+                                          axis == 0 ? (int)layout->run : 1,
+                                          (MPI_Aint)layout->axes[axis].stride, part, &type));
+        if (axis > 0)
+            CHECK_MPI(MPI_Type_free(&part));
+    }
+    CHECK_MPI(MPI_Type_commit(&type));
+    return type;
 }

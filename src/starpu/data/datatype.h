@@ -1,15 +1,17 @@
-/* Recognising the users' MPI datatypes that need no packing. */
+/* Between MPI's datatypes and layouts. */
 #ifndef RAMIFY_STARPU_DATA_DATATYPE_H
 #define RAMIFY_STARPU_DATA_DATATYPE_H
 
-#include <stdbool.h>
-
 #include <mpi.h>
 
-/*
- * Whether one element packs to the very bytes at its address. Having no gaps is not enough: a type
- * can also reorder. It may say no of an unusual type that would do, which costs only a copy.
- */
-bool datatype_is_dense(MPI_Datatype type);
+#include "starpu/data/layout.h"
+
+/* Where the bytes lie that one element at `base` packs to, in their order. It knows vectors and
+ * contiguous types to any depth, and fails on others, which MPI must then pack. */
+bool datatype_to_layout(MPI_Datatype type, void *base, struct layout *layout);
+
+/* A committed type for the caller to free. The layout must have gaps, and a length that fits an
+ * int. */
+MPI_Datatype datatype_from_layout(const struct layout *layout);
 
 #endif

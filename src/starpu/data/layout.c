@@ -26,15 +26,33 @@ void layout_repeat(struct layout *layout, size_t count, size_t stride)
     }
 }
 
-static void copy_runs(const struct layout *layout, unsigned char *dense, bool gather)
+/* Returns the offset of the run with this number, and sets its index along each axis. */
+static size_t seek(const struct layout *layout, size_t run, size_t indices[])
 {
-    size_t indices[LAYOUT_MAX_AXES] = { 0 }, offset = 0;
+    size_t offset = 0;
 
-    for (size_t done = 0; done < layout->length; done += layout->run) {
-        if (gather)
-            memcpy(dense + done, layout->base + offset, layout->run);
-        else
-            memcpy(layout->base + offset, dense + done, layout->run);
+    for (unsigned axis = 0; axis < layout->axis_count; axis++) {
+        indices[axis] = run % layout->axes[axis].count;
+        offset += indices[axis] * layout->axes[axis].stride;
+        run /= layout->axes[axis].count;
+    }
+    return offset;
+}
+
+static void copy_runs(const struct layout *layout, size_t start, size_t length,
+                      unsigned char *dense, bool gather)
+{
+    if (length == 0)
+        return;
+
+    size_t indices[LAYOUT_MAX_AXES], skipped = start % layout->run;
+    size_t offset = seek(layout, start / layout->run, indices);
+
+    for (size_t part; length > 0; dense += part, length -= part, skipped = 0) {
+        unsigned char *sparse = layout->base + offset + skipped;
+
+        part = layout->run - skipped < length ? layout->run - skipped : length;
+        memcpy(gather ? dense : sparse, gather ? sparse : dense, part);
         for (unsigned axis = 0; axis < layout->axis_count; axis++) {
             offset += layout->axes[axis].stride;
             if (++indices[axis] < layout->axes[axis].count)
@@ -45,12 +63,12 @@ static void copy_runs(const struct layout *layout, unsigned char *dense, bool ga
     }
 }
 
-void layout_gather(const struct layout *layout, void *dense)
+void layout_gather(const struct layout *layout, size_t start, size_t length, void *dense)
 {
-    copy_runs(layout, dense, true);
+    copy_runs(layout, start, length, dense, true);
 }
 
-void layout_scatter(const struct layout *layout, void *dense)
+void layout_scatter(const struct layout *layout, size_t start, size_t length, const void *dense)
 {
-    copy_runs(layout, dense, false);
+    copy_runs(layout, start, length, (void *)dense, false);
 }

@@ -1,4 +1,4 @@
-/* Where the bytes of StarPU's built-in arrays lie, with 64-bit sizes that its datatypes lack. */
+/* Where the bytes of a strided array lie, with the 64-bit sizes that StarPU's datatypes lack. */
 #ifndef RAMIFY_STARPU_DATA_LAYOUT_H
 #define RAMIFY_STARPU_DATA_LAYOUT_H
 
@@ -27,8 +27,8 @@ void layout_start(struct layout *layout, uintptr_t base, size_t element_size);
 /* Repeat everything so far `count` times, `stride` bytes apart. */
 void layout_repeat(struct layout *layout, size_t count, size_t stride);
 
-/* To and from `length` contiguous bytes. */
-void layout_gather(const struct layout *layout, void *dense);
-void layout_scatter(const struct layout *layout, void *dense);
+/* To and from contiguous bytes: `length` of them, from the layout's byte number `start` on. */
+void layout_gather(const struct layout *layout, size_t start, size_t length, void *dense);
+void layout_scatter(const struct layout *layout, size_t start, size_t length, const void *dense);
 
 #endif

@@ -11,6 +11,13 @@
 #include "util/log.h"
 #include "util/memory.h"
 
+enum {
+    /* Copies that were packed to learn their length are kept for their turn, up to this in all. */
+    MOST_MEASURED = 16 << 20
+};
+
+static size_t measured_bytes;
+
 /* Fails if the handle is not a built-in array. */
 static bool layout_of_handle(const struct _starpu_mpi_req *request, struct layout *layout)
 {
@@ -59,43 +66,79 @@ static void *handle_address(const struct _starpu_mpi_req *request)
     return starpu_data_handle_to_pointer(request->data_handle, seam_node(request));
 }
 
-static void describe_datatype(struct payload *payload, struct _starpu_mpi_req *request)
-{
-    MPI_Count size;
+/* Arrays with gaps: MPI moves a whole one, and Ramify copies segments. */
 
-    CHECK_MPI(MPI_Type_size_x(request->datatype, &size));
-    *payload = (struct payload){ .form = PAYLOAD_DATATYPE, .length = (size_t)size };
-    if (size == 0 || datatype_is_dense(request->datatype)) {
-        payload->form = PAYLOAD_IN_PLACE;
-        payload->bytes = handle_address(request);
-        _starpu_mpi_datatype_free(request->data_handle, &request->datatype);
-    } else if (size > INT_MAX) {
-        refuse(request, "has an MPI datatype that is not contiguous and reaches 2 GiB, the limit "
-                        "of MPI_Pack");
-    }
+static struct span describe(void *data)
+{
+    struct payload *payload = data;
+
+    if (payload->has_user_type)
+        return (struct span){ handle_address(payload->request), payload->length,
+                              &payload->request->datatype };
+    if (!payload->has_own_type)
+        payload->own_type = datatype_from_layout(payload->layout);
+    payload->has_own_type = true;
+    return (struct span){ payload->layout->base, payload->length, &payload->own_type };
 }
 
-/* Settle the form, and the length unless the interface does the packing. */
-static void describe(struct payload *payload, struct _starpu_mpi_req *request,
-                     struct layout *layout)
+static void gather(void *data, struct range range, void *bytes)
 {
-    if (layout_of_handle(request, layout)) {
-        *payload = (struct payload){ .form = PAYLOAD_STRIDED, .length = layout->length };
-        if (layout->axis_count == 0) {
-            payload->form = PAYLOAD_IN_PLACE;
-            payload->bytes = layout->base;
-        }
-        return;
-    }
-    _starpu_mpi_datatype_allocate(request->data_handle, request);
-    if (request->registered_datatype == 1)
-        describe_datatype(payload, request);
-    else
-        *payload = (struct payload){ .form = PAYLOAD_PACKED };
+    layout_gather(((struct payload *)data)->layout, range.offset, range.length, bytes);
 }
 
-/* With no place for the bytes, it only measures. */
-static size_t pack_with_interface(const struct _starpu_mpi_req *request, void **bytes)
+static void scatter(void *data, struct range range, const void *bytes)
+{
+    layout_scatter(((struct payload *)data)->layout, range.offset, range.length, bytes);
+}
+
+static const struct datatype strided = { .describe = describe,
+                                         .gather = gather,
+                                         .scatter = scatter };
+
+/* Users' MPI datatypes of any other shape. */
+
+static void *reserve_for_mpi(void *data)
+{
+    return allocate(((struct payload *)data)->length);
+}
+
+static void *pack_with_mpi(void *data)
+{
+    struct payload *payload = data;
+    void *packed = reserve_for_mpi(payload);
+    int position = 0;
+
+    CHECK_MPI(MPI_Pack(handle_address(payload->request), 1, payload->request->datatype, packed,
+                       (int)payload->length, &position, backend.comm));
+    return packed;
+}
+
+static void discard_for_mpi(void *data, void *packed)
+{
+    (void)data;
+    free(packed);
+}
+
+static void unpack_with_mpi(void *data, void *packed)
+{
+    struct payload *payload = data;
+    int position = 0;
+
+    CHECK_MPI(MPI_Unpack(packed, (int)payload->length, &position, handle_address(payload->request),
+                         1, payload->request->datatype, backend.comm));
+    free(packed);
+}
+
+static const struct datatype irregular = { .describe = describe,
+                                           .pack = pack_with_mpi,
+                                           .discard = discard_for_mpi,
+                                           .reserve = reserve_for_mpi,
+                                           .unpack = unpack_with_mpi };
+
+/* Interfaces that do their own packing. */
+
+/* With no place for the bytes it only asks for their length, and may answer -1. */
+static starpu_ssize_t call_pack_data(const struct _starpu_mpi_req *request, void **bytes)
 {
     starpu_data_handle_t handle = request->data_handle;
     starpu_ssize_t length = -1;
@@ -103,101 +146,168 @@ static size_t pack_with_interface(const struct _starpu_mpi_req *request, void **
     if (handle->ops->pack_data == NULL)
         refuse(request, "has neither an MPI datatype nor pack_data");
     handle->ops->pack_data(handle, seam_node(request), bytes, &length);
-    if (length < 0 || (bytes != NULL && *bytes == NULL && length > 0))
+    if (bytes != NULL && (length < 0 || (*bytes == NULL && length > 0)))
         refuse(request, "failed to pack the data");
-    return (size_t)length;
+    return length;
 }
 
-void payload_pack(struct payload *payload, struct _starpu_mpi_req *request)
+static void *take_measured(struct payload *payload)
+{
+    void *packed = payload->measured;
+
+    payload->measured = NULL;
+    measured_bytes -= payload->length;
+    return packed;
+}
+
+static void *pack_with_interface(void *data)
+{
+    struct payload *payload = data;
+    void *packed = NULL;
+
+    if (payload->measured != NULL)
+        return take_measured(payload);
+    if ((size_t)call_pack_data(payload->request, &packed) != payload->length)
+        refuse(payload->request, "gave two different sizes for the same data");
+    return packed;
+}
+
+static void discard_for_interface(void *data, void *packed)
+{
+    const struct payload *payload = data;
+
+    if (packed != NULL)
+        starpu_free_on_node_flags(seam_node(payload->request), (uintptr_t)packed, payload->length,
+                                  0);
+}
+
+static void *reserve_for_interface(void *data)
+{
+    const struct payload *payload = data;
+    const struct _starpu_mpi_req *request = payload->request;
+    void *bytes = (void *)starpu_malloc_on_node_flags(seam_node(request), payload->length, 0);
+
+    if (bytes == NULL && payload->length > 0)
+        log_fatal("out of memory: StarPU has no room for the %zu bytes that rank %d sent with "
+                  "tag %" PRId64,
+                  payload->length, request->node_tag.node.rank, request->node_tag.data_tag);
+    return bytes;
+}
+
+static void unpack_with_interface(void *data, void *packed)
+{
+    const struct payload *payload = data;
+
+    seam_unpack(payload->request->data_handle, seam_node(payload->request), packed,
+                payload->length);
+}
+
+static const struct datatype opaque = { .pack = pack_with_interface,
+                                        .discard = discard_for_interface,
+                                        .reserve = reserve_for_interface,
+                                        .unpack = unpack_with_interface };
+
+static void measure(struct payload *payload)
+{
+    starpu_ssize_t length = call_pack_data(payload->request, NULL);
+    void *packed = NULL;
+
+    payload->length = (size_t)(length >= 0 ? length : call_pack_data(payload->request, &packed));
+    if (packed == NULL || measured_bytes + payload->length > MOST_MEASURED) {
+        discard_for_interface(payload, packed);
+        return;
+    }
+    payload->measured = packed;
+    measured_bytes += payload->length;
+}
+
+static void use_layout(struct payload *payload, const struct layout *layout)
+{
+    payload->length = layout->length;
+    if (layout->axis_count == 0) {
+        payload->data = layout->base;
+        return;
+    }
+    payload->datatype = &strided;
+    payload->layout = memcpy(allocate(sizeof(*layout)), layout, sizeof(*layout));
+}
+
+static void use_user_type(struct payload *payload)
+{
+    struct _starpu_mpi_req *request = payload->request;
+    struct layout layout;
+    MPI_Count size;
+
+    payload->has_user_type = true;
+    if (datatype_to_layout(request->datatype, handle_address(request), &layout)) {
+        use_layout(payload, &layout);
+        return;
+    }
+    CHECK_MPI(MPI_Type_size_x(request->datatype, &size));
+    if (size > INT_MAX)
+        refuse(request, "has an MPI datatype that is not made of vectors and reaches 2 GiB, the "
+                        "limit of MPI_Pack");
+    payload->length = (size_t)size;
+    payload->datatype = size > 0 ? &irregular : NULL;
+}
+
+/* Settle the datatype, and the length unless the interface does the packing. */
+static void classify(struct payload *payload, struct _starpu_mpi_req *request)
 {
     struct layout layout;
-    int position = 0;
 
-    describe(payload, request, &layout);
-    switch (payload->form) {
-    case PAYLOAD_IN_PLACE:
-        break;
-    case PAYLOAD_STRIDED:
-        payload->bytes = allocate(payload->length);
-        layout_gather(&layout, payload->bytes);
-        break;
-    case PAYLOAD_DATATYPE:
-        payload->bytes = allocate(payload->length);
-        CHECK_MPI(MPI_Pack(handle_address(request), 1, request->datatype, payload->bytes,
-                           (int)payload->length, &position, backend.comm));
-        _starpu_mpi_datatype_free(request->data_handle, &request->datatype);
-        break;
-    case PAYLOAD_PACKED:
-        payload->length = pack_with_interface(request, &payload->bytes);
-        break;
+    *payload = (struct payload){ .data = payload, .request = request };
+    if (layout_of_handle(request, &layout)) {
+        use_layout(payload, &layout);
+        return;
     }
+    _starpu_mpi_datatype_allocate(request->data_handle, request);
+    if (request->registered_datatype == 1)
+        use_user_type(payload);
+    else
+        payload->datatype = &opaque;
 }
 
-void payload_release(struct payload *payload, struct _starpu_mpi_req *request)
+void payload_offer(struct payload *payload, struct _starpu_mpi_req *request)
 {
-    if (payload->form == PAYLOAD_PACKED && payload->bytes != NULL)
-        starpu_free_on_node_flags(seam_node(request), (uintptr_t)payload->bytes, payload->length,
-                                  0);
-    else if (payload->form != PAYLOAD_IN_PLACE)
-        free(payload->bytes);
+    classify(payload, request);
+    if (payload->datatype == &opaque)
+        measure(payload);
 }
 
 void payload_prepare(struct payload *payload, struct _starpu_mpi_req *request)
 {
-    struct layout layout;
-
-    describe(payload, request, &layout);
-    if (payload->form != PAYLOAD_PACKED)
+    classify(payload, request);
+    if (payload->datatype != &opaque)
         return;
     /* StarPU's sparse matrices have a fixed size; a user's interface may grow to fit. */
     payload->any_length =
         starpu_data_get_interface_id(request->data_handle) >= STARPU_MAX_INTERFACE_ID;
     if (!payload->any_length)
-        payload->length = pack_with_interface(request, NULL);
+        payload->length = (size_t)call_pack_data(request, NULL);
     if (!seam_can_unpack(request->data_handle))
         refuse(request, "has neither an MPI datatype nor unpack_data");
 }
 
-void *payload_place(struct payload *payload, struct _starpu_mpi_req *request, size_t length)
+void *payload_place(struct payload *payload, size_t length)
 {
+    const struct _starpu_mpi_req *request = payload->request;
+
     if (length != payload->length && !payload->any_length)
         log_fatal("size mismatch: rank %d sent %zu bytes with tag %" PRId64
                   ", but the receiving handle holds %zu bytes",
                   request->node_tag.node.rank, length, request->node_tag.data_tag, payload->length);
     payload->length = length;
-    if (payload->form == PAYLOAD_PACKED) {
-        payload->bytes = (void *)starpu_malloc_on_node_flags(seam_node(request), length, 0);
-        if (payload->bytes == NULL && length > 0)
-            log_fatal("out of memory: StarPU has no room for the %zu bytes that rank %d sent with "
-                      "tag %" PRId64,
-                      length, request->node_tag.node.rank, request->node_tag.data_tag);
-    } else if (payload->form != PAYLOAD_IN_PLACE) {
-        payload->bytes = allocate(length);
-    }
-    return payload->bytes;
+    return payload->data;
 }
 
-void payload_unpack(struct payload *payload, struct _starpu_mpi_req *request)
+void payload_release(struct payload *payload)
 {
-    struct layout layout;
-    int position = 0;
-
-    switch (payload->form) {
-    case PAYLOAD_IN_PLACE:
-        break;
-    case PAYLOAD_STRIDED:
-        layout_of_handle(request, &layout);
-        layout_scatter(&layout, payload->bytes);
-        free(payload->bytes);
-        break;
-    case PAYLOAD_DATATYPE:
-        CHECK_MPI(MPI_Unpack(payload->bytes, (int)payload->length, &position,
-                             handle_address(request), 1, request->datatype, backend.comm));
-        _starpu_mpi_datatype_free(request->data_handle, &request->datatype);
-        free(payload->bytes);
-        break;
-    case PAYLOAD_PACKED:
-        seam_unpack(request->data_handle, seam_node(request), payload->bytes, payload->length);
-        break;
-    }
+    if (payload->measured != NULL)
+        discard_for_interface(payload, take_measured(payload));
+    if (payload->has_own_type)
+        CHECK_MPI(MPI_Type_free(&payload->own_type));
+    if (payload->has_user_type)
+        _starpu_mpi_datatype_free(payload->request->data_handle, &payload->request->datatype);
+    free(payload->layout);
 }

@@ -1,30 +1,32 @@
-/* An acquired handle's value as contiguous bytes. For the progress thread only. */
+/* An acquired handle's value as a payload for the engine. For the progress thread only. */
 #ifndef RAMIFY_STARPU_DATA_PAYLOAD_H
 #define RAMIFY_STARPU_DATA_PAYLOAD_H
 
+#include "engine/datatype.h"
 #include "starpu/seam/seam.h"
 
-enum payload_form {
-    PAYLOAD_IN_PLACE, /* the handle's own memory */
-    PAYLOAD_STRIDED,  /* a copy of a built-in array */
-    PAYLOAD_DATATYPE, /* packed by MPI, with the user's datatype */
-    PAYLOAD_PACKED,   /* packed by the interface */
-};
-
 struct payload {
-    enum payload_form form;
-    void *bytes;
+    void *data; /* for the engine, with the datatype */
+    const struct datatype *datatype;
     size_t length;
     bool any_length; /* only the sender knows it */
+
+    struct _starpu_mpi_req *request;
+    struct layout *layout; /* NULL unless it is known, and has gaps */
+    bool has_user_type;    /* in the request */
+    bool has_own_type;     /* made from the layout */
+    MPI_Datatype own_type;
+    void *measured; /* a packed copy that was made to learn the length */
 };
 
-/* Before a send, and after it. */
-void payload_pack(struct payload *payload, struct _starpu_mpi_req *request);
-void payload_release(struct payload *payload, struct _starpu_mpi_req *request);
+/* Before a send. */
+void payload_offer(struct payload *payload, struct _starpu_mpi_req *request);
 
-/* Before a receive, at its match, and after it. A length that does not fit ends the job. */
+/* Before a receive, and at its match. A length that does not fit ends the job. */
 void payload_prepare(struct payload *payload, struct _starpu_mpi_req *request);
-void *payload_place(struct payload *payload, struct _starpu_mpi_req *request, size_t length);
-void payload_unpack(struct payload *payload, struct _starpu_mpi_req *request);
+void *payload_place(struct payload *payload, size_t length);
+
+/* After either. */
+void payload_release(struct payload *payload);
 
 #endif

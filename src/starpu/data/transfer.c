@@ -78,7 +78,7 @@ static void start_send(void *owner)
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     trace_starting(transfer);
-    payload_pack(&transfer->payload, transfer->request);
+    payload_offer(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
         int rank = i < members ? request->node_tag.node.rank : transfer->extra->ranks[i - members];
@@ -92,7 +92,8 @@ static void start_send(void *owner)
     }
     channel_send(channel,
                  &(struct engine_message){
-                     .data = transfer->payload.bytes,
+                     .data = transfer->payload.data,
+                     .datatype = transfer->payload.datatype,
                      .length = transfer->payload.length,
                      .recipient_count = count,
                      .wish = { backend.options.tree, backend.options.chunk_size },
@@ -108,7 +109,7 @@ static void *place(struct engine_receive *receive, uint64_t length)
 {
     transfer_t *transfer = CONTAINER_OF(receive, transfer_t, receive);
 
-    return payload_place(&transfer->payload, transfer->request, length);
+    return payload_place(&transfer->payload, length);
 }
 
 static void start_receive(void *owner)
@@ -122,6 +123,7 @@ static void start_receive(void *owner)
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
+                                                 .datatype = transfer->payload.datatype,
                                                  .done = job_completion(&transfer->job) };
     channel_receive(channel, &transfer->receive);
     trace_posted(transfer);
@@ -136,10 +138,7 @@ static void finish(void *owner)
 
     set_subject(first);
     trace_finishing(transfer);
-    if (first->request_type == SEND_REQ)
-        payload_release(&transfer->payload, first);
-    else
-        payload_unpack(&transfer->payload, first);
+    payload_release(&transfer->payload);
     for (unsigned i = 1; i < transfer->member_count; i++)
         request_terminate(transfer->members[i], length);
     if (transfer->member_count > 1)

@@ -60,7 +60,7 @@ static size_t print_stages(enum link_class link_class, const struct stage stages
 
 static void print_schedule(const struct forecast *forecast)
 {
-    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.chunk_size;
+    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.segment_size;
 
     puts("\nSchedule");
     print_stages(forecast->outermost_links, forecast->stages, 1);

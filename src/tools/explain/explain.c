@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schedule/gauge.h"
+#include "schedule/estimator.h"
 #include "tools/command.h"
 #include "tools/explain/account.h"
 #include "tools/explain/graph.h"
@@ -97,9 +97,9 @@ static int explain(struct route_terms *terms, const char *picture)
         return EXIT_USAGE;
     terms->wish = (struct plan){ options.tree, options.chunk_size };
     for (enum link_class i = 0; i < LINK_CLASSES; i++) {
-        struct gauge gauge = gauge_start(i, options.links[i]);
+        struct estimator estimator = estimator_start(i, options.links[i]);
 
-        terms->links[i] = gauge_model(&gauge);
+        terms->links[i] = estimator_model(&estimator);
     }
 
     struct forecast forecast = forecast_make(terms);

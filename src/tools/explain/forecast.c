@@ -20,7 +20,7 @@ static double predict(const struct forecast *forecast)
 
     for (size_t i = 1; i < forecast->stage_count; i++) {
         const struct stage *stage = &forecast->stages[i];
-        uint64_t length = stage->terms.length, chunk = stage->plan.chunk_size;
+        uint64_t length = stage->terms.length, chunk = stage->plan.segment_size;
         double feeding = length > chunk ? (double)(length - chunk) / stage->terms.feed : 0;
         double end = plan_seconds(stage->plan, &stage->terms);
 
@@ -50,7 +50,7 @@ static void add_children(struct forecast *forecast, int parent, const struct way
 static void add_circle(struct forecast *forecast, const struct circulant *graph,
                        const struct waypoint route[], uint32_t count)
 {
-    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.chunk_size;
+    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.segment_size;
     uint64_t chunks = (length + chunk - 1) / chunk;
     int *ranks = allocate_zeroed(graph->seats, sizeof(*ranks));
 

@@ -1,0 +1,170 @@
+#include "engine/buffer.h"
+
+#include <string.h>
+
+#include "engine/wire.h"
+
+void buffer_wrap(struct buffer *buffer, struct pool *pool, void *data,
+                 const struct datatype *datatype, uint64_t length, struct completion released)
+{
+    *buffer = (struct buffer){ .form = datatype != NULL ? BUFFER_TYPED : BUFFER_CONTIGUOUS,
+                               .references = 1,
+                               .bytes = datatype != NULL ? NULL : data,
+                               .length = length,
+                               .data = data,
+                               .datatype = datatype,
+                               .pool = pool,
+                               .released = released };
+}
+
+void buffer_allocate(struct buffer *buffer, struct pool *pool, uint64_t start, uint64_t length,
+                     struct completion released)
+{
+    *buffer = (struct buffer){ .form = BUFFER_POOLED,
+                               .references = 1,
+                               .bytes = pool_take(pool, length - start),
+                               .start = start,
+                               .length = length,
+                               .pool = pool,
+                               .released = released };
+}
+
+struct buffer *buffer_ref(struct buffer *buffer)
+{
+    buffer->references++;
+    return buffer;
+}
+
+void buffer_unref(struct buffer *buffer)
+{
+    if (--buffer->references > 0)
+        return;
+    if (buffer->form == BUFFER_POOLED)
+        pool_return(buffer->pool, buffer->bytes);
+    else if (buffer->form == BUFFER_PACKED)
+        buffer_discard_packed(buffer);
+    else if (buffer->form == BUFFER_RESERVED)
+        buffer->datatype->unpack(buffer->data, buffer->bytes);
+    completion_run(buffer->released);
+}
+
+/* A short segment goes into a record, which the link cannot do for us. */
+static bool link_can_move(const struct buffer *buffer, uint64_t length)
+{
+    return buffer->form == BUFFER_TYPED && buffer->datatype->describe != NULL &&
+           length == buffer->length && length > WIRE_EAGER_LIMIT;
+}
+
+static bool is_staged_whole(const struct buffer *buffer)
+{
+    return buffer->form == BUFFER_TYPED && buffer->datatype->gather == NULL;
+}
+
+bool buffer_must_pack(const struct buffer *buffer, uint64_t length)
+{
+    return is_staged_whole(buffer) && !link_can_move(buffer, length);
+}
+
+void buffer_pack(struct buffer *buffer)
+{
+    buffer->bytes = buffer->datatype->pack(buffer->data);
+    buffer->form = BUFFER_PACKED;
+}
+
+void buffer_discard_packed(struct buffer *buffer)
+{
+    buffer->datatype->discard(buffer->data, buffer->bytes);
+    buffer->form = BUFFER_TYPED;
+}
+
+static void reserve(struct buffer *buffer)
+{
+    buffer->bytes = buffer->datatype->reserve(buffer->data);
+    buffer->form = BUFFER_RESERVED;
+}
+
+static unsigned char *bytes_at(const struct buffer *buffer, uint64_t offset)
+{
+    return buffer->bytes + (offset - buffer->start);
+}
+
+void buffer_read(struct buffer *buffer, struct range range, void *bytes)
+{
+    if (range.length == 0)
+        return;
+    if (is_staged_whole(buffer))
+        buffer_pack(buffer);
+    if (buffer->form == BUFFER_TYPED)
+        buffer->datatype->gather(buffer->data, range, bytes);
+    else
+        memcpy(bytes, bytes_at(buffer, range.offset), range.length);
+}
+
+/* Even an empty payload is unpacked, since that may change the user's data. */
+void buffer_write(struct buffer *buffer, struct range range, const void *bytes)
+{
+    if (is_staged_whole(buffer))
+        reserve(buffer);
+    if (range.length == 0)
+        return;
+    if (buffer->form == BUFFER_TYPED)
+        buffer->datatype->scatter(buffer->data, range, bytes);
+    else
+        memcpy(bytes_at(buffer, range.offset), bytes, range.length);
+}
+
+void buffer_copy(struct buffer *to, struct buffer *from)
+{
+    if (to->form == BUFFER_POOLED)
+        buffer_read(from, (struct range){ to->start, to->length - to->start }, to->bytes);
+    else
+        buffer_write(to, (struct range){ from->start, from->length - from->start }, from->bytes);
+}
+
+static struct access begin(struct buffer *buffer, struct range range)
+{
+    struct access access = { .span.length = range.length, .offset = range.offset };
+
+    if (link_can_move(buffer, range.length)) {
+        access.span = buffer->datatype->describe(buffer->data);
+    } else if (buffer->form == BUFFER_TYPED) {
+        access.span.bytes = pool_take(buffer->pool, range.length);
+        access.is_staged = true;
+    } else {
+        access.span.bytes = bytes_at(buffer, range.offset);
+    }
+    return access;
+}
+
+struct access buffer_begin_read(struct buffer *buffer, struct range range)
+{
+    if (buffer_must_pack(buffer, range.length))
+        buffer_pack(buffer);
+
+    struct access access = begin(buffer, range);
+
+    if (access.is_staged)
+        buffer_read(buffer, range, access.span.bytes);
+    return access;
+}
+
+void buffer_end_read(struct buffer *buffer, const struct access *access)
+{
+    if (access->is_staged)
+        pool_return(buffer->pool, access->span.bytes);
+}
+
+struct access buffer_begin_write(struct buffer *buffer, struct range range)
+{
+    if (buffer_must_pack(buffer, range.length))
+        reserve(buffer);
+    return begin(buffer, range);
+}
+
+void buffer_end_write(struct buffer *buffer, const struct access *access)
+{
+    if (!access->is_staged)
+        return;
+    buffer_write(buffer, (struct range){ access->offset, access->span.length }, access->span.bytes);
+    pool_return(buffer->pool, access->span.bytes);
+}

@@ -1,0 +1,84 @@
+/* The life of one edge of a send: one transition table, for own messages and relayed ones. */
+#ifndef RAMIFY_ENGINE_FLOW_H
+#define RAMIFY_ENGINE_FLOW_H
+
+#include "engine/outbound.h"
+#include "engine/source.h"
+
+enum flow_state {
+    FLOW_AWAITS_CTS,
+    FLOW_AWAITS_DATA,   /* its next segment has not landed here yet */
+    FLOW_AWAITS_MEMORY, /* for a packed copy */
+    FLOW_QUEUED,
+    FLOW_DONE, /* all is handed over, or the peer gets it another way */
+    FLOW_STATES,
+};
+
+enum flow_event {
+    FLOW_CLEARED,
+    FLOW_DECLINED,
+    FLOW_DATA_LANDED,
+    FLOW_MEMORY_FREED,
+    FLOW_TURN,
+    FLOW_EVENTS,
+};
+
+/* What all flows share. */
+struct scheduler {
+    struct outbound *outbound;
+    struct staging staging;
+    struct heap awaiting_memory;
+    uint64_t next_age_rank;
+};
+
+/* The flows of one message on this rank. It ends when its last reference goes. */
+struct transfer {
+    struct scheduler *scheduler;
+    struct envelope envelope;
+    struct source source;
+    uint64_t age_rank;
+    struct flow *flows;
+    uint32_t flow_count;
+    uint32_t counts[FLOW_STATES]; /* of flows */
+    uint32_t segments;            /* that the link has */
+    bool holds_user_buffer;       /* of a receive that is otherwise complete */
+    uint64_t references;
+    struct completion ended;
+};
+
+struct flow {
+    struct queue_item item; /* first, for the heaps */
+    struct transfer *transfer;
+    enum flow_state state;
+    struct stream stream;
+    uint64_t tag;        /* for messages to the user */
+    uint32_t seat, edge; /* the peer's */
+    struct receipt header;
+    struct flow *prev, *next;
+};
+
+void scheduler_init(struct scheduler *scheduler, struct outbound *outbound, struct pool *pool,
+                    uint64_t relay_limit);
+void scheduler_destroy(struct scheduler *scheduler);
+
+/* Give each flow its turn while the windows are open. Returns whether anything was sent. */
+bool scheduler_run(struct scheduler *scheduler);
+
+/* It starts with one reference. When `ended` runs, its source is closed and its flows are gone. */
+void transfer_init(struct transfer *transfer, struct scheduler *scheduler,
+                   const struct envelope *envelope, struct completion ended);
+void transfer_ref(struct transfer *transfer);
+void transfer_unref(void *transfer);
+
+/* All segments have landed in the user's buffer. Give it back as soon as the limit allows. */
+void transfer_give_back(struct transfer *transfer);
+
+/* It starts by awaiting a CTS, and holds a reference until it is done. A stream that gets no
+ * stripe carries nothing. */
+struct flow *flow_create(struct transfer *transfer, struct seat to, uint64_t tag,
+                         const struct stripe *stripe);
+
+/* An event that means nothing in the flow's state is ignored. */
+void flow_handle(struct flow *flow, enum flow_event event);
+
+#endif

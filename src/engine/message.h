@@ -1,0 +1,74 @@
+/* What the engine's users hand to it. */
+#ifndef RAMIFY_ENGINE_MESSAGE_H
+#define RAMIFY_ENGINE_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "engine/datatype.h"
+#include "schedule/plan.h"
+#include "util/completion.h"
+
+/* Keeps a header within 1 GiB. */
+enum {
+    ENGINE_MAX_RECIPIENTS = 1 << 24
+};
+
+#define ENGINE_MAX_LENGTH (UINT64_C(1) << 48)
+
+/* Channels from here up are the exchanger's. On the open one, messages need no posted receive. */
+#define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(1) << 63)
+#define ENGINE_OPEN_CHANNEL UINT64_MAX
+
+/* Bytes are payload only, and leave out what a rank sends to itself. */
+struct engine_counters {
+    uint64_t sends;      /* one for each recipient */
+    uint64_t multicasts; /* messages with more than one recipient */
+    uint64_t receives;
+    uint64_t sent_bytes; /* relayed ones included */
+    uint64_t relayed_bytes;
+    uint64_t received_bytes;
+    uint64_t peak_early_bytes;
+    uint64_t declined; /* early messages that had to wait at their origin */
+};
+
+struct engine_recipient {
+    int rank, priority;
+    uint64_t tag;
+};
+
+struct engine_message {
+    const void *data;                /* borrowed until `done` */
+    const struct datatype *datatype; /* NULL if `data` points at contiguous bytes */
+    uint64_t length;
+    uint64_t channel; /* separates the tag spaces of one origin */
+    const struct engine_recipient *recipients;
+    uint32_t recipient_count;
+    struct plan wish;
+
+    /* Unless NULL: messages that are unfinished together and have the same identity have the same
+     * bytes. They may leave as one multicast, and then complete together. */
+    const void *identity;
+
+    bool synchronous; /* no payload leaves, and `done` waits, until a receive has matched */
+    struct completion done;
+};
+
+/* The caller's memory, lent to the engine until `done` or a successful cancellation. */
+struct engine_receive {
+    int origin;
+    uint64_t channel, tag;
+
+    /* Called at the match, under the rules of a completion: where to put `length` bytes. If it
+     * returns NULL, the message is consumed without being stored. */
+    void *(*place)(struct engine_receive *receive, uint64_t length);
+    const struct datatype *datatype; /* as in a message; read after place() */
+    struct completion done;
+
+    struct engine_receive *prev, *next; /* the engine's */
+};
+
+/* Supplies the receive for a message on the open channel, under the rules of a completion. */
+typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t length);
+
+#endif

@@ -1,0 +1,105 @@
+#include "engine/source.h"
+
+#include <stdlib.h>
+
+#include "util/memory.h"
+
+enum {
+    WORD_BITS = 64
+};
+
+void source_open_own(struct source *source, const struct engine_message *message,
+                     struct completion released)
+{
+    buffer_wrap(&source->own, source->staging->pool, (void *)message->data, message->datatype,
+                message->length, released);
+    source->buffer = &source->own;
+}
+
+void source_open_relayed(struct source *source, struct buffer *buffer,
+                         const struct envelope *envelope)
+{
+    source->buffer = buffer_ref(buffer);
+    source->landed =
+        allocate_zeroed(envelope_segment_count(envelope) / WORD_BITS + 1, sizeof(uint64_t));
+}
+
+void source_close(struct source *source)
+{
+    struct buffer *buffer = source->buffer;
+
+    if (source->is_packed)
+        source_discard_packed(source);
+    free(source->landed);
+    source->landed = NULL;
+    source->buffer = NULL;
+    if (buffer != NULL)
+        buffer_unref(buffer);
+}
+
+bool source_has_segment(const struct source *source, uint64_t segment)
+{
+    if (source->landed == NULL)
+        return source->buffer != NULL;
+    return (source->landed[segment / WORD_BITS] >> segment % WORD_BITS & 1) != 0;
+}
+
+bool source_note_landed(struct source *source, uint64_t segment)
+{
+    if (source_has_segment(source, segment))
+        return false;
+    source->landed[segment / WORD_BITS] |= UINT64_C(1) << segment % WORD_BITS;
+    return true;
+}
+
+static void copy_released(void *argument)
+{
+    struct source *source = argument;
+
+    source->staging->copied -= source->own.length - source->own.start;
+}
+
+bool source_move_to_copy(struct source *source, uint64_t offset)
+{
+    struct staging *staging = source->staging;
+    struct buffer *relayed = source->buffer;
+    uint64_t size = relayed->length - offset;
+
+    if (size > staging->limit - staging->copied)
+        return false;
+    staging->copied += size;
+    buffer_allocate(&source->own, staging->pool, offset, relayed->length,
+                    (struct completion){ copy_released, source });
+    buffer_copy(&source->own, relayed);
+    source->buffer = &source->own;
+    buffer_unref(relayed);
+    return true;
+}
+
+bool source_must_pack(const struct source *source, uint64_t length)
+{
+    return source->buffer == &source->own && buffer_must_pack(source->buffer, length);
+}
+
+/* One is always allowed, whatever its size. */
+bool source_may_pack(const struct source *source)
+{
+    const struct staging *staging = source->staging;
+
+    return source->is_packed || staging->packed == 0 ||
+           staging->packed + source->own.length <= staging->limit / 2;
+}
+
+void source_pack(struct source *source)
+{
+    buffer_pack(&source->own);
+    source->staging->packed += source->own.length;
+    source->is_packed = true;
+}
+
+void source_discard_packed(struct source *source)
+{
+    buffer_discard_packed(&source->own);
+    source->staging->packed -= source->own.length;
+    source->is_packed = false;
+}

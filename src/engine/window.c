@@ -1,0 +1,367 @@
+#include "engine/window.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/extremes.h"
+#include "util/memory.h"
+
+enum {
+    /* Until the link has a rate. A fast link empties this in a few round trips. */
+    FIRST_WINDOW = 1 << 20,
+    FIRST_SEGMENT = FIRST_WINDOW / 4,
+
+    /* A rail's window lasts this many answers. A peer may hold this many windows, since the rail
+     * goes on at its rate while the peer is busy. */
+    ANSWERS_IN_WINDOW = 2,
+    WINDOWS_FOR_PEER = 4,
+
+    /* MPI's cost of polling grows with its requests, and packed copies last as long as they do. */
+    FEWEST_SEGMENTS = 2,
+    MOST_SEGMENTS = 32,
+    MOST_WITHOUT_ACKS = 32 << 20,
+
+    SHORTEST_ACK_INTERVAL = 16 << 10,
+    LONGEST_ACK_INTERVAL = 256 << 10,
+
+    /* Shapers and buffers let less than this through at any speed. */
+    SMALLEST_SAMPLE = 256 << 10,
+
+    /* What is ahead of a sample's first byte then makes it only a little too low. */
+    WINDOWS_IN_SAMPLE = 16,
+
+    PING_INTERVAL = 64, /* in headers that enter an idle rail */
+};
+
+/* A rate that has grown by this much opens the window, and the sample's slow start would hide it.
+ */
+static const double notable_growth = 1.25;
+
+/* All are zero at the start. */
+struct window_peer {
+    uint64_t sent, delivered;
+    uint64_t first, last;          /* the rail's positions around what is not delivered */
+    uint64_t sample, sample_start; /* `sent` when the rail's sample of that number began */
+    uint32_t ack_interval;         /* as the peer was last told */
+    uint32_t segments;             /* that the link has */
+};
+
+static double now(const struct window *window)
+{
+    return window->control->link->now(window->control->link);
+}
+
+void window_init(struct window *window, struct control *control, bool peers_listen,
+                 const int hosts[], const struct link_model links[LINK_CLASSES])
+{
+    *window = (struct window){
+        .control = control,
+        .hosts = hosts,
+        .peers_listen = peers_listen,
+        .peers = allocate_zeroed((size_t)control->link->size, sizeof(*window->peers)),
+        .polled_at = INFINITY,
+    };
+    for (enum link_class i = 0; i < LINK_CLASSES; i++) {
+        struct rail *rail = &window->rails[i];
+
+        *rail = (struct rail){ .estimator = estimator_start(i, links[i]), .sent_at = -INFINITY };
+        rail->wants_acks = peers_listen && !rail->estimator.is_memory;
+    }
+}
+
+void window_destroy(struct window *window)
+{
+    free(window->peers);
+}
+
+enum link_class window_class_of(const struct window *window, int peer)
+{
+    int self = window->control->link->rank;
+
+    if (window->hosts == NULL)
+        return peer == self ? LINK_HOST : LINK_NETWORK;
+    return window->hosts[peer] == window->hosts[self] ? LINK_HOST : LINK_NETWORK;
+}
+
+static struct rail *rail_of(struct window *window, int peer)
+{
+    return &window->rails[window_class_of(window, peer)];
+}
+
+bool window_wants_acks(const struct window *window, int peer)
+{
+    return window->rails[window_class_of(window, peer)].wants_acks;
+}
+
+static struct plan_terms terms_of(const struct rail *rail)
+{
+    struct plan_terms terms = { .recipients = 1,
+                                .link = estimator_model(&rail->estimator),
+                                .attention = estimator_attention(&rail->estimator),
+                                .is_memory = !rail->wants_acks };
+
+    terms.link.bandwidth = estimator_known_rate(&rail->estimator);
+    return terms;
+}
+
+static double window_size(const struct rail *rail)
+{
+    struct plan_terms terms = terms_of(rail);
+    double answer = 2 * terms.link.latency + terms.attention;
+
+    if (terms.link.bandwidth == 0)
+        return FIRST_WINDOW;
+    return plan_direct_size(&terms) + ANSWERS_IN_WINDOW * answer * terms.link.bandwidth;
+}
+
+uint32_t window_segment_size(const struct window *window, int peer, uint64_t length)
+{
+    struct plan_terms terms = terms_of(&window->rails[window_class_of(window, peer)]);
+
+    terms.length = length;
+    if (terms.link.bandwidth == 0 && !terms.is_memory)
+        return length > FIRST_WINDOW ? FIRST_SEGMENT : (uint32_t)length;
+    return plan_direct_segment(&terms);
+}
+
+static void drain(struct rail *rail, double time)
+{
+    double drained = (time - rail->drained_at) * estimator_known_rate(&rail->estimator);
+
+    rail->backlog = greatest(rail->backlog - drained, 0);
+    rail->drained_at = time;
+}
+
+/* Until the rail has a rate, only ACKs could open it, and one silent peer would close it for all.
+ */
+bool window_rail_is_open(struct window *window, enum link_class link_class)
+{
+    struct rail *rail = &window->rails[link_class];
+
+    if (!rail->wants_acks || estimator_known_rate(&rail->estimator) == 0)
+        return true;
+    drain(rail, now(window));
+    if (rail->backlog < window_size(rail))
+        return true;
+    rail->was_closed = true;
+    return false;
+}
+
+static uint64_t undelivered(const struct window_peer *peer)
+{
+    return peer->sent - peer->delivered;
+}
+
+/* Less than the interval may go without an ACK for good. */
+static uint64_t awaited_of(const struct rail *rail, const struct window_peer *peer)
+{
+    uint32_t interval = peer->ack_interval > 0 ? peer->ack_interval : WIRE_FIRST_ACK_INTERVAL;
+
+    return !rail->wants_acks || undelivered(peer) >= interval ? undelivered(peer) : 0;
+}
+
+static bool has_room(const struct rail *rail, const struct window_peer *peer)
+{
+    double windows = estimator_known_rate(&rail->estimator) > 0 ? WINDOWS_FOR_PEER : 1;
+
+    if (peer->segments >= MOST_SEGMENTS)
+        return false;
+    if (!rail->wants_acks)
+        return peer->segments < FEWEST_SEGMENTS || undelivered(peer) < MOST_WITHOUT_ACKS;
+    return (double)awaited_of(rail, peer) < windows * window_size(rail);
+}
+
+bool window_peer_is_open(struct window *window, int peer)
+{
+    struct rail *rail = rail_of(window, peer);
+
+    if (has_room(rail, &window->peers[peer]))
+        return true;
+    rail->was_closed = true;
+    return false;
+}
+
+/* Call it before `awaited` changes. */
+static void update_sample(struct rail *rail, double time)
+{
+    rail->sample.byte_seconds += (double)rail->awaited * (time - rail->sample.updated_at);
+    rail->sample.updated_at = time;
+}
+
+static void restart_sample(struct rail *rail, double time)
+{
+    rail->sample = (struct rate_sample){ rail->sample.number + 1, time, time, 0, 0 };
+}
+
+void window_describe(struct window *window, int peer, struct fragment *fragment)
+{
+    struct rail *rail = rail_of(window, peer);
+    struct window_peer *state = &window->peers[peer];
+
+    fragment->attention = (float)window_own_attention(window);
+    if (!rail->wants_acks)
+        return;
+
+    double half = window_size(rail) / 2;
+
+    fragment->bandwidth = (float)estimator_capacity(&rail->estimator);
+    fragment->ack_interval =
+        (uint32_t)least(greatest(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
+    if (rail->backlog + (double)fragment->size * fragment->count >= half)
+        fragment->flags |= FRAGMENT_ACK_AT_END;
+    update_sample(rail, now(window));
+    rail->awaited -= awaited_of(rail, state);
+    state->ack_interval = fragment->ack_interval;
+    rail->awaited += awaited_of(rail, state);
+}
+
+/* A rail that has run dry for lack of data would make the sample too low. */
+static bool has_paused(const struct rail *rail, double time)
+{
+    return rail->awaited == 0 && !rail->was_closed &&
+           time - rail->sent_at > 2 * estimator_model(&rail->estimator).latency;
+}
+
+static void note_bytes(struct window *window, int peer, uint64_t bytes)
+{
+    struct rail *rail = rail_of(window, peer);
+    struct window_peer *state = &window->peers[peer];
+    double time = now(window);
+
+    update_sample(rail, time);
+    if (has_paused(rail, time))
+        restart_sample(rail, time);
+    if (state->sample != rail->sample.number) {
+        state->sample = rail->sample.number;
+        state->sample_start = state->sent;
+    }
+    drain(rail, time);
+
+    /* What lies further back has left, whether or not an ACK has said so. */
+    uint64_t behind = (uint64_t)rail->backlog + undelivered(state);
+
+    if (undelivered(state) == 0)
+        state->first = rail->sent;
+    else if (rail->sent - state->first > behind)
+        state->first = rail->sent - behind;
+    rail->awaited -= awaited_of(rail, state);
+    state->sent += bytes;
+    rail->awaited += awaited_of(rail, state);
+    state->last = rail->sent += bytes;
+    rail->backlog += (double)bytes;
+    rail->sent_at = time;
+    rail->was_closed = false;
+}
+
+static void add_to_sample(struct rail *rail, uint64_t bytes, double time)
+{
+    struct rate_sample *sample = &rail->sample;
+    double former_rate = rail->estimator.best_rate;
+
+    sample->bytes += (double)bytes;
+    if (sample->bytes < SMALLEST_SAMPLE || time <= sample->start)
+        return;
+    estimator_note_delivery(&rail->estimator, sample->bytes, time - sample->start,
+                            sample->byte_seconds / sample->bytes);
+    if (sample->bytes >= WINDOWS_IN_SAMPLE * window_size(rail) ||
+        (sample->bytes >= WINDOWS_FOR_PEER * window_size(rail) && former_rate > 0 &&
+         rail->estimator.best_rate > notable_growth * former_rate))
+        restart_sample(rail, time);
+}
+
+/* The rail sends in order, so all that entered it before these bytes has left as well. */
+static void note_delivered(struct window *window, int peer, uint64_t bytes)
+{
+    struct rail *rail = rail_of(window, peer);
+    struct window_peer *state = &window->peers[peer];
+    double time = now(window), share = (double)bytes / (double)undelivered(state);
+    uint64_t counted_from =
+        state->delivered > state->sample_start ? state->delivered : state->sample_start;
+
+    state->first += (uint64_t)(share * (double)(state->last - state->first));
+    drain(rail, time);
+    rail->backlog = least(rail->backlog, (double)(rail->sent - state->first));
+    update_sample(rail, time);
+    rail->awaited -= awaited_of(rail, state);
+    state->delivered += bytes;
+    rail->awaited += awaited_of(rail, state);
+    if (window->peers_listen && state->sample == rail->sample.number &&
+        state->delivered > counted_from)
+        add_to_sample(rail, state->delivered - counted_from, time);
+}
+
+void window_note_sent(struct window *window, int peer, uint64_t length)
+{
+    window->peers[peer].segments++;
+    note_bytes(window, peer, length + WIRE_RECORD_COST);
+}
+
+void window_note_completed(struct window *window, int peer, uint64_t length)
+{
+    window->peers[peer].segments--;
+    if (!window_wants_acks(window, peer))
+        note_delivered(window, peer, length + WIRE_RECORD_COST);
+}
+
+void window_note_eager(struct window *window, int peer, uint64_t length)
+{
+    note_bytes(window, peer, length + WIRE_RECORD_COST);
+}
+
+bool window_take_ack(struct window *window, int peer, const struct ack *ack)
+{
+    struct window_peer *state = &window->peers[peer];
+
+    if (!window_wants_acks(window, peer) || ack->landed <= state->delivered ||
+        ack->landed > state->sent)
+        return false;
+    estimator_note_peer(&rail_of(window, peer)->estimator, 0, ack->attention);
+    note_delivered(window, peer, ack->landed - state->delivered);
+    return true;
+}
+
+void window_take_estimates(struct window *window, int peer, const struct fragment *fragment)
+{
+    estimator_note_peer(&rail_of(window, peer)->estimator, fragment->bandwidth,
+                        fragment->attention);
+}
+
+void window_ping(struct window *window, int peer)
+{
+    struct rail *rail = rail_of(window, peer);
+
+    if (!window->peers_listen || rail->is_pinging || rail->awaited > 0 ||
+        peer == window->control->link->rank)
+        return;
+    if (rail->estimator.trip_count >= ESTIMATOR_TRIPS && rail->headers_until_ping-- > 0)
+        return;
+    rail->headers_until_ping = PING_INTERVAL;
+    rail->is_pinging = true;
+    rail->pinged_at = now(window);
+    control_post(window->control, peer, &(struct record){ .kind = RECORD_PING }, NULL);
+}
+
+bool window_take_pong(struct window *window, int peer)
+{
+    struct rail *rail = rail_of(window, peer);
+
+    if (!rail->is_pinging)
+        return false;
+    rail->is_pinging = false;
+    estimator_note_trip(&rail->estimator, now(window) - rail->pinged_at);
+    return true;
+}
+
+void window_note_poll(struct window *window)
+{
+    double time = now(window);
+
+    for (int i = 0; i < LINK_CLASSES; i++)
+        estimator_note_poll_gap(&window->rails[i].estimator, time - window->polled_at);
+    window->polled_at = time;
+}
+
+double window_own_attention(const struct window *window)
+{
+    return window->rails[LINK_NETWORK].estimator.own_attention;
+}

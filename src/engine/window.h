@@ -1,0 +1,83 @@
+/*
+ * How much may be handed to the link. What the link has cannot be overtaken, so it gets only what
+ * keeps it busy until this rank next hears from its peers.
+ *
+ * A socket takes megabytes and calls them sent, so on a network ACKs tell what has arrived. In
+ * memory a send completes when it has arrived, and no ACKs are needed.
+ */
+#ifndef RAMIFY_ENGINE_WINDOW_H
+#define RAMIFY_ENGINE_WINDOW_H
+
+#include "engine/control.h"
+#include "schedule/estimator.h"
+
+/* The bytes that were both sent and delivered since some moment. */
+struct rate_sample {
+    uint64_t number;
+    double start, updated_at;
+    double bytes, byte_seconds;
+};
+
+/* This rank's way out over one class of links. */
+struct rail {
+    struct estimator estimator;
+    bool wants_acks;
+
+    uint64_t sent;  /* a position in all that has entered the rail */
+    double backlog; /* what is thought not to have left this rank yet */
+    double drained_at, sent_at;
+    bool was_closed; /* since the last send */
+
+    uint64_t awaited; /* bytes whose delivery will be heard of */
+    struct rate_sample sample;
+
+    bool is_pinging;
+    double pinged_at;
+    unsigned headers_until_ping;
+};
+
+struct window {
+    struct control *control;
+    const int *hosts;
+    bool peers_listen;
+    struct rail rails[LINK_CLASSES];
+    struct window_peer *peers;
+    double polled_at;
+};
+
+/* Where peers do not listen, each has only a window of its own, and nothing is learnt. */
+void window_init(struct window *window, struct control *control, bool peers_listen,
+                 const int hosts[], const struct link_model links[LINK_CLASSES]);
+void window_destroy(struct window *window);
+
+enum link_class window_class_of(const struct window *window, int peer);
+bool window_wants_acks(const struct window *window, int peer);
+
+/* For a direct send that has this many bytes left. It may be more than that. */
+uint32_t window_segment_size(const struct window *window, int peer, uint64_t length);
+
+/* A segment needs room in both. A rail also opens as time passes. */
+bool window_rail_is_open(struct window *window, enum link_class link_class);
+bool window_peer_is_open(struct window *window, int peer);
+
+/* Fill in what a fragment header says of ACKs and estimates. */
+void window_describe(struct window *window, int peer, struct fragment *fragment);
+
+/* A segment is handed over, and the link is done with it. */
+void window_note_sent(struct window *window, int peer, uint64_t length);
+void window_note_completed(struct window *window, int peer, uint64_t length);
+
+/* An eager payload that wants an ACK is handed over. */
+void window_note_eager(struct window *window, int peer, uint64_t length);
+
+/* Before each header. Now and then it measures the round trip. */
+void window_ping(struct window *window, int peer);
+
+void window_note_poll(struct window *window);
+double window_own_attention(const struct window *window);
+
+bool window_take_ack(struct window *window, int peer, const struct ack *ack);
+bool window_take_pong(struct window *window, int peer);
+void window_take_estimates(struct window *window, int peer, const struct fragment *fragment);
+
+#endif
