@@ -1,4 +1,4 @@
-/* libFuzzer target: a record that the decoder accepts lies within its packet, and encodes to the
+/* libFuzzer target: a record that the decoder accepts keeps within its size, and encodes to the
  * bytes that it came from. */
 #include <assert.h>
 #include <stdlib.h>
@@ -13,11 +13,11 @@ enum {
     MOST_PADDING = 7
 };
 
-static void check_record(const struct record *record, const unsigned char *bytes, size_t length)
+static void check_record(const struct record *record, const unsigned char *bytes, size_t size)
 {
-    size_t size = record_size(record), end = size;
+    size_t end = size;
 
-    assert(size > 0 && size % 8 == 0 && size <= length);
+    assert(size % 8 == 0 && record_size(record) == size);
 
     unsigned char *copy = allocate(size);
 
@@ -28,20 +28,25 @@ static void check_record(const struct record *record, const unsigned char *bytes
     free(copy);
 }
 
+/* Each record gets a block of its own, so that the sanitizer sees a read into the next. */
 static void decode(const unsigned char *packet, size_t length)
 {
-    struct record record;
+    for (size_t size; (size = record_measure(packet, length)) > 0 && size <= length;
+         packet += size, length -= size) {
+        unsigned char *bytes = memcpy(allocate(size), packet, size);
+        struct record record;
 
-    for (size_t offset = 0; record_decode(packet + offset, length - offset, RANKS, &record);
-         offset += record_size(&record))
-        check_record(&record, packet + offset, length - offset);
+        if (record_decode(bytes, size, RANKS, &record))
+            check_record(&record, bytes, size);
+        free(bytes);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct input input = { bytes, length };
     size_t packet_length;
-    unsigned char *packet = input_packet(&input, length, &packet_length);
+    unsigned char *packet = input_packet(&input, &packet_length);
 
     decode(bytes, length);
     decode(packet, packet_length);

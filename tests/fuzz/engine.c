@@ -10,6 +10,7 @@
 
 #include "fuzz/input.h"
 #include "fuzz/sandbox.h"
+#include "support/rotated.h"
 
 enum {
     RANKS = 4,
@@ -18,9 +19,8 @@ enum {
 
 /* What the link has been given. */
 struct operation {
-    const void *source;
-    void *target;
-    size_t length;
+    struct span span;
+    bool is_receive;
     struct completion done;
     struct operation *prev, *next;
 };
@@ -36,7 +36,7 @@ struct packet {
 struct puppet {
     struct link link;
     struct engine *engine;
-    struct input *input;
+    struct input *input; /* NULL while the link is honest */
     struct operation *operations;
     struct packet *inbox;
     double time;
@@ -46,7 +46,7 @@ static struct puppet puppets[RANKS];
 
 struct receive {
     struct engine_receive receive;
-    void *bytes;
+    struct rotated payload;
 };
 
 static struct puppet *puppet_of(const struct link *link)
@@ -58,19 +58,16 @@ static void add_operation(struct link *link, int peer, struct operation operatio
 {
     struct operation *copy = allocate(sizeof(*copy));
 
-    assert(peer >= 0 && peer < RANKS && operation.length <= INT32_MAX);
+    assert(peer >= 0 && peer < RANKS && operation.span.length <= LINK_LARGEST_SEGMENT);
     *copy = operation;
     DL_APPEND(puppet_of(link)->operations, copy);
 }
 
-static void send_bytes(struct link *link, int peer, enum lane lane, const void *bytes,
-                       size_t length, bool confirm, struct completion done)
+static void send_packet(struct link *link, int peer, const void *bytes, size_t length,
+                        struct completion done)
 {
-    (void)confirm;
-    add_operation(link, peer,
-                  (struct operation){ .source = bytes, .length = length, .done = done });
-    if (lane != LANE_PACKET)
-        return;
+    assert(length > 0 && length <= LINK_PACKET_SIZE);
+    add_operation(link, peer, (struct operation){ { (void *)bytes, length, NULL }, .done = done });
 
     struct packet *packet = allocate(sizeof(*packet) + length);
 
@@ -79,11 +76,18 @@ static void send_bytes(struct link *link, int peer, enum lane lane, const void *
     DL_APPEND(puppets[peer].inbox, packet);
 }
 
-static void receive_segment(struct link *link, int peer, void *bytes, size_t length,
+static void send_segment(struct link *link, int peer, unsigned tag, struct span span,
+                         struct completion done)
+{
+    assert(tag < link->tags);
+    add_operation(link, peer, (struct operation){ span, .done = done });
+}
+
+static void receive_segment(struct link *link, int peer, unsigned tag, struct span span,
                             struct completion done)
 {
-    add_operation(link, peer,
-                  (struct operation){ .target = bytes, .length = length, .done = done });
+    assert(tag < link->tags);
+    add_operation(link, peer, (struct operation){ span, .is_receive = true, .done = done });
 }
 
 /* The buffer is touched at the last moment at which a link may. */
@@ -94,10 +98,13 @@ static void complete_operation(struct puppet *puppet, unsigned position)
 
     while (position-- > 0 && operation->next != NULL)
         operation = operation->next;
-    if (operation->target != NULL)
-        memcpy(operation->target, wire, operation->length);
+
+    struct span far_end = { wire, operation->span.length, NULL };
+
+    if (operation->is_receive)
+        span_copy(operation->span, far_end);
     else
-        memcpy(wire, operation->source, operation->length);
+        span_copy(far_end, operation->span);
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list */
     DL_DELETE(puppet->operations, operation);
     completion_run(operation->done);
@@ -132,7 +139,7 @@ static void invent(struct input *input, packet_handler *handler, void *argument)
 {
     int sender = (int)(input_byte(input) % RANKS);
     size_t length;
-    void *bytes = input_packet(input, input_byte(input), &length);
+    void *bytes = input_packet(input, &length);
 
     handler(argument, sender, bytes, length);
     free(bytes);
@@ -149,7 +156,8 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
         INVENT = 0,
     };
     struct puppet *puppet = puppet_of(link);
-    unsigned choice = input_byte(puppet->input);
+    unsigned choice =
+        puppet->input != NULL ? input_byte(puppet->input) : DELIVER | DISCARD | COMPLETE;
 
     puppet->time += 1e-5;
     if (choice == INVENT)
@@ -178,40 +186,57 @@ static double now(const struct link *link)
 
 static void *place(struct engine_receive *receive, uint64_t length)
 {
-    struct receive *self = CONTAINER_OF(receive, struct receive, receive);
+    struct rotated *payload = &CONTAINER_OF(receive, struct receive, receive)->payload;
 
-    self->bytes = length <= LONGEST_MESSAGE ? allocate(length) : NULL;
-    return self->bytes;
+    if (length > LONGEST_MESSAGE || payload->kind == ROTATED_KINDS)
+        return NULL;
+    payload->bytes = allocate(length);
+    payload->length = length;
+    receive->datatype = rotated_datatype(payload);
+    return rotated_data(payload);
 }
 
 static void end_receive(void *receive)
 {
-    free(((struct receive *)receive)->bytes);
+    free(((struct receive *)receive)->payload.bytes);
     free(receive);
 }
 
-static void start_receive(struct engine *engine, int origin)
+/* With ROTATED_KINDS, it discards its message. */
+static void start_receive(struct engine *engine, int origin, enum rotated_kind kind)
 {
     struct receive *receive = allocate(sizeof(*receive));
 
     *receive = (struct receive){
-        .receive = { .origin = origin, .place = place, .done = { end_receive, receive } }
+        .receive = { .origin = origin, .place = place, .done = { end_receive, receive } },
+        .payload.kind = kind,
     };
     engine_receive(engine, &receive->receive);
 }
 
+static void end_send(void *payload)
+{
+    free(((struct rotated *)payload)->bytes);
+    free(payload);
+}
+
 static void start_send(struct engine *engine, struct input *input)
 {
-    unsigned ranks = input_byte(input), style = input_byte(input);
+    unsigned ranks = input_byte(input), style = input_byte(input), layout = input_byte(input);
     size_t length = (size_t)input_byte(input) << (style % 8);
     struct engine_recipient recipients[2 * RANKS];
-    void *data = allocate(length);
-    struct engine_message message = { .data = data,
+    struct rotated *payload = allocate(sizeof(*payload));
+
+    *payload = (struct rotated){ layout % ROTATED_KINDS, allocate(length), length, 0 };
+
+    struct engine_message message = { .data = rotated_data(payload),
+                                      .datatype = rotated_datatype(payload),
                                       .length = length,
                                       .recipients = recipients,
-                                      .wish = { style / 16 % (RAMIFY_TREE_CIRCULANT + 1), 3000 },
+                                      .wish = { style / 16 % (RAMIFY_TREE_CIRCULANT + 1),
+                                                1500 * (layout / ROTATED_KINDS % 3) },
                                       .synchronous = (style & 8) != 0,
-                                      .done = { free, data } };
+                                      .done = { end_send, payload } };
 
     for (int i = 0; i < 2 * RANKS; i++)
         if (ranks >> i & 1)
@@ -219,26 +244,42 @@ static void start_send(struct engine *engine, struct input *input)
     engine_send(engine, &message);
 }
 
+/* Honest steps let a short input reach the late stages of a transfer. */
+static void advance_honestly(unsigned rounds, struct input *input)
+{
+    for (unsigned step = 0; step < rounds * RANKS; step++) {
+        struct puppet *puppet = &puppets[step % RANKS];
+
+        puppet->input = NULL;
+        engine_advance(puppet->engine);
+        puppet->input = input;
+    }
+}
+
 static void start_engines(struct input *input)
 {
     static const int hosts[RANKS] = { 0, 1, 2, 2 };
     static struct engine_counters counters;
-    unsigned style = input_byte(input);
+    unsigned style = input_byte(input), sizes = input_byte(input);
     struct engine_setup setup = { .peers_listen = (style & 1) == 0,
                                   .hosts = style & 2 ? hosts : NULL,
-                                  .early_limit = (uint64_t)(style >> 2 & 7) << 10,
+                                  .early_limit = (uint64_t)(style >> 2 & 7)
+                                                 << (sizes & 4 ? 15 : 10),
                                   .relay_limit = (uint64_t)(style >> 5) << 10,
                                   .counters = &counters };
 
     for (int rank = 0; rank < RANKS; rank++) {
-        puppets[rank] = (struct puppet){ .link = { .rank = rank,
-                                                   .size = RANKS,
-                                                   .send = send_bytes,
-                                                   .receive_segment = receive_segment,
-                                                   .poll = poll_link,
-                                                   .is_receiving_packet = is_receiving_packet,
-                                                   .now = now },
-                                         .input = input };
+        puppets[rank] =
+            (struct puppet){ .link = { .rank = rank,
+                                       .size = RANKS,
+                                       .tags = sizes % 4 > 0 ? sizes % 4 : LINK_MOST_TAGS,
+                                       .send_packet = send_packet,
+                                       .send = send_segment,
+                                       .receive = receive_segment,
+                                       .poll = poll_link,
+                                       .is_receiving_packet = is_receiving_packet,
+                                       .now = now },
+                             .input = input };
         puppets[rank].engine = engine_create(&puppets[rank].link, &setup);
     }
 }
@@ -253,13 +294,17 @@ static void play(void *argument)
         struct engine *engine = puppets[choice % RANKS].engine;
 
         if (action < RANKS)
-            start_receive(engine, (int)action);
+            start_receive(engine, (int)action, input_byte(input) % (ROTATED_KINDS + 1));
         else if (action == RANKS)
             start_send(engine, input);
         else if (action == RANKS + 1)
             engine_flush(engine, NULL, (struct completion){ 0 });
         else if (action == RANKS + 2)
             engine_fence(engine, NULL, (struct completion){ 0 });
+        else if (action == RANKS + 3)
+            engine_report(engine, &(struct report){ 0 });
+        else if (action <= RANKS + 5)
+            advance_honestly(1U << (choice / 64), input);
         else
             engine_advance(engine);
     }

@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
+#include "engine/wire.h"
 #include "util/memory.h"
 
 struct input {
@@ -33,14 +35,26 @@ static inline uint32_t input_word(struct input *input)
     return word;
 }
 
-/* An allocation of exactly the packet's length, so that the sanitizer sees any overrun. */
-static inline void *input_packet(struct input *input, size_t words, size_t *length)
+/* A packet that starts with a sound prefix, which chance would seldom give. Its record fills it, or
+ * is longer than any packet. The allocation is exact, so that the sanitizer sees any overrun. */
+static inline void *input_packet(struct input *input, size_t *length)
 {
-    uint32_t *packet = allocate(words * sizeof(*packet));
+    enum {
+        MOST_WORDS = 64,
+        LONG_RECORD = 250,
+    };
+    uint16_t start[] = { WIRE_VERSION, (uint16_t)(input_byte(input) % RECORD_KINDS) };
+    unsigned choice = input_byte(input);
+    uint32_t words = 4 + 2 * choice % MOST_WORDS;
 
-    for (size_t i = 0; i < words; i++)
+    *length = choice < LONG_RECORD ? words * sizeof(uint32_t) : LINK_PACKET_SIZE;
+
+    uint32_t *packet = allocate_zeroed(*length, 1);
+
+    memcpy(packet, start, sizeof(start));
+    packet[1] = (uint32_t)*length + (choice > LONG_RECORD ? 8 * input_word(input) : 0);
+    for (uint32_t i = 2; i < words; i++)
         packet[i] = input_word(input);
-    *length = words * sizeof(*packet);
     return packet;
 }
 

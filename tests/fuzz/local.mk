@@ -8,8 +8,9 @@ fuzz_headers = tests/fuzz/input.h tests/fuzz/sandbox.h
 EXTRA_DIST += $(fuzzers:=.c) tests/fuzz/sandbox.c $(fuzz_headers)
 CLEANFILES += $(fuzzers)
 
-tests/fuzz/engine: tests/fuzz/sandbox.c
-tests/fuzz/engine: fuzz_wrapped = malloc calloc reallocarray free log_fatal log_fault log_warning
+tests/fuzz/engine: tests/fuzz/sandbox.c tests/support/rotated.c tests/support/rotated.h
+tests/fuzz/engine: fuzz_wrapped = malloc calloc reallocarray free log_fatal log_fault log_note \
+	log_warning
 $(fuzzers): %: %.c $(fuzz_headers) $(engine_sources) | have-libfuzzer
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(FUZZ_CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -g -O1 \
 		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(filter %.c,$^) \

@@ -19,6 +19,7 @@ void __wrap_free(void *memory);
 _Noreturn void __wrap_log_fatal(const char *format, ...);
 _Noreturn void __wrap_log_fault(const char *format, ...) __attribute__((alias("__wrap_log_fatal")));
 void __wrap_log_warning(const char *format, ...);
+void __wrap_log_note(const char *format, ...) __attribute__((alias("__wrap_log_warning")));
 
 enum {
     MOST_BLOCKS = 4096
