@@ -72,6 +72,7 @@ src_libcore_la_SOURCES = \
 	src/progress/step.c \
 	src/progress/state.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
+	src/endpoint/calibration.c src/endpoint/calibration.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
 	src/endpoint/placement.c src/endpoint/placement.h \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "endpoint/agreement.h"
+#include "endpoint/calibration.h"
 #include "endpoint/placement.h"
 #include "endpoint/statistics.h"
 #include "link/mpi_check.h"
@@ -47,6 +48,27 @@ static uint64_t least_limit(MPI_Comm comm, uint64_t limit)
     return least < INT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
 
+/* The link comes last, because it posts receives that would take the calibration's messages. */
+static struct engine *create_engine(struct endpoint *endpoint)
+{
+    const struct options *options = &endpoint->options;
+    struct engine_setup setup = {
+        .peers_listen = endpoint->relays,
+        .early_limit = options->early_limit,
+        .relay_limit = options->relay_limit,
+        .least_early_limit = least_limit(endpoint->comm, options->early_limit),
+        .hosts = endpoint->hosts,
+        .tally = endpoint->tally,
+        .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
+        .counters = &endpoint->counters,
+    };
+
+    if (!endpoint->relays)
+        return engine_create(mpi_link_create_shared(endpoint->comm, 0), &setup);
+    setup.measured = calibrate_network(endpoint->comm, endpoint->hosts, setup.links[LINK_NETWORK]);
+    return engine_create(mpi_link_create(endpoint->comm), &setup);
+}
+
 static void close_at_finalize(void *endpoint)
 {
     endpoint_close(endpoint, NULL);
@@ -79,18 +101,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                 "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
     statistics_open(endpoint);
-    endpoint->engine =
-        engine_create(endpoint->relays ? mpi_link_create(endpoint->comm)
-                                       : mpi_link_create_shared(endpoint->comm, 0),
-                      &(struct engine_setup){
-                          .peers_listen = endpoint->relays,
-                          .early_limit = options->early_limit,
-                          .relay_limit = options->relay_limit,
-                          .least_early_limit = least_limit(endpoint->comm, options->early_limit),
-                          .hosts = endpoint->hosts,
-                          .tally = endpoint->tally,
-                          .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
-                          .counters = &endpoint->counters });
+    endpoint->engine = create_engine(endpoint);
     endpoint->exchanger = exchanger_create(endpoint->engine);
     progress_configure(
         progress,

@@ -74,7 +74,7 @@ static const struct estimator *estimator_for(const struct coalescer *coalescer,
 static double transfer_seconds(const struct coalescer *coalescer,
                                const struct engine_message *message)
 {
-    return (double)message->length / estimator_model(estimator_for(coalescer, message)).bandwidth;
+    return (double)message->length / estimator_for(coalescer, message)->model.bandwidth;
 }
 
 static void complete_parts(void *parts)
@@ -209,8 +209,8 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
 static bool can_linger_on(struct coalescer *coalescer, struct coalesced_send *send)
 {
     return ++send->lingers < MOST_LINGERS &&
-           queue_has_precedent(coalescer->origin->queue, (int)send->most_urgent->key.rank,
-                               send->most_urgent->priority);
+           queue_would_hold(coalescer->origin->queue, (int)send->most_urgent->key.rank,
+                            send->most_urgent->priority);
 }
 
 void coalesce_release_due(struct coalescer *coalescer)

@@ -64,11 +64,6 @@ static bool take_record(void *argument, int peer, const struct record *record)
         return true;
     case RECORD_FLUSHED:
         return flush_take_answer(&engine->flusher, peer);
-    case RECORD_PING:
-        control_post(&engine->control, peer, &(struct record){ .kind = RECORD_PONG }, NULL);
-        return true;
-    case RECORD_PONG:
-        return window_take_pong(&engine->window, peer);
     default:
         return false;
     }
@@ -105,7 +100,8 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                 limit_of(setup, setup->early_limit), limit_of(setup, least_limit));
     order_init(&engine->order, link->size);
     flusher_init(&engine->flusher, &engine->control, &engine->order);
-    window_init(&engine->window, &engine->control, setup->peers_listen, setup->hosts, setup->links);
+    window_init(&engine->window, &engine->control, setup->peers_listen, setup->hosts, setup->links,
+                setup->measured);
     queue_init(&engine->queue, &engine->window);
     outbound_init(&engine->outbound, &engine->queue, setup->counters, setup->tally);
     inbound_init(&engine->inbound, &engine->window);
@@ -215,7 +211,7 @@ void engine_report(const struct engine *engine, struct report *report)
 
 struct link_model engine_link_model(const struct engine *engine, enum link_class link_class)
 {
-    return estimator_model(&engine->window.rails[link_class].estimator);
+    return engine->window.rails[link_class].estimator.model;
 }
 
 static bool send_what_is_due(struct engine *engine)

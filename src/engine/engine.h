@@ -32,7 +32,8 @@ struct engine_setup {
     uint64_t least_early_limit;
 
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
-    struct link_model links[LINK_CLASSES]; /* what is zero is learnt from traffic */
+    struct link_model links[LINK_CLASSES]; /* what is not zero holds, whatever is measured */
+    struct link_model measured;            /* of the network; zero if it was not */
     struct engine_counters *counters;      /* borrowed, and added to */
     struct tally *tally;                   /* likewise; may be NULL */
 };

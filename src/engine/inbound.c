@@ -150,7 +150,7 @@ void inbound_take_fragment(struct inbound *inbound, int peer, const struct recor
     const struct fragment *fragment = &record->fragment;
     struct inbound_peer *state = &inbound->peers[peer];
 
-    window_take_estimates(inbound->window, peer, fragment);
+    window_take_attention(inbound->window, peer, fragment->attention);
     if (fragment->ack_interval > 0)
         state->ack_interval = fragment->ack_interval;
     if ((fragment->flags & FRAGMENT_INLINE) != 0) {

@@ -21,12 +21,8 @@ static struct stop number_stop(struct origin *origin, const struct engine_messag
 
 static bool would_queue(struct origin *origin, const struct stop *stop)
 {
-    struct window *window = origin->queue->window;
-
-    return window_wants_acks(window, stop->rank) &&
-           (queue_has_precedent(origin->queue, stop->rank, stop->priority) ||
-            !window_rail_is_open(window, window_class_of(window, stop->rank)) ||
-            !window_peer_is_open(window, stop->rank));
+    return window_wants_acks(origin->queue->window, stop->rank) &&
+           queue_would_hold(origin->queue, stop->rank, stop->priority);
 }
 
 /* Headers bypass the queue and cannot be declined, so they take no payload that should wait. */
@@ -77,7 +73,7 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
                                  .wish = message->wish };
 
     for (int i = 0; i < LINK_CLASSES; i++) {
-        terms.links[i] = estimator_model(&window->rails[i].estimator);
+        terms.links[i] = window->rails[i].estimator.model;
         terms.attention[i] = estimator_attention(&window->rails[i].estimator);
     }
     if (message->synchronous || !origin->peers_relay)

@@ -63,7 +63,6 @@ void outbound_post_header(struct outbound *outbound, struct record header, struc
     int peer = header.header.route->rank;
 
     log_set_subject(peer, header.header.route->tag);
-    window_ping(outbound->window, peer);
     envelope->flags &= ~(uint32_t)ENVELOPE_WANTS_ACK;
     if ((envelope->flags & ENVELOPE_EAGER) != 0) {
         count_sent(outbound, peer, envelope->origin, envelope->length);

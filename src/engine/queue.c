@@ -73,8 +73,12 @@ static bool leads_with(const struct heap *heap, int priority)
     return first != NULL && first->priority >= priority;
 }
 
-bool queue_has_precedent(const struct queue *queue, int peer, int priority)
+bool queue_would_hold(struct queue *queue, int peer, int priority)
 {
-    return leads_with(&queue->ready[window_class_of(queue->window, peer)], priority) ||
-           leads_with(&queue->parked[peer], priority);
+    enum link_class link_class = window_class_of(queue->window, peer);
+
+    return leads_with(&queue->ready[link_class], priority) ||
+           leads_with(&queue->parked[peer], priority) ||
+           !window_rail_is_open(queue->window, link_class) ||
+           !window_peer_is_open(queue->window, peer);
 }

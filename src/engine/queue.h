@@ -32,7 +32,7 @@ struct queue_item *queue_pop(struct queue *queue);
 /* Call it whenever the peer's window may have opened, and after serving an item. */
 void queue_wake(struct queue *queue, int peer);
 
-/* Whether something at least as urgent waits for the same rail or peer. */
-bool queue_has_precedent(const struct queue *queue, int peer, int priority);
+/* Whether a segment would have to wait: for a window, or behind one that is at least as urgent. */
+bool queue_would_hold(struct queue *queue, int peer, int priority);
 
 #endif

@@ -7,10 +7,6 @@
 #include "util/memory.h"
 
 enum {
-    /* Until the link has a rate. A fast link empties this in a few round trips. */
-    FIRST_WINDOW = 1 << 20,
-    FIRST_SEGMENT = FIRST_WINDOW / 4,
-
     /* A rail's window lasts this many answers. A peer may hold this many windows, since the rail
      * goes on at its rate while the peer is busy. */
     ANSWERS_IN_WINDOW = 2,
@@ -29,8 +25,6 @@ enum {
 
     /* What is ahead of a sample's first byte then makes it only a little too low. */
     WINDOWS_IN_SAMPLE = 16,
-
-    PING_INTERVAL = 64, /* in headers that enter an idle rail */
 };
 
 /* A rate that has grown by this much opens the window, and the sample's slow start would hide it.
@@ -52,19 +46,21 @@ static double now(const struct window *window)
 }
 
 void window_init(struct window *window, struct control *control, bool peers_listen,
-                 const int hosts[], const struct link_model links[LINK_CLASSES])
+                 const int hosts[], const struct link_model links[LINK_CLASSES],
+                 struct link_model measured)
 {
     *window = (struct window){
         .control = control,
         .hosts = hosts,
-        .peers_listen = peers_listen,
         .peers = allocate_zeroed((size_t)control->link->size, sizeof(*window->peers)),
         .polled_at = INFINITY,
     };
     for (enum link_class i = 0; i < LINK_CLASSES; i++) {
         struct rail *rail = &window->rails[i];
 
-        *rail = (struct rail){ .estimator = estimator_start(i, links[i]), .sent_at = -INFINITY };
+        rail->estimator =
+            estimator_start(i, links[i], i == LINK_NETWORK ? measured : (struct link_model){ 0 });
+        rail->sent_at = -INFINITY;
         rail->wants_acks = peers_listen && !rail->estimator.is_memory;
     }
 }
@@ -95,13 +91,10 @@ bool window_wants_acks(const struct window *window, int peer)
 
 static struct plan_terms terms_of(const struct rail *rail)
 {
-    struct plan_terms terms = { .recipients = 1,
-                                .link = estimator_model(&rail->estimator),
+    return (struct plan_terms){ .recipients = 1,
+                                .link = rail->estimator.model,
                                 .attention = estimator_attention(&rail->estimator),
                                 .is_memory = !rail->wants_acks };
-
-    terms.link.bandwidth = estimator_known_rate(&rail->estimator);
-    return terms;
 }
 
 static double window_size(const struct rail *rail)
@@ -109,8 +102,6 @@ static double window_size(const struct rail *rail)
     struct plan_terms terms = terms_of(rail);
     double answer = 2 * terms.link.latency + terms.attention;
 
-    if (terms.link.bandwidth == 0)
-        return FIRST_WINDOW;
     return plan_direct_size(&terms) + ANSWERS_IN_WINDOW * answer * terms.link.bandwidth;
 }
 
@@ -119,26 +110,22 @@ uint32_t window_segment_size(const struct window *window, int peer, uint64_t len
     struct plan_terms terms = terms_of(&window->rails[window_class_of(window, peer)]);
 
     terms.length = length;
-    if (terms.link.bandwidth == 0 && !terms.is_memory)
-        return length > FIRST_WINDOW ? FIRST_SEGMENT : (uint32_t)length;
     return plan_direct_segment(&terms);
 }
 
 static void drain(struct rail *rail, double time)
 {
-    double drained = (time - rail->drained_at) * estimator_known_rate(&rail->estimator);
+    double drained = (time - rail->drained_at) * rail->estimator.model.bandwidth;
 
     rail->backlog = greatest(rail->backlog - drained, 0);
     rail->drained_at = time;
 }
 
-/* Until the rail has a rate, only ACKs could open it, and one silent peer would close it for all.
- */
 bool window_rail_is_open(struct window *window, enum link_class link_class)
 {
     struct rail *rail = &window->rails[link_class];
 
-    if (!rail->wants_acks || estimator_known_rate(&rail->estimator) == 0)
+    if (!rail->wants_acks)
         return true;
     drain(rail, now(window));
     if (rail->backlog < window_size(rail))
@@ -153,22 +140,20 @@ static uint64_t undelivered(const struct window_peer *peer)
 }
 
 /* Less than the interval may go without an ACK for good. */
-static uint64_t awaited_of(const struct rail *rail, const struct window_peer *peer)
+static uint64_t awaited_of(const struct window_peer *peer)
 {
     uint32_t interval = peer->ack_interval > 0 ? peer->ack_interval : WIRE_FIRST_ACK_INTERVAL;
 
-    return !rail->wants_acks || undelivered(peer) >= interval ? undelivered(peer) : 0;
+    return undelivered(peer) >= interval ? undelivered(peer) : 0;
 }
 
 static bool has_room(const struct rail *rail, const struct window_peer *peer)
 {
-    double windows = estimator_known_rate(&rail->estimator) > 0 ? WINDOWS_FOR_PEER : 1;
-
     if (peer->segments >= MOST_SEGMENTS)
         return false;
     if (!rail->wants_acks)
         return peer->segments < FEWEST_SEGMENTS || undelivered(peer) < MOST_WITHOUT_ACKS;
-    return (double)awaited_of(rail, peer) < windows * window_size(rail);
+    return (double)awaited_of(peer) < WINDOWS_FOR_PEER * window_size(rail);
 }
 
 bool window_peer_is_open(struct window *window, int peer)
@@ -181,16 +166,9 @@ bool window_peer_is_open(struct window *window, int peer)
     return false;
 }
 
-/* Call it before `awaited` changes. */
-static void update_sample(struct rail *rail, double time)
-{
-    rail->sample.byte_seconds += (double)rail->awaited * (time - rail->sample.updated_at);
-    rail->sample.updated_at = time;
-}
-
 static void restart_sample(struct rail *rail, double time)
 {
-    rail->sample = (struct rate_sample){ rail->sample.number + 1, time, time, 0, 0 };
+    rail->sample = (struct rate_sample){ rail->sample.number + 1, time, 0 };
 }
 
 void window_describe(struct window *window, int peer, struct fragment *fragment)
@@ -204,22 +182,20 @@ void window_describe(struct window *window, int peer, struct fragment *fragment)
 
     double half = window_size(rail) / 2;
 
-    fragment->bandwidth = (float)estimator_capacity(&rail->estimator);
     fragment->ack_interval =
         (uint32_t)least(greatest(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
     if (rail->backlog + (double)fragment->size * fragment->count >= half)
         fragment->flags |= FRAGMENT_ACK_AT_END;
-    update_sample(rail, now(window));
-    rail->awaited -= awaited_of(rail, state);
+    rail->awaited -= awaited_of(state);
     state->ack_interval = fragment->ack_interval;
-    rail->awaited += awaited_of(rail, state);
+    rail->awaited += awaited_of(state);
 }
 
 /* A rail that has run dry for lack of data would make the sample too low. */
 static bool has_paused(const struct rail *rail, double time)
 {
     return rail->awaited == 0 && !rail->was_closed &&
-           time - rail->sent_at > 2 * estimator_model(&rail->estimator).latency;
+           time - rail->sent_at > 2 * rail->estimator.model.latency;
 }
 
 static void note_bytes(struct window *window, int peer, uint64_t bytes)
@@ -228,7 +204,6 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
     struct window_peer *state = &window->peers[peer];
     double time = now(window);
 
-    update_sample(rail, time);
     if (has_paused(rail, time))
         restart_sample(rail, time);
     if (state->sample != rail->sample.number) {
@@ -244,9 +219,9 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
         state->first = rail->sent;
     else if (rail->sent - state->first > behind)
         state->first = rail->sent - behind;
-    rail->awaited -= awaited_of(rail, state);
+    rail->awaited -= awaited_of(state);
     state->sent += bytes;
-    rail->awaited += awaited_of(rail, state);
+    rail->awaited += awaited_of(state);
     state->last = rail->sent += bytes;
     rail->backlog += (double)bytes;
     rail->sent_at = time;
@@ -256,16 +231,15 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
 static void add_to_sample(struct rail *rail, uint64_t bytes, double time)
 {
     struct rate_sample *sample = &rail->sample;
-    double former_rate = rail->estimator.best_rate;
+    double former_rate = rail->estimator.model.bandwidth;
 
     sample->bytes += (double)bytes;
     if (sample->bytes < SMALLEST_SAMPLE || time <= sample->start)
         return;
-    estimator_note_delivery(&rail->estimator, sample->bytes, time - sample->start,
-                            sample->byte_seconds / sample->bytes);
+    estimator_note_delivery(&rail->estimator, sample->bytes, time - sample->start);
     if (sample->bytes >= WINDOWS_IN_SAMPLE * window_size(rail) ||
-        (sample->bytes >= WINDOWS_FOR_PEER * window_size(rail) && former_rate > 0 &&
-         rail->estimator.best_rate > notable_growth * former_rate))
+        (sample->bytes >= WINDOWS_FOR_PEER * window_size(rail) &&
+         rail->estimator.model.bandwidth > notable_growth * former_rate))
         restart_sample(rail, time);
 }
 
@@ -281,26 +255,27 @@ static void note_delivered(struct window *window, int peer, uint64_t bytes)
     state->first += (uint64_t)(share * (double)(state->last - state->first));
     drain(rail, time);
     rail->backlog = least(rail->backlog, (double)(rail->sent - state->first));
-    update_sample(rail, time);
-    rail->awaited -= awaited_of(rail, state);
+    rail->awaited -= awaited_of(state);
     state->delivered += bytes;
-    rail->awaited += awaited_of(rail, state);
-    if (window->peers_listen && state->sample == rail->sample.number &&
-        state->delivered > counted_from)
+    rail->awaited += awaited_of(state);
+    if (state->sample == rail->sample.number && state->delivered > counted_from)
         add_to_sample(rail, state->delivered - counted_from, time);
 }
 
 void window_note_sent(struct window *window, int peer, uint64_t length)
 {
     window->peers[peer].segments++;
-    note_bytes(window, peer, length + WIRE_RECORD_COST);
+    if (window_wants_acks(window, peer))
+        note_bytes(window, peer, length + WIRE_RECORD_COST);
+    else
+        window->peers[peer].sent += length;
 }
 
 void window_note_completed(struct window *window, int peer, uint64_t length)
 {
     window->peers[peer].segments--;
     if (!window_wants_acks(window, peer))
-        note_delivered(window, peer, length + WIRE_RECORD_COST);
+        window->peers[peer].delivered += length;
 }
 
 void window_note_eager(struct window *window, int peer, uint64_t length)
@@ -315,41 +290,14 @@ bool window_take_ack(struct window *window, int peer, const struct ack *ack)
     if (!window_wants_acks(window, peer) || ack->landed <= state->delivered ||
         ack->landed > state->sent)
         return false;
-    estimator_note_peer(&rail_of(window, peer)->estimator, 0, ack->attention);
+    estimator_note_peer(&rail_of(window, peer)->estimator, ack->attention);
     note_delivered(window, peer, ack->landed - state->delivered);
     return true;
 }
 
-void window_take_estimates(struct window *window, int peer, const struct fragment *fragment)
+void window_take_attention(struct window *window, int peer, double attention)
 {
-    estimator_note_peer(&rail_of(window, peer)->estimator, fragment->bandwidth,
-                        fragment->attention);
-}
-
-void window_ping(struct window *window, int peer)
-{
-    struct rail *rail = rail_of(window, peer);
-
-    if (!window->peers_listen || rail->is_pinging || rail->awaited > 0 ||
-        peer == window->control->link->rank)
-        return;
-    if (rail->estimator.trip_count >= ESTIMATOR_TRIPS && rail->headers_until_ping-- > 0)
-        return;
-    rail->headers_until_ping = PING_INTERVAL;
-    rail->is_pinging = true;
-    rail->pinged_at = now(window);
-    control_post(window->control, peer, &(struct record){ .kind = RECORD_PING }, NULL);
-}
-
-bool window_take_pong(struct window *window, int peer)
-{
-    struct rail *rail = rail_of(window, peer);
-
-    if (!rail->is_pinging)
-        return false;
-    rail->is_pinging = false;
-    estimator_note_trip(&rail->estimator, now(window) - rail->pinged_at);
-    return true;
+    estimator_note_peer(&rail_of(window, peer)->estimator, attention);
 }
 
 void window_note_poll(struct window *window)

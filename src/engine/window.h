@@ -14,8 +14,7 @@
 /* The bytes that were both sent and delivered since some moment. */
 struct rate_sample {
     uint64_t number;
-    double start, updated_at;
-    double bytes, byte_seconds;
+    double start, bytes;
 };
 
 /* This rank's way out over one class of links. */
@@ -30,16 +29,11 @@ struct rail {
 
     uint64_t awaited; /* bytes whose delivery will be heard of */
     struct rate_sample sample;
-
-    bool is_pinging;
-    double pinged_at;
-    unsigned headers_until_ping;
 };
 
 struct window {
     struct control *control;
     const int *hosts;
-    bool peers_listen;
     struct rail rails[LINK_CLASSES];
     struct window_peer *peers;
     double polled_at;
@@ -47,7 +41,8 @@ struct window {
 
 /* Where peers do not listen, each has only a window of its own, and nothing is learnt. */
 void window_init(struct window *window, struct control *control, bool peers_listen,
-                 const int hosts[], const struct link_model links[LINK_CLASSES]);
+                 const int hosts[], const struct link_model links[LINK_CLASSES],
+                 struct link_model measured);
 void window_destroy(struct window *window);
 
 enum link_class window_class_of(const struct window *window, int peer);
@@ -60,7 +55,7 @@ uint32_t window_segment_size(const struct window *window, int peer, uint64_t len
 bool window_rail_is_open(struct window *window, enum link_class link_class);
 bool window_peer_is_open(struct window *window, int peer);
 
-/* Fill in what a fragment header says of ACKs and estimates. */
+/* Fill in what a fragment header says of ACKs and attention. */
 void window_describe(struct window *window, int peer, struct fragment *fragment);
 
 /* A segment is handed over, and the link is done with it. */
@@ -70,14 +65,10 @@ void window_note_completed(struct window *window, int peer, uint64_t length);
 /* An eager payload that wants an ACK is handed over. */
 void window_note_eager(struct window *window, int peer, uint64_t length);
 
-/* Before each header. Now and then it measures the round trip. */
-void window_ping(struct window *window, int peer);
-
 void window_note_poll(struct window *window);
 double window_own_attention(const struct window *window);
 
 bool window_take_ack(struct window *window, int peer, const struct ack *ack);
-bool window_take_pong(struct window *window, int peer);
-void window_take_estimates(struct window *window, int peer, const struct fragment *fragment);
+void window_take_attention(struct window *window, int peer, double attention);
 
 #endif

@@ -17,7 +17,7 @@ enum {
 };
 
 _Static_assert(ROUTE_OFFSET == 48 && sizeof(struct stop) == 32 && sizeof(struct seat) == 16 &&
-                   sizeof(struct fragment) == 56 && sizeof(struct answer) == 16 &&
+                   sizeof(struct fragment) == 48 && sizeof(struct answer) == 16 &&
                    sizeof(struct late_cts) == 32 && sizeof(struct ack) == 16,
                "records must have no padding");
 
@@ -197,9 +197,9 @@ static bool decode_header(const char *bytes, size_t size, int ranks, struct reco
 
 static bool fragment_is_valid(const struct fragment *fragment, int ranks)
 {
-    if (!is_rank(fragment->origin, ranks) || !is_estimate(fragment->bandwidth) ||
-        !is_estimate(fragment->attention) || fragment->size == 0 || fragment->count == 0 ||
-        fragment->offset >= ENGINE_MAX_LENGTH || fragment->stride >= ENGINE_MAX_LENGTH / 2)
+    if (!is_rank(fragment->origin, ranks) || !is_estimate(fragment->attention) ||
+        fragment->size == 0 || fragment->count == 0 || fragment->offset >= ENGINE_MAX_LENGTH ||
+        fragment->stride >= ENGINE_MAX_LENGTH / 2)
         return false;
     if ((fragment->flags & FRAGMENT_INLINE) != 0)
         return fragment->size <= WIRE_EAGER_LIMIT && fragment->count == 1;

@@ -33,8 +33,6 @@ enum record_kind {
     RECORD_CREDIT,  /* its number is the bytes granted */
     RECORD_FLUSH,   /* its number is an order number, whose turn it awaits */
     RECORD_FLUSHED, /* answers the oldest flush */
-    RECORD_PING,
-    RECORD_PONG,
     RECORD_KINDS,
 };
 
@@ -89,9 +87,8 @@ struct fragment {
     int32_t origin;
     uint32_t size, count;
     uint16_t tag, flags;
-    uint32_t ack_interval;      /* in bytes; 0 if these segments do not count towards an ACK */
-    float bandwidth, attention; /* the sender's estimates, or 0 */
-    uint32_t unused;
+    uint32_t ack_interval; /* in bytes; 0 if these segments do not count towards an ACK */
+    float attention;       /* the sender's */
 };
 
 /* The edges of a recipient: the one from its parent, and one for each round of a circle. */

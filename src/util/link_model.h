@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Memory is never slower than this, so a lower rate is a thread's wait for a core. */
+/* Memory is never slower than this. */
 #define LINK_SLOWEST_MEMORY 1e9
 
 enum link_class {

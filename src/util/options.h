@@ -27,7 +27,7 @@ enum progress_policy {
 struct options {
     ramify_tree tree;
     uint32_t chunk_size;                   /* 0: chosen for each message */
-    struct link_model links[LINK_CLASSES]; /* 0: learnt */
+    struct link_model links[LINK_CLASSES]; /* 0: auto */
     uint64_t early_limit, relay_limit;     /* 0: none */
     enum progress_policy progress;
     double watchdog;   /* in seconds; 0: off */

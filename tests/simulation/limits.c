@@ -10,11 +10,13 @@
 
 static struct cluster *create(int size)
 {
+    struct link_model links = { .latency = 1e-5, .bandwidth = 1e9 };
     struct cluster *cluster = cluster_create(
         size, 1,
-        (struct engine_setup){ .peers_listen = true, .early_limit = LIMIT, .relay_limit = LIMIT });
+        (struct engine_setup){
+            .peers_listen = true, .early_limit = LIMIT, .relay_limit = LIMIT, .measured = links });
 
-    network_pace(cluster->network, (struct link_model){ .latency = 1e-5, .bandwidth = 1e9 });
+    network_pace(cluster->network, links);
     meter.warnings = 0;
     return cluster;
 }

@@ -248,10 +248,20 @@ static void run_stock(const struct bed *bed, uint64_t seed, struct figures *figu
     network_destroy(network);
 }
 
+/* As at start-up. A busy processor holds up even the best transfer for a time slice. */
+static struct link_model measure(const struct bed *bed)
+{
+    double bytes = 4 << 20, delay = 4 * bed->links->latency + (bed->is_busy ? 1e-3 : 0);
+
+    return (struct link_model){ bed->links->latency,
+                                bytes / (bytes / bed->links->bandwidth + delay) };
+}
+
 static void run_engine(const struct bed *bed, uint64_t seed, struct figures *figures)
 {
     struct cluster *cluster =
-        cluster_create(bed->grid * bed->grid, seed, (struct engine_setup){ .peers_listen = true });
+        cluster_create(bed->grid * bed->grid, seed,
+                       (struct engine_setup){ .peers_listen = true, .measured = measure(bed) });
 
     run_flow(bed, seed, cluster->network, cluster->nodes, figures);
     cluster_settle(cluster);

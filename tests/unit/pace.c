@@ -23,13 +23,20 @@ static struct transfer *send_one(struct cluster *cluster, size_t length, int pri
     return cluster_receive(cluster, 1, 0, 0, (uint64_t)tag, length, tag);
 }
 
-/* Rank 0 is told nothing about the links, and has sent a few messages. */
-static struct cluster *start(int size, struct link_model links)
+static struct cluster *start_from(int size, struct link_model links, struct link_model measured)
 {
-    struct cluster *cluster =
-        cluster_create(size, 0, (struct engine_setup){ .peers_listen = true });
+    struct cluster *cluster = cluster_create(
+        size, 0, (struct engine_setup){ .peers_listen = true, .measured = measured });
 
     network_pace(cluster->network, links);
+    return cluster;
+}
+
+/* Rank 0 has sent a few messages. */
+static struct cluster *start(int size, struct link_model links)
+{
+    struct cluster *cluster = start_from(size, links, links);
+
     for (int i = 0; i < 3; i++) {
         send_one(cluster, 2 * MIB, 0, 0);
         cluster_settle(cluster);
@@ -66,14 +73,17 @@ static void assert_within(double value, double reference, double low, double hig
                  high);
 }
 
-static void the_links_are_learnt(void **state)
+static void a_measurement_far_too_low_is_mended_within_one_message(void **state)
 {
     const struct link_model *links = *state;
-    struct cluster *cluster = start(2, *links);
-    struct link_model learnt = engine_link_model(cluster->nodes[0].engine, LINK_NETWORK);
+    struct cluster *cluster =
+        start_from(2, *links, (struct link_model){ links->latency, links->bandwidth / 100 });
+    const struct transfer *receive = send_one(cluster, 16 * MIB, 0, 0);
 
-    assert_within(learnt.bandwidth, links->bandwidth, 0.75, 1.1);
-    assert_within(learnt.latency, links->latency, 0.9, 1.3);
+    cluster_settle(cluster);
+    assert_within(receive->completed_at, 16 * MIB / links->bandwidth, 1, 1.25);
+    assert_within(engine_link_model(cluster->nodes[0].engine, LINK_NETWORK).bandwidth,
+                  links->bandwidth, 0.75, 1.1);
     cluster_destroy(cluster);
 }
 
@@ -138,19 +148,21 @@ static void urgent_messages_overtake_bulk_of_any_grain(void **state)
     overtake(*state, 2000, 1000);
 }
 
-static void a_fixed_model_is_not_relearnt(void **state)
+static void a_fixed_model_holds(void **state)
 {
-    struct cluster *cluster = cluster_create(
-        2, 0, (struct engine_setup){ .peers_listen = true, .links[LINK_NETWORK] = fast });
+    struct cluster *cluster = cluster_create(2, 0,
+                                             (struct engine_setup){ .peers_listen = true,
+                                                                    .links[LINK_NETWORK] = slow,
+                                                                    .measured = middling });
 
     (void)state;
-    network_pace(cluster->network, slow);
+    network_pace(cluster->network, fast);
     send_one(cluster, MIB, 0, 0);
     cluster_settle(cluster);
 
     struct link_model model = engine_link_model(cluster->nodes[0].engine, LINK_NETWORK);
 
-    assert_memory_equal(&model, &fast, sizeof(model));
+    assert_memory_equal(&model, &slow, sizeof(model));
     cluster_destroy(cluster);
 }
 
@@ -176,11 +188,11 @@ static void queued_small_messages_share_packets(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_ALL(the_links_are_learnt),
+        ON_ALL(a_measurement_far_too_low_is_mended_within_one_message),
         ON_ALL(auto_is_near_the_best_fixed_plan),
         ON_ALL(reaching_all_costs_little_more_than_reaching_one),
         ON_ALL(urgent_messages_overtake_bulk_of_any_grain),
-        cmocka_unit_test(a_fixed_model_is_not_relearnt),
+        cmocka_unit_test(a_fixed_model_holds),
         cmocka_unit_test(queued_small_messages_share_packets),
     };
 

@@ -53,8 +53,7 @@ static const struct record seated = {
 static const struct record run = {
     RECORD_FRAGMENT,
     .fragment = { 5, 10, 20, .origin = 1, .size = 10, .count = 3, .tag = 2,
-                  .flags = FRAGMENT_ACK_AT_END, .ack_interval = 99, .bandwidth = 1e9F,
-                  .attention = 1e-3F },
+                  .flags = FRAGMENT_ACK_AT_END, .ack_interval = 99, .attention = 1e-3F },
 };
 static const struct record inlined = {
     RECORD_FRAGMENT,
@@ -75,8 +74,8 @@ static const struct sample {
     { &announced, 40, 80 },
     { &synchronous, 40, 80 },
     { &seated, 40, 176 },
-    { &run, 56, 64 },
-    { &inlined, 56, 72 },
+    { &run, 48, 56 },
+    { &inlined, 48, 64 },
     { &cts, 16, 24 },
     { &decline, 16, 24 },
     { &subtree, 16, 24 },
@@ -85,8 +84,6 @@ static const struct sample {
     { &(const struct record){ RECORD_CREDIT, .number = UINT64_MAX }, 8, 16 },
     { &(const struct record){ RECORD_FLUSH, .number = 12 }, 8, 16 },
     { &(const struct record){ RECORD_FLUSHED, .number = 0 }, 8, 16 },
-    { &(const struct record){ RECORD_PING, .number = 13 }, 8, 16 },
-    { &(const struct record){ RECORD_PONG, .number = 14 }, 8, 16 },
 };
 static const struct sample *const samples_end = samples + sizeof(samples) / sizeof(*samples);
 
@@ -201,12 +198,12 @@ static void a_prefix_is_enough_to_measure(void **state)
 static void a_damaged_prefix_has_no_measure(void **state)
 {
     (void)state;
-    assert_int_equal(measure(WIRE_VERSION, RECORD_PING, 64), 64);
-    assert_int_equal(measure(WIRE_VERSION - 1, RECORD_PING, 64), 0);
-    assert_int_equal(measure(WIRE_VERSION + 1, RECORD_PING, 64), 0);
+    assert_int_equal(measure(WIRE_VERSION, RECORD_FLUSH, 64), 64);
+    assert_int_equal(measure(WIRE_VERSION - 1, RECORD_FLUSH, 64), 0);
+    assert_int_equal(measure(WIRE_VERSION + 1, RECORD_FLUSH, 64), 0);
     assert_int_equal(measure(WIRE_VERSION, 0, 64), 0);
     assert_int_equal(measure(WIRE_VERSION, RECORD_KINDS, 64), 0);
-    assert_int_equal(measure(WIRE_VERSION, RECORD_PING, 68), 0);
+    assert_int_equal(measure(WIRE_VERSION, RECORD_FLUSH, 68), 0);
     assert_int_equal(measure(WIRE_VERSION, RECORD_HEADER, 1 << 30), 1 << 30);
     assert_int_equal(measure(WIRE_VERSION, RECORD_HEADER, (1 << 30) + 8), 0);
     for (const struct sample *sample = samples; sample < samples_end; sample++) {
@@ -399,7 +396,6 @@ static void estimates_are_finite_and_not_negative(void **state)
 
     (void)state;
     for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++) {
-        ASSERT_LIMIT(run, fragment.bandwidth, 0, bad[i]);
         ASSERT_LIMIT(run, fragment.attention, 0, bad[i]);
         ASSERT_LIMIT(ack, ack.attention, 0, bad[i]);
     }

@@ -87,7 +87,7 @@ static bool write_picture(const char *path, const struct forecast *forecast)
     return false;
 }
 
-/* Links that the options leave open are as a job takes them to be before any traffic. */
+/* Links that the options leave open are assumed to be fast. */
 static int explain(struct route_terms *terms, const char *picture)
 {
     struct options options;
@@ -96,11 +96,8 @@ static int explain(struct route_terms *terms, const char *picture)
     if (!options_read(&options))
         return EXIT_USAGE;
     terms->wish = (struct plan){ options.tree, options.chunk_size };
-    for (enum link_class i = 0; i < LINK_CLASSES; i++) {
-        struct estimator estimator = estimator_start(i, options.links[i]);
-
-        terms->links[i] = estimator_model(&estimator);
-    }
+    for (enum link_class i = 0; i < LINK_CLASSES; i++)
+        terms->links[i] = estimator_start(i, options.links[i], (struct link_model){ 0 }).model;
 
     struct forecast forecast = forecast_make(terms);
     bool succeeded = picture == NULL || write_picture(picture, &forecast);
