@@ -197,6 +197,17 @@ void ledger_cancel(struct rank *rank)
     engine_receive(rank->engine, &receive->posted);
 }
 
+/* No receive may still wait for a header of the origin, which has sent nothing since its flush. */
+void ledger_check_flush(const struct rank *origin)
+{
+    const struct receive *receive;
+
+    for (int rank = 0; rank < world.script.ranks; rank++)
+        DL_FOREACH (world.ranks[rank].receives, receive)
+            if (receive->action->origin == origin->number && receive->entry.send == NULL)
+                REQUIRE(pairing_of_receive(receive)->matched == pairing_of_receive(receive)->sent);
+}
+
 /* No receive may be unfinished whose eager message was sent before the barrier. */
 void ledger_check_barrier(const struct rank *rank)
 {

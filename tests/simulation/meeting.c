@@ -21,11 +21,17 @@ static bool end_waiver(struct rank *rank)
     return true;
 }
 
+static void flushed(void *rank)
+{
+    ledger_check_flush(rank);
+    unblock(rank);
+}
+
 static bool flush(struct rank *rank)
 {
     rank->activity = exchanger_activity(rank->exchanger);
     rank->is_blocked = true;
-    engine_flush(rank->engine, NULL, (struct completion){ unblock, rank });
+    engine_flush(rank->engine, NULL, (struct completion){ flushed, rank });
     return true;
 }
 

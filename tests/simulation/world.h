@@ -60,6 +60,7 @@ uint64_t world_run(uint64_t seed);
 void ledger_send(struct rank *rank, const struct action *action);
 void ledger_receive(struct rank *rank, const struct action *action);
 void ledger_cancel(struct rank *rank);
+void ledger_check_flush(const struct rank *origin);
 void ledger_check_barrier(const struct rank *rank);
 void ledger_clear(struct rank *rank);
 
