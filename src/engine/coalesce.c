@@ -209,8 +209,8 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
 static bool can_linger_on(struct coalescer *coalescer, struct coalesced_send *send)
 {
     return ++send->lingers < MOST_LINGERS &&
-           queue_would_hold(coalescer->origin->queue, (int)send->most_urgent->key.rank,
-                            send->most_urgent->priority);
+           queue_has_precedent(coalescer->origin->queue, (int)send->most_urgent->key.rank,
+                               send->most_urgent->priority);
 }
 
 void coalesce_release_due(struct coalescer *coalescer)

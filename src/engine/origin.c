@@ -21,8 +21,12 @@ static struct stop number_stop(struct origin *origin, const struct engine_messag
 
 static bool would_queue(struct origin *origin, const struct stop *stop)
 {
-    return window_wants_acks(origin->queue->window, stop->rank) &&
-           queue_would_hold(origin->queue, stop->rank, stop->priority);
+    struct window *window = origin->queue->window;
+
+    return window_wants_acks(window, stop->rank) &&
+           (queue_has_precedent(origin->queue, stop->rank, stop->priority) ||
+            !window_rail_is_open(window, window_class_of(window, stop->rank)) ||
+            !window_peer_is_open(window, stop->rank));
 }
 
 /* Headers bypass the queue and cannot be declined, so they take no payload that should wait. */

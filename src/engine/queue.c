@@ -51,8 +51,10 @@ struct queue_item *queue_pop(struct queue *queue)
                window_rail_is_open(queue->window, (enum link_class)i)) {
             struct queue_item *item = heap_pop(&queue->ready[i]);
 
-            if (window_peer_is_open(queue->window, item->peer))
+            if (window_peer_is_open(queue->window, item->peer)) {
+                queue->served_priorities[i] = item->priority;
                 return item;
+            }
             queue->parked[item->peer].precedes = queue_item_precedes;
             heap_push(&queue->parked[item->peer], item);
         }
@@ -73,12 +75,12 @@ static bool leads_with(const struct heap *heap, int priority)
     return first != NULL && first->priority >= priority;
 }
 
-bool queue_would_hold(struct queue *queue, int peer, int priority)
+bool queue_has_precedent(const struct queue *queue, int peer, int priority)
 {
     enum link_class link_class = window_class_of(queue->window, peer);
 
     return leads_with(&queue->ready[link_class], priority) ||
            leads_with(&queue->parked[peer], priority) ||
-           !window_rail_is_open(queue->window, link_class) ||
-           !window_peer_is_open(queue->window, peer);
+           (queue->served_priorities[link_class] >= priority &&
+            !window_rail_is_open(queue->window, link_class));
 }

@@ -16,7 +16,8 @@ struct queue_item {
 struct queue {
     struct window *window;
     struct heap ready[LINK_CLASSES];
-    struct heap *parked; /* by rank: what found that peer's window closed */
+    struct heap *parked;                 /* by rank: what found that peer's window closed */
+    int served_priorities[LINK_CLASSES]; /* of the latest items to be popped */
 };
 
 bool queue_item_precedes(const void *first, const void *second);
@@ -32,7 +33,7 @@ struct queue_item *queue_pop(struct queue *queue);
 /* Call it whenever the peer's window may have opened, and after serving an item. */
 void queue_wake(struct queue *queue, int peer);
 
-/* Whether a segment would have to wait: for a window, or behind one that is at least as urgent. */
-bool queue_would_hold(struct queue *queue, int peer, int priority);
+/* Whether something at least as urgent waits for the same rail or peer, or fills that rail. */
+bool queue_has_precedent(const struct queue *queue, int peer, int priority);
 
 #endif

@@ -26,6 +26,7 @@ struct send {
      */
     uint32_t unanswered;
     int64_t late_count;
+    uint32_t silent_seats; /* of the origin's neighbours in a circulant graph */
     UT_hash_handle hh;
 
     /* Of a relay. */
@@ -154,6 +155,23 @@ static void take_cts(void *flow, enum record_kind kind, const struct answer *ans
     flow_handle(flow, kind == RECORD_CTS ? FLOW_CLEARED : FLOW_DECLINED);
 }
 
+/* An origin's stripes start together. Otherwise the first would fill the window, out of turn. */
+static void take_seat_answer(void *argument, enum record_kind kind, const struct answer *answer)
+{
+    struct flow *flow = argument;
+    struct send *send = send_of(flow);
+
+    (void)answer;
+    transfer_ref(&send->transfer);
+    if (kind == RECORD_DECLINE)
+        flow_handle(flow, FLOW_DECLINED);
+    if (--send->silent_seats == 0)
+        DL_FOREACH (send->transfer.flows, flow)
+            if (flow->seat > 0)
+                flow_handle(flow, FLOW_CLEARED);
+    transfer_unref(&send->transfer);
+}
+
 /* No payload leaves until every receive has matched. */
 static void take_match(void *flow, enum record_kind kind, const struct answer *answer)
 {
@@ -194,6 +212,9 @@ static void await_cts(struct send *send, struct flow *flow)
     if (send->is_declined || has_flag(&send->transfer.envelope, ENVELOPE_SYNCHRONOUS)) {
         handler = send->is_declined ? pass_cts_on : take_match;
         send->unanswered++;
+    } else if (flow->seat > 0 && !send->is_relay) {
+        handler = take_seat_answer;
+        send->silent_seats++;
     }
     answers_await(&send->sender->answers, key_of(flow, flow->edge), handler, flow);
 }

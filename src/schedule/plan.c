@@ -38,7 +38,11 @@ static const double tree_handicap = 1.1;
 /* The origin has other messages, which its link could have carried meanwhile. */
 static const double origin_weight = 0.125;
 
-/* In a circulant graph all recipients end together, so urgent ones lose their head start. */
+/* The most urgent recipient is the likeliest to be on the critical path. A tree may delay it only
+ * by this share of the time that it saves the last. */
+static const double tolerated_delay = 0.05;
+
+/* A circulant graph needs every member's link to itself, so other traffic hurts it most. */
 static const double circulant_handicap = 1.05;
 
 double plan_direct_size(const struct plan_terms *terms)
@@ -129,6 +133,25 @@ double plan_seconds(struct plan plan, const struct plan_terms *terms)
     return leading + last_rounds * segment + hops * (terms->link.latency + taking) + relaying;
 }
 
+/* Until the first recipient, which relays, has its buffer back. */
+static double first_seconds(struct plan plan, const struct plan_terms *terms)
+{
+    if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.segment_size)
+        return plan_seconds(plan, terms);
+    return (leading_rounds(plan, terms) + 1) * segment_seconds(plan, terms) +
+           2 * terms->link.latency + plan_relay_seconds(plan, terms);
+}
+
+static bool spares_the_urgent(struct plan plan, struct plan direct, const struct plan_terms *terms)
+{
+    double direct_first =
+        segment_count(direct, terms) * segment_seconds(direct, terms) + terms->link.latency;
+    double saved = plan_seconds(direct, terms) - plan_seconds(plan, terms);
+
+    return !terms->is_graded ||
+           first_seconds(plan, terms) - direct_first <= tolerated_delay * saved;
+}
+
 static double cost(struct plan plan, const struct plan_terms *terms)
 {
     double origin_rounds = leading_rounds(plan, terms) + tree_fan_out(plan.tree, terms->recipients);
@@ -190,7 +213,7 @@ struct plan plan_choose(struct plan wish, const struct plan_terms *terms)
         struct plan rival = with_tree(wish, (ramify_tree)tree, terms);
         double rival_cost = cost(rival, terms);
 
-        if (rival_cost < best_cost) {
+        if (rival_cost < best_cost && spares_the_urgent(rival, direct, terms)) {
             best = rival;
             best_cost = rival_cost;
         }

@@ -29,6 +29,7 @@ struct plan_terms {
 
     double attention; /* seconds that a message waits for a rank's next poll */
     bool is_memory;   /* as link_is_memory() */
+    bool is_graded;   /* the first recipient is more urgent than the last */
 };
 
 /* The least size of the segments of a direct send. Smaller ones would let urgent data pass sooner,

@@ -52,6 +52,11 @@ static int host_at(const struct sketch *sketch, uint32_t position)
     return sketch->members[position - 1].host;
 }
 
+static int priority_at(const struct sketch *sketch, uint32_t position)
+{
+    return sketch->members[position - 1].waypoint.priority;
+}
+
 static int by_position(const void *first, const void *second)
 {
     return *(const uint32_t *)first < *(const uint32_t *)second ? -1 : 1;
@@ -108,6 +113,8 @@ static struct route_plan plan_outermost(struct sketch *sketch, enum link_class l
     struct plan_terms plan_terms = terms_for(terms, link_class, count);
     struct route_plan route = { .link_class = link_class, .members = count };
 
+    plan_terms.is_graded =
+        count > 1 && priority_at(sketch, positions[0]) > priority_at(sketch, positions[count - 1]);
     route.plan = choose_plan(sketch, 0, wish, &plan_terms);
     hang_tree(sketch, route.plan.tree, 0, positions, count);
     if (route.plan.tree == RAMIFY_TREE_CIRCULANT && count > 1 &&

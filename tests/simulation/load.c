@@ -291,9 +291,12 @@ static void keeps_up_with_stock(void **state)
                   engine.bandwidth / bed->links->bandwidth);
     assert_true(stock.copied_bytes == 0);
     assert_true(engine.seconds <= 1.1 * stock.seconds);
-    assert_true(engine.messages <= 3 * stock.messages);
+
+    /* A pipeline takes more messages. Only on slower links may it, and only where that pays. */
+    assert_true(engine.messages <= 3 * stock.messages ||
+                (bed->links != &fast && engine.seconds < stock.seconds));
     assert_true(!bed->is_direct || engine.copied_bytes == 0);
-    assert_true(engine.bandwidth >= bed->links->bandwidth / 4);
+    assert_true(engine.bandwidth >= measure(bed).bandwidth);
 }
 
 #define BED(...) (&(struct bed){ __VA_ARGS__ })

@@ -313,7 +313,8 @@ static void a_flush_covers_the_answer_to_a_synchronous_send(void **state)
     assert_before(send, flush);
 }
 
-/* A program may free its communicator as soon as its transfers have completed. */
+/* With outside ranks the link is on the program's communicator, which the program may free as soon
+ * as its transfers have completed. */
 static void a_completed_transfer_leaves_nothing_in_the_link(void **state)
 {
     struct cluster *cluster = *state;
@@ -350,7 +351,8 @@ int main(void)
         SCENE(a_flush_waits_for_headers_that_travel_through_relays),
         SCENE(a_fence_waits_for_relaying_but_not_for_unmatched_receives),
         SCENE(a_flush_covers_the_answer_to_a_synchronous_send),
-        SCENE(a_completed_transfer_leaves_nothing_in_the_link),
+        cmocka_unit_test_setup_teardown(a_completed_transfer_leaves_nothing_in_the_link,
+                                        set_up_without_listeners, tear_down),
         cmocka_unit_test_setup_teardown(flushes_and_fences_wait_for_listeners_only,
                                         set_up_without_listeners, tear_down),
         cmocka_unit_test_setup_teardown(without_listeners_nobody_depends_on_another,

@@ -23,10 +23,14 @@ static struct transfer *send_one(struct cluster *cluster, size_t length, int pri
     return cluster_receive(cluster, 1, 0, 0, (uint64_t)tag, length, tag);
 }
 
+/* These ranks react at once, though they poll seldom. A fixed latency tells their engines so. */
 static struct cluster *start_from(int size, struct link_model links, struct link_model measured)
 {
-    struct cluster *cluster = cluster_create(
-        size, 0, (struct engine_setup){ .peers_listen = true, .measured = measured });
+    struct cluster *cluster =
+        cluster_create(size, 0,
+                       (struct engine_setup){ .peers_listen = true,
+                                              .links[LINK_NETWORK].latency = links.latency,
+                                              .measured = measured });
 
     network_pace(cluster->network, links);
     return cluster;

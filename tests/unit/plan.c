@@ -110,6 +110,20 @@ static void busy_relays_are_not_worth_a_fast_link(void **state)
     assert_int_not_equal(plan_choose(any, &terms).tree, RAMIFY_TREE_FLAT);
 }
 
+static void an_urgent_recipient_is_not_made_to_relay_for_a_few(void **state)
+{
+    struct plan_terms terms = { 800 << 10, 4, fast, .is_graded = false };
+
+    (void)state;
+    assert_int_not_equal(plan_choose(any, &terms).tree, RAMIFY_TREE_FLAT);
+    terms.is_graded = true;
+    assert_int_equal(plan_choose(any, &terms).tree, RAMIFY_TREE_FLAT);
+    terms.recipients = 30;
+    assert_int_not_equal(plan_choose(any, &terms).tree, RAMIFY_TREE_FLAT);
+    terms = (struct plan_terms){ 800 << 10, 4, slow, .is_graded = true };
+    assert_int_equal(plan_choose(any, &terms).tree, RAMIFY_TREE_CHAIN);
+}
+
 static void in_memory_each_recipient_gets_the_whole_message_at_once(void **state)
 {
     (void)state;
@@ -136,6 +150,7 @@ int main(void)
         cmocka_unit_test(slower_links_get_smaller_segments),
         cmocka_unit_test(a_slowly_fed_relay_serves_its_host_directly),
         cmocka_unit_test(busy_relays_are_not_worth_a_fast_link),
+        cmocka_unit_test(an_urgent_recipient_is_not_made_to_relay_for_a_few),
         cmocka_unit_test(in_memory_each_recipient_gets_the_whole_message_at_once),
     };
 
