@@ -41,6 +41,20 @@ list_sites() {
 	done | sort -u
 }
 
+# function_at LINE: from the source, which the compiler's inlining does not blur.
+function_at() {
+	sed -n "1,${1#*:}s/^[a-z][^(]*[ *]\([a-z_0-9]*\)(.*/\1/p" "$SOURCE/${1%:*}" | tail -n 1
+}
+
+# concerns_a_peer LINE: all of the data path does, but for its set-up and what awaits every rank.
+concerns_a_peer() {
+	case ${1%:*}:$(function_at "$1") in
+	*_init | *:engine_create | *:fence_start | *:flush_start) false ;;
+	src/engine/* | src/schedule/* | src/link/mpi_link.c:send_* | src/link/mpi_link.c:receive_*) ;;
+	*) false ;;
+	esac
+}
+
 # fails_at LINE SITE: a site that this run does not reach proves nothing, and is counted.
 fails_at() {
 	FAIL_AT=$2 sabotaged_tour
@@ -49,9 +63,7 @@ fails_at() {
 	grep -h 'ramify: ' output | grep 'error:' | sed "s|^|$1 |" >>messages
 	gave_up && (($(grep -c 'ramify: .*error: ' output) == 1)) &&
 		says 'ramify: (rank 3: )?error: (out of memory|MPI_[A-Za-z_]+ failed: .*[Ii]nternal)' &&
-		case $1 in
-		src/engine/[abdms]*.c*) says 'rank 3: error: .*\(peer [0-3](, tag 7)?\)' ;;
-		esac
+		{ ! concerns_a_peer "$1" || says 'rank 3: error: .*\(peer [0-3](, tag 7)?\)'; }
 }
 
 check 'the tour passes, and has many sites' '
