@@ -19,7 +19,8 @@ passes_without_launcher() {
 
 for name in callback_tasks duplicate_recipient early_finalize early_sizes empty huge \
 	interfaces late_relay mixed_bag outsiders overtake packed_interface requests restart \
-	serialized_relay subset_wait threads twin_communicators two_groups wait_for_all wide_tags; do
+	serialized_relay subset_wait threads twin_communicators two_groups uneven_bridge wait_for_all \
+	wide_tags; do
 	check "$name" "passes $name"
 done
 check early_leak 'measuring_memory passes early_leak'
@@ -47,7 +48,7 @@ for policy in thread workers; do
 	check "a random graph, progress by $policy" "RAMIFY_PROGRESS=$policy passes random_graph 0"
 done
 
-for name in callback_tasks restart serialized_relay subset_wait two_groups; do
+for name in callback_tasks restart serialized_relay subset_wait two_groups uneven_bridge; do
 	check "$name without the launcher" "passes_without_launcher $name"
 done
 check 'the launcher can leave the thread level alone' '

@@ -63,7 +63,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	interfaces late_handshake late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
-cases += own_core strided_memory
+cases += own_core strided_memory uneven_bridge
 case_programs = $(cases:%=tests/backend/%)
 check_DATA = $(case_programs)
 EXTRA_DIST += $(case_programs:=.c)

@@ -95,7 +95,7 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
     engine->link = link;
     engine->pool.idle_limit = relay_limit / 2 < MOST_IDLE_BYTES ? relay_limit / 2 : MOST_IDLE_BYTES;
     control_init(&engine->control, link, &engine->transits);
-    engine->reassembly = (struct reassembly){ link->size, take_record, engine, NULL };
+    engine->reassembly = (struct reassembly){ link->size, link->rank, take_record, engine, NULL };
     credit_init(&engine->credit, &engine->control, setup->counters,
                 limit_of(setup, setup->early_limit), limit_of(setup, least_limit));
     order_init(&engine->order, link->size);

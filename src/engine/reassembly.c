@@ -17,7 +17,7 @@ static bool hand_over(const struct reassembly *reassembly, int peer, const void 
 {
     struct record record;
 
-    return record_decode(bytes, size, reassembly->ranks, &record) &&
+    return record_decode(bytes, size, reassembly->ranks, reassembly->self, &record) &&
            reassembly->handler(reassembly->argument, peer, &record);
 }
 

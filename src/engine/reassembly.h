@@ -8,7 +8,7 @@
 typedef bool record_handler(void *argument, int peer, const struct record *record);
 
 struct reassembly {
-    int ranks;
+    int ranks, self;
     record_handler *handler;
     void *argument;
     struct partial_record *partials; /* starts as NULL; at most one for each peer */

@@ -207,17 +207,22 @@ static bool fragment_is_valid(const struct fragment *fragment, int ranks)
            fragment->count <= (fragment->tag == 0 ? 1 : WIRE_LONGEST_RUN);
 }
 
-static bool body_is_valid(const struct record *record, int ranks)
+static bool is_origin(const struct answer *answer, int ranks, int self)
+{
+    return is_rank(answer->origin, ranks) || answer->origin == self;
+}
+
+static bool body_is_valid(const struct record *record, int ranks, int self)
 {
     switch (record->kind) {
     case RECORD_FRAGMENT:
         return fragment_is_valid(&record->fragment, ranks);
     case RECORD_CTS:
     case RECORD_DECLINE:
-        return is_rank(record->answer.origin, ranks) &&
+        return is_origin(&record->answer, ranks, self) &&
                record->answer.edge < EDGE_FIRST_ROUND + CIRCULANT_MOST_ROUNDS;
     case RECORD_SUBTREE:
-        return is_rank(record->answer.origin, ranks);
+        return is_origin(&record->answer, ranks, self);
     case RECORD_LATE_CTS:
         return is_rank(record->late_cts.recipient.rank, ranks);
     case RECORD_ACK:
@@ -227,7 +232,7 @@ static bool body_is_valid(const struct record *record, int ranks)
     }
 }
 
-bool record_decode(const void *bytes, size_t size, int ranks, struct record *record)
+bool record_decode(const void *bytes, size_t size, int ranks, int self, struct record *record)
 {
     struct prefix prefix;
 
@@ -238,7 +243,7 @@ bool record_decode(const void *bytes, size_t size, int ranks, struct record *rec
     memcpy(record->body, (const char *)bytes + sizeof(prefix), body_size(record->kind));
     if (record->kind == RECORD_HEADER
             ? !decode_header(bytes, size, ranks, record)
-            : !body_is_valid(record, ranks) || record_size(record) != size)
+            : !body_is_valid(record, ranks, self) || record_size(record) != size)
         return false;
     record->payload = (const char *)bytes + payload_offset(record);
     return true;

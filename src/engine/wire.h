@@ -148,7 +148,8 @@ void record_encode(const struct record *record, void *bytes);
 size_t record_measure(const void *bytes, size_t length);
 
 /* Read a record of exactly this size, which then points into `bytes`. Fails on one that is
- * inconsistent, or that names a rank from `ranks` up. */
-bool record_decode(const void *bytes, size_t size, int ranks, struct record *record);
+ * inconsistent, or that names a rank from `ranks` up. An answer may also name `self` as its origin,
+ * since between two groups that is not one of the peers. */
+bool record_decode(const void *bytes, size_t size, int ranks, int self, struct record *record);
 
 #endif

@@ -36,7 +36,7 @@ static void decode(const unsigned char *packet, size_t length)
         unsigned char *bytes = memcpy(allocate(size), packet, size);
         struct record record;
 
-        if (record_decode(bytes, size, RANKS, &record))
+        if (record_decode(bytes, size, RANKS, 0, &record))
             check_record(&record, bytes, size);
         free(bytes);
     }

@@ -95,7 +95,7 @@ static bool survives(const struct record *record)
     struct record decoded;
 
     record_encode(record, packet);
-    return record_decode(packet, record_size(record), RANKS, &decoded);
+    return record_decode(packet, record_size(record), RANKS, 0, &decoded);
 }
 
 /* Whether the record survives with `field` set to `value`. */
@@ -139,7 +139,7 @@ static bool decodes_first(size_t size)
     assert_non_null(copy);
     memcpy(copy, packet, size);
 
-    bool accepted = record_decode(copy, size, RANKS, &decoded);
+    bool accepted = record_decode(copy, size, RANKS, 0, &decoded);
 
     free(copy);
     return accepted;
@@ -156,7 +156,7 @@ static void every_kind_comes_back_whole(void **state)
 
         assert_int_equal(record_size(record), sample->size);
         record_encode(record, packet);
-        assert_true(record_decode(packet, sample->size, RANKS, &decoded));
+        assert_true(record_decode(packet, sample->size, RANKS, 0, &decoded));
         assert_int_equal(decoded.kind, record->kind);
         assert_memory_equal(decoded.body, record->body, sample->body);
         if (record->payload)
@@ -364,12 +364,12 @@ static void a_circle_goes_to_seats_only(void **state)
 
     (void)state;
     record_encode(&record, packet);
-    assert_true(record_decode(packet, record_size(&record), RANKS, &decoded));
+    assert_true(record_decode(packet, record_size(&record), RANKS, 0, &decoded));
     assert_memory_equal(decoded.header.circle, circle, sizeof(circle));
     record.header.route = &leaf;
     assert_int_equal(record_size(&record), record_size(&announced));
     record_encode(&record, packet);
-    assert_true(record_decode(packet, record_size(&record), RANKS, &decoded));
+    assert_true(record_decode(packet, record_size(&record), RANKS, 0, &decoded));
     assert_null(decoded.header.circle);
 }
 
