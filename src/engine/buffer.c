@@ -4,6 +4,13 @@
 
 #include "engine/wire.h"
 
+static void drop(void *data, struct range range, const void *bytes)
+{
+    (void)data, (void)range, (void)bytes;
+}
+
+const struct datatype buffer_sink = { .scatter = drop };
+
 void buffer_wrap(struct buffer *buffer, struct pool *pool, void *data,
                  const struct datatype *datatype, uint64_t length, struct completion released)
 {
@@ -57,7 +64,7 @@ static bool link_can_move(const struct buffer *buffer, uint64_t length)
 
 static bool is_staged_whole(const struct buffer *buffer)
 {
-    return buffer->form == BUFFER_TYPED && buffer->datatype->gather == NULL;
+    return buffer->form == BUFFER_TYPED && buffer->datatype->scatter == NULL;
 }
 
 bool buffer_must_pack(const struct buffer *buffer, uint64_t length)

@@ -35,6 +35,10 @@ struct access {
     bool is_staged; /* in a block of its own */
 };
 
+/* For a payload that nobody wants, and that therefore takes room only for the link's segments. It
+ * cannot be read. */
+extern const struct datatype buffer_sink;
+
 /* Both start with one reference. The datatype may be NULL. */
 void buffer_wrap(struct buffer *buffer, struct pool *pool, void *data,
                  const struct datatype *datatype, uint64_t length, struct completion released);

@@ -60,7 +60,7 @@ struct engine_receive {
     uint64_t channel, tag;
 
     /* Called at the match, under the rules of a completion: where to put `length` bytes. If it
-     * returns NULL, the message is consumed without being stored. */
+     * returns NULL, the message is consumed, and stored only if this rank relays it. */
     void *(*place)(struct engine_receive *receive, uint64_t length);
     const struct datatype *datatype; /* as in a message; read after place() */
     struct completion done;

@@ -2,12 +2,17 @@
 
 #include <stdlib.h>
 
+#include "engine/message.h"
 #include "util/log.h"
 #include "util/memory.h"
 
 enum {
     /* After this many segments, a direct send takes the size that suits the link by then. */
-    LONGEST_DIRECT_RUN = 4
+    LONGEST_DIRECT_RUN = 4,
+
+    /* An exchange goes on at a rank that has no memory for one of its messages, and the link needs
+     * room for a whole segment to consume it. Those payloads are contiguous, so cuts are cheap. */
+    LARGEST_EXCHANGED_SEGMENT = 4 << 20,
 };
 
 /* One segment. It also waits for its fragment header, so that a send which has completed leaves
@@ -100,6 +105,8 @@ static struct fragment plan_run(const struct outbound *outbound, const struct st
         uint64_t rest = stream->envelope->length - stream->sent_bytes;
 
         size = window_segment_size(outbound->window, stream->peer, rest);
+        if (stream->envelope->channel >= ENGINE_FIRST_RESERVED_CHANNEL)
+            size = at_most(size, LARGEST_EXCHANGED_SEGMENT);
         run.offset = stream->sent_bytes;
         run.stride = size;
         run.count = at_most((rest + size - 1) / size, LONGEST_DIRECT_RUN);

@@ -102,9 +102,10 @@ static void granted(void *receive)
     handle(receive, RECEIVE_GRANTED);
 }
 
+/* A relay's children need the payload, even if its user does not. */
 static void choose_landing(struct receive *receive)
 {
-    if (receive->posted != NULL && !receive->is_discarded) {
+    if (receive->posted != NULL && (!receive->is_discarded || receive->relay == NULL)) {
         receive->landing = &receive->target;
     } else {
         buffer_allocate(&receive->store, receive->receiver->pool, 0, receive->envelope.length,
@@ -168,8 +169,7 @@ static void end_transit(struct receive *receive)
 static void deliver(struct receive *receive)
 {
     if (receive->landing == &receive->store) {
-        if (!receive->is_discarded)
-            buffer_copy(&receive->target, &receive->store);
+        buffer_copy(&receive->target, &receive->store);
         buffer_unref(&receive->store);
     }
     buffer_unref(&receive->target);
@@ -235,8 +235,8 @@ static bool open_target(struct receiver *receiver, struct engine_receive *posted
     void *place = posted->place(posted, length);
 
     receiver->counters->receives++;
-    buffer_wrap(target, receiver->pool, place, place != NULL ? posted->datatype : NULL, length,
-                released);
+    buffer_wrap(target, receiver->pool, place, place != NULL ? posted->datatype : &buffer_sink,
+                length, released);
     return place != NULL;
 }
 
@@ -390,8 +390,8 @@ static void take_expected_eager(struct receiver *receiver, int peer, const struc
     uint64_t length = record->header.envelope.length;
     struct buffer target;
 
-    if (open_target(receiver, posted, length, &target, posted->done))
-        buffer_write(&target, (struct range){ 0, length }, record->payload);
+    open_target(receiver, posted, length, &target, posted->done);
+    buffer_write(&target, (struct range){ 0, length }, record->payload);
     buffer_unref(&target);
     send_relayed(receiver->sender, peer, record, false);
 }

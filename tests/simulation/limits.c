@@ -238,6 +238,33 @@ static void a_second_flush_waits_like_the_first(void **state)
     finish(cluster, 0);
 }
 
+static void *nowhere(struct engine_receive *receive, uint64_t length)
+{
+    (void)receive, (void)length;
+    return NULL;
+}
+
+static void note_done(void *is_done)
+{
+    *(bool *)is_done = true;
+}
+
+static void an_unwanted_message_is_not_stored(void **state)
+{
+    struct cluster *cluster = create(2);
+    bool is_done = false;
+    struct engine_receive unwanted = { .tag = 1,
+                                       .place = nowhere,
+                                       .done = { note_done, &is_done } };
+
+    (void)state;
+    engine_receive(cluster->nodes[1].engine, &unwanted);
+    send_to_all(cluster, 16 * MIB, RAMIFY_TREE_AUTO, 1);
+    assert_in_range(growth_in(cluster, 0.1), 0, SLACK);
+    assert_true(is_done);
+    finish(cluster, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_fence_leaves_declined_data_where_it_is),
         cmocka_unit_test(a_paused_child_stops_the_origin),
         cmocka_unit_test(a_second_flush_waits_like_the_first),
+        cmocka_unit_test(an_unwanted_message_is_not_stored),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
