@@ -33,12 +33,14 @@ struct engine {
     struct receiver receiver;
     struct origin origin;
     struct coalescer coalescer;
+    struct completion reader;
 };
 
 static bool take_record(void *argument, int peer, const struct record *record)
 {
     struct engine *engine = argument;
 
+    completion_run(engine->reader);
     log_set_peer(peer);
     switch (record->kind) {
     case RECORD_HEADER:
@@ -161,8 +163,10 @@ void engine_receive(struct engine *engine, struct engine_receive *receive)
     receive_post(&engine->receiver, receive);
 }
 
-void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument)
+void engine_accept(struct engine *engine, engine_acceptor *acceptor, engine_reader *reader,
+                   void *argument)
 {
+    engine->reader = (struct completion){ reader, argument };
     engine->match.acceptor = acceptor;
     engine->match.acceptor_argument = argument;
 }

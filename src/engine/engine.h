@@ -48,7 +48,8 @@ void engine_send(struct engine *engine, const struct engine_message *message);
 void engine_receive(struct engine *engine, struct engine_receive *receive);
 
 /* Before the engine first advances. */
-void engine_accept(struct engine *engine, engine_acceptor *acceptor, void *argument);
+void engine_accept(struct engine *engine, engine_acceptor *acceptor, engine_reader *reader,
+                   void *argument);
 
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
 bool engine_cancel(struct engine *engine, struct engine_receive *receive);

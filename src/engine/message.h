@@ -71,4 +71,8 @@ struct engine_receive {
 /* Supplies the receive for a message on the open channel, under the rules of a completion. */
 typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t length);
 
+/* Runs before each record that is taken in. Unlike a completion it may send and receive, so what an
+ * accepted message announces can land in place although it follows in the same packet. */
+typedef void engine_reader(void *argument);
+
 #endif

@@ -30,12 +30,17 @@ static struct engine_receive *accept_message(void *exchanger, int origin, uint64
     return &message->receive;
 }
 
+static void read_messages(void *exchanger)
+{
+    exchanger_advance(exchanger);
+}
+
 struct exchanger *exchanger_create(struct engine *engine)
 {
     struct exchanger *exchanger = allocate_zeroed(1, sizeof(*exchanger));
 
     exchanger->engine = engine;
-    engine_accept(engine, accept_message, exchanger);
+    engine_accept(engine, accept_message, read_messages, exchanger);
     return exchanger;
 }
 
