@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "link/mpi_check.h"
 #include "util/extremes.h"
@@ -10,7 +11,7 @@
 enum {
     /* The best pair counts, so one slow host misleads nobody. More would only load the network. */
     MOST_PAIRS = 3,
-    TRIPS = 8,
+    TRIPS = 16,
 
     /* Shapers and buffers let less than the first through at any speed. */
     FIRST_SIZE = 256 << 10,
@@ -91,6 +92,20 @@ static bool is_wanted(MPI_Comm comm, const int hosts[], int size, struct link_mo
     return is_open;
 }
 
+/* Ranks that spun here would take the cores of those that measure, where cores are shared. */
+static void take_greatest(MPI_Comm comm, double values[], int count)
+{
+    static const struct timespec nap = { .tv_nsec = 1000000 };
+    MPI_Request request;
+    int is_done = false;
+
+    CHECK_MPI(MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm, &request));
+    while (!is_done) {
+        nanosleep(&nap, NULL);
+        CHECK_MPI(MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+    }
+}
+
 struct link_model calibrate_network(MPI_Comm comm, const int hosts[], struct link_model fixed)
 {
     struct link_model own = { .latency = INFINITY };
@@ -115,6 +130,6 @@ struct link_model calibrate_network(MPI_Comm comm, const int hosts[], struct lin
 
     double best[] = { -own.latency, own.bandwidth };
 
-    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, best, 2, MPI_DOUBLE, MPI_MAX, comm));
+    take_greatest(comm, best, 2);
     return (struct link_model){ -best[0], best[1] };
 }

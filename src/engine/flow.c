@@ -132,14 +132,30 @@ static enum flow_state give_up(struct flow *flow)
     return FLOW_DONE;
 }
 
+/* A relay's own receive waits for what it lends, so a child that is silent or lags gets a copy.
+ * Without room for one, a silent child gets nothing. */
+static struct buffer *buffer_for(const struct flow *flow, struct range segment)
+{
+    struct source *source = &flow->transfer->source;
+    struct window *window = flow->transfer->scheduler->outbound->window;
+
+    if (!source_holds_receive(source) ||
+        (!flow->peer_is_silent && !window_peer_lags(window, flow->item.peer)))
+        return buffer_ref(source->buffer);
+
+    struct buffer *copy = source_copy_segment(source, segment);
+
+    return copy != NULL || flow->peer_is_silent ? copy : buffer_ref(source->buffer);
+}
+
 static enum flow_state send_segment(struct flow *flow)
 {
     struct transfer *transfer = flow->transfer;
     struct scheduler *scheduler = transfer->scheduler;
     struct source *source = &transfer->source;
-    uint64_t length = outbound_next_segment(scheduler->outbound, &flow->stream).length;
+    struct range segment = outbound_next_segment(scheduler->outbound, &flow->stream);
 
-    if (source_must_pack(source, length)) {
+    if (source_must_pack(source, segment.length)) {
         if (!source_may_pack(source)) {
             heap_push(&scheduler->awaiting_memory, flow);
             return FLOW_AWAITS_MEMORY;
@@ -148,10 +164,16 @@ static enum flow_state send_segment(struct flow *flow)
         log_set_subject(flow->item.peer, flow->tag);
         source_pack(source);
     }
+
+    struct buffer *buffer = buffer_for(flow, segment);
+
+    if (buffer == NULL)
+        return FLOW_AWAITS_CTS;
     transfer->segments++;
     transfer_ref(transfer);
-    outbound_post_segment(scheduler->outbound, &flow->stream, source->buffer,
+    outbound_post_segment(scheduler->outbound, &flow->stream, buffer,
                           (struct completion){ segment_sent, transfer });
+    buffer_unref(buffer);
     return enqueue(flow);
 }
 

@@ -53,6 +53,7 @@ struct flow {
     struct stream stream;
     uint64_t tag;        /* for messages to the user */
     uint32_t seat, edge; /* the peer's */
+    bool peer_is_silent; /* it has given credit, but not yet the CTS that shows it to be running */
     struct receipt header;
     struct flow *prev, *next;
 };

@@ -155,6 +155,17 @@ static void take_cts(void *flow, enum record_kind kind, const struct answer *ans
     flow_handle(flow, kind == RECORD_CTS ? FLOW_CLEARED : FLOW_DECLINED);
 }
 
+/* The flow has not waited for this, and may be done. */
+static void take_sign_of_life(void *argument, enum record_kind kind, const struct answer *answer)
+{
+    struct flow *flow = argument;
+
+    (void)kind, (void)answer;
+    flow->peer_is_silent = false;
+    flow_handle(flow, FLOW_CLEARED);
+    transfer_unref(flow->transfer);
+}
+
 /* An origin's stripes start together. Otherwise the first would fill the window, out of turn. */
 static void take_seat_answer(void *argument, enum record_kind kind, const struct answer *answer)
 {
@@ -270,10 +281,16 @@ static void open_child(struct send *send, struct record header, const struct sto
         send->unanswered++;
         answers_await(&send->sender->answers, key_of(flow, ANSWER_OF_SUBTREE), take_report, send);
     }
-    if (wants_cts)
+    if (wants_cts && (!child->has_credit || send->is_declined)) {
         await_cts(send, flow);
-    else
-        flow_handle(flow, FLOW_CLEARED);
+        return;
+    }
+    if (wants_cts) {
+        flow->peer_is_silent = true;
+        transfer_ref(&send->transfer);
+        answers_await(&send->sender->answers, key_of(flow, EDGE_TREE), take_sign_of_life, flow);
+    }
+    flow_handle(flow, FLOW_CLEARED);
 }
 
 static void open_circle(struct send *send, const struct seat circle[], uint32_t seat)

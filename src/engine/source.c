@@ -76,6 +76,41 @@ bool source_move_to_copy(struct source *source, uint64_t offset)
     return true;
 }
 
+struct segment_copy {
+    struct buffer buffer;
+    struct staging *staging;
+};
+
+static void segment_copy_released(void *argument)
+{
+    struct segment_copy *copy = argument;
+
+    copy->staging->copied -= copy->buffer.length - copy->buffer.start;
+    free(copy);
+}
+
+bool source_holds_receive(const struct source *source)
+{
+    return source->buffer != &source->own && source->buffer->form != BUFFER_POOLED;
+}
+
+struct buffer *source_copy_segment(struct source *source, struct range segment)
+{
+    struct staging *staging = source->staging;
+
+    if (segment.length > staging->limit - staging->copied)
+        return NULL;
+
+    struct segment_copy *copy = allocate(sizeof(*copy));
+
+    copy->staging = staging;
+    staging->copied += segment.length;
+    buffer_allocate(&copy->buffer, staging->pool, segment.offset, segment.offset + segment.length,
+                    (struct completion){ segment_copy_released, copy });
+    buffer_copy(&copy->buffer, source->buffer);
+    return &copy->buffer;
+}
+
 bool source_must_pack(const struct source *source, uint64_t length)
 {
     return source->buffer == &source->own && buffer_must_pack(source->buffer, length);

@@ -42,6 +42,12 @@ bool source_has_segment(const struct source *source, uint64_t segment);
 /* Read from `offset` on from a copy, and give the relayed buffer back. Fails without room. */
 bool source_move_to_copy(struct source *source, uint64_t offset);
 
+/* Whether a segment in the link would keep a receive from completing. */
+bool source_holds_receive(const struct source *source);
+
+/* A buffer with one reference. Returns NULL without room. */
+struct buffer *source_copy_segment(struct source *source, struct range segment);
+
 /* Whether a segment of this length needs a packed copy first, and whether one would fit. */
 bool source_must_pack(const struct source *source, uint64_t length);
 bool source_may_pack(const struct source *source);

@@ -7,9 +7,9 @@
 #include "util/memory.h"
 
 enum {
-    /* A rail's window lasts this many answers. A peer may hold this many windows, since the rail
-     * goes on at its rate while the peer is busy. */
-    ANSWERS_IN_WINDOW = 2,
+    POLLS_IN_RAIL = 2,
+
+    /* The rail goes on at its rate while a peer is busy. */
     WINDOWS_FOR_PEER = 4,
 
     /* MPI's cost of polling grows with its requests, and packed copies last as long as they do. */
@@ -97,12 +97,21 @@ static struct plan_terms terms_of(const struct rail *rail)
                                 .is_memory = !rail->wants_acks };
 }
 
+/* What may wait for the rail when another segment is handed over. It lasts until the next poll. */
+static double rail_size(const struct rail *rail)
+{
+    struct plan_terms terms = terms_of(rail);
+
+    return greatest(plan_ample_size(terms.link),
+                    POLLS_IN_RAIL * terms.attention * terms.link.bandwidth);
+}
+
+/* What the link then has. A direct segment outlasts a few answers, so this does too. */
 static double window_size(const struct rail *rail)
 {
     struct plan_terms terms = terms_of(rail);
-    double answer = 2 * terms.link.latency + terms.attention;
 
-    return plan_direct_size(&terms) + ANSWERS_IN_WINDOW * answer * terms.link.bandwidth;
+    return rail_size(rail) + plan_direct_size(&terms);
 }
 
 uint32_t window_segment_size(const struct window *window, int peer, uint64_t length)
@@ -128,7 +137,7 @@ bool window_rail_is_open(struct window *window, enum link_class link_class)
     if (!rail->wants_acks)
         return true;
     drain(rail, now(window));
-    if (rail->backlog < window_size(rail))
+    if (rail->backlog < rail_size(rail))
         return true;
     rail->was_closed = true;
     return false;
@@ -166,6 +175,13 @@ bool window_peer_is_open(struct window *window, int peer)
     return false;
 }
 
+bool window_peer_lags(struct window *window, int peer)
+{
+    const struct rail *rail = rail_of(window, peer);
+
+    return rail->wants_acks && (double)awaited_of(&window->peers[peer]) >= window_size(rail);
+}
+
 static void restart_sample(struct rail *rail, double time)
 {
     rail->sample = (struct rate_sample){ rail->sample.number + 1, time, 0 };
@@ -180,7 +196,7 @@ void window_describe(struct window *window, int peer, struct fragment *fragment)
     if (!rail->wants_acks)
         return;
 
-    double half = window_size(rail) / 2;
+    double half = rail_size(rail) / 2;
 
     fragment->ack_interval =
         (uint32_t)least(greatest(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);

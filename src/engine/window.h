@@ -55,6 +55,10 @@ uint32_t window_segment_size(const struct window *window, int peer, uint64_t len
 bool window_rail_is_open(struct window *window, enum link_class link_class);
 bool window_peer_is_open(struct window *window, int peer);
 
+/* Whether a segment for this peer would wait long in the link, behind those that it has yet to
+ * take. */
+bool window_peer_lags(struct window *window, int peer);
+
 /* Fill in what a fragment header says of ACKs and attention. */
 void window_describe(struct window *window, int peer, struct fragment *fragment);
 

@@ -26,8 +26,9 @@ static const double answers_in_segment = 4;
 /* In memory nothing overtakes a copy anyway. Halves of MPI's int counts leave room to divide. */
 static const double largest_direct = 1 << 29;
 
-/* In a tree, a larger size wins if it is nearly as fast, because it takes fewer messages. */
-static const double nearly_as_fast = 1.03;
+/* In a tree, a larger size wins if it is nearly as fast, because it takes fewer messages. But once
+ * a segment lasts this many seconds, messages are too rare to matter. */
+static const double nearly_as_fast = 1.03, rare_enough = 1e-3;
 
 /* A relay polls for the header, for the data, and for its child's answer. It copies one segment. */
 static const double polls_in_relay = 3, copy_rate = 8e9;
@@ -42,17 +43,23 @@ static const double origin_weight = 0.125;
  * by this share of the time that it saves the last. */
 static const double tolerated_delay = 0.05;
 
-/* A circulant graph needs every member's link to itself, so other traffic hurts it most. */
-static const double circulant_handicap = 1.05;
+/* A circulant graph needs every member's link to itself. Priorities show a task graph, whose other
+ * messages slow it further. */
+static const double circulant_handicap = 1.05, circulant_in_traffic = 1.2;
+
+double plan_ample_size(struct link_model link)
+{
+    return greatest(least(ample_segment, link.bandwidth * longest_segment), least_segment);
+}
 
 double plan_direct_size(const struct plan_terms *terms)
 {
-    double rate = terms->link.bandwidth, answer = 2 * terms->link.latency + terms->attention;
-    double size = greatest(least(ample_segment, rate * longest_segment), least_segment);
+    double answer = 2 * terms->link.latency + terms->attention;
+    double size = terms->link.bandwidth * answers_in_segment * answer;
 
     if (terms->is_memory)
         return largest_direct;
-    return least(greatest(size, rate * answers_in_segment * answer), largest_direct);
+    return least(greatest(size, plan_ample_size(terms->link)), largest_direct);
 }
 
 uint32_t plan_direct_segment(const struct plan_terms *terms)
@@ -137,7 +144,7 @@ double plan_seconds(struct plan plan, const struct plan_terms *terms)
 static double first_seconds(struct plan plan, const struct plan_terms *terms)
 {
     if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.segment_size)
-        return plan_seconds(plan, terms);
+        return circulant_in_traffic * plan_seconds(plan, terms);
     return (leading_rounds(plan, terms) + 1) * segment_seconds(plan, terms) +
            2 * terms->link.latency + plan_relay_seconds(plan, terms);
 }
@@ -188,9 +195,13 @@ static uint32_t choose_segment_size(ramify_tree tree, const struct plan_terms *t
         times[count] = sizing_seconds((struct plan){ tree, segment_sizes[count] << 10 }, terms);
         best = times[count] < times[best] ? count : best;
     } while (++count < SEGMENT_SIZES && (segment_sizes[count] << 10) <= largest);
-    while (--count > best && times[count] > times[best] * nearly_as_fast)
-        ;
-    return segment_sizes[count] << 10;
+
+    int chosen = best;
+
+    while (chosen + 1 < count && times[chosen + 1] <= times[best] * nearly_as_fast &&
+           (segment_sizes[chosen] << 10) < rare_enough * terms->link.bandwidth)
+        chosen++;
+    return segment_sizes[chosen] << 10;
 }
 
 static struct plan with_tree(struct plan wish, ramify_tree tree, const struct plan_terms *terms)

@@ -32,8 +32,10 @@ struct plan_terms {
     bool is_graded;   /* the first recipient is more urgent than the last */
 };
 
-/* The least size of the segments of a direct send. Smaller ones would let urgent data pass sooner,
- * but their fixed cost would show. */
+/* Bytes that hide the fixed cost of a message. Fewer would let urgent data pass sooner. */
+double plan_ample_size(struct link_model link);
+
+/* The least size of the segments of a direct send. */
 double plan_direct_size(const struct plan_terms *terms);
 
 /* The size that divides the message evenly into such segments. */
