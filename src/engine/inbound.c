@@ -1,5 +1,6 @@
 #include "engine/inbound.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include <utlist.h>
@@ -30,6 +31,7 @@ struct run {
     uint32_t posted, landed;
     struct log_subject subject;
     struct run *prev, *next;
+    struct run *prev_counted, *next_counted;
 };
 
 /* One segment. They may land in any order. */
@@ -52,6 +54,16 @@ void inbound_destroy(struct inbound *inbound)
     free(inbound->peers);
 }
 
+static int top_priority(const struct inbound *inbound)
+{
+    const struct run *run;
+    int top = INT_MIN;
+
+    DL_FOREACH2 (inbound->counted, run, next_counted)
+        top = run->destination.priority > top ? run->destination.priority : top;
+    return top;
+}
+
 static void count_for_ack(struct inbound *inbound, int peer, uint64_t length, bool is_due)
 {
     struct inbound_peer *state = &inbound->peers[peer];
@@ -63,7 +75,8 @@ static void count_for_ack(struct inbound *inbound, int peer, uint64_t length, bo
     state->acknowledged = state->landed;
 
     struct ack ack = { .landed = state->landed,
-                       .attention = (float)window_own_attention(inbound->window) };
+                       .attention = (float)window_own_attention(inbound->window),
+                       .top_priority = top_priority(inbound) };
 
     control_post(inbound->control, peer, &(struct record){ .kind = RECORD_ACK, .ack = ack }, NULL);
 }
@@ -127,6 +140,8 @@ static void segment_landed(void *argument)
     buffer_end_write(run->destination.buffer, &arrival->access);
     free(arrival);
     run->inbound->posted--;
+    if (is_last && run->fragment.ack_interval > 0)
+        DL_DELETE2(run->inbound->counted, run, prev_counted, next_counted);
     note_landed(run->inbound, run->peer, &run->fragment, range.length, is_last);
     post_ahead(run);
     run->destination.landed(run->destination.argument, range);
@@ -167,5 +182,7 @@ void inbound_take_fragment(struct inbound *inbound, int peer, const struct recor
     *run = (struct run){ inbound, peer, *fragment, destination, .subject = log_subject };
     post_former_run(state, fragment->tag);
     DL_APPEND(state->unposted, run);
+    if (fragment->ack_interval > 0)
+        DL_APPEND2(inbound->counted, run, prev_counted, next_counted);
     post_ahead(run);
 }

@@ -10,13 +10,15 @@ struct destination {
     struct buffer *buffer;
     void (*landed)(void *argument, struct range segment);
     void *argument;
+    int priority;
 };
 
 struct inbound {
     struct control *control;
     struct window *window;
     struct inbound_peer *peers;
-    unsigned posted; /* receives that the link has */
+    struct run *counted; /* those that are arriving over links with ACKs */
+    unsigned posted;     /* receives that the link has */
 };
 
 void inbound_init(struct inbound *inbound, struct window *window);

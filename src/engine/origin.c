@@ -26,7 +26,7 @@ static bool would_queue(struct origin *origin, const struct stop *stop)
     return window_wants_acks(window, stop->rank) &&
            (queue_has_precedent(origin->queue, stop->rank, stop->priority) ||
             !window_rail_is_open(window, window_class_of(window, stop->rank)) ||
-            !window_peer_is_open(window, stop->rank));
+            !window_peer_is_open(window, stop->rank, stop->priority));
 }
 
 /* Headers bypass the queue and cannot be declined, so they take no payload that should wait. */

@@ -51,7 +51,7 @@ struct queue_item *queue_pop(struct queue *queue)
                window_rail_is_open(queue->window, (enum link_class)i)) {
             struct queue_item *item = heap_pop(&queue->ready[i]);
 
-            if (window_peer_is_open(queue->window, item->peer)) {
+            if (window_peer_is_open(queue->window, item->peer, item->priority)) {
                 queue->served_priorities[i] = item->priority;
                 return item;
             }
@@ -64,7 +64,9 @@ struct queue_item *queue_pop(struct queue *queue)
 /* One at a time: the next follows when this one has been served. */
 void queue_wake(struct queue *queue, int peer)
 {
-    if (queue->parked[peer].count > 0 && window_peer_is_open(queue->window, peer))
+    const struct queue_item *first = heap_peek(&queue->parked[peer]);
+
+    if (first != NULL && window_peer_is_open(queue->window, peer, first->priority))
         queue_push(queue, heap_pop(&queue->parked[peer]));
 }
 

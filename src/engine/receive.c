@@ -492,8 +492,9 @@ bool receive_take_fragment(struct receiver *receiver, int peer, const struct rec
         HASH_DEL(receiver->expected, receive);
     if (receive->landing == NULL)
         choose_landing(receive);
-    inbound_take_fragment(receiver->inbound, peer, record,
-                          (struct destination){ receive->landing, segment_landed, receive });
+    inbound_take_fragment(
+        receiver->inbound, peer, record,
+        (struct destination){ receive->landing, segment_landed, receive, receive->priority });
     return true;
 }
 

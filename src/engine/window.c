@@ -37,6 +37,7 @@ struct window_peer {
     uint64_t first, last;          /* the rail's positions around what is not delivered */
     uint64_t sample, sample_start; /* `sent` when the rail's sample of that number began */
     uint32_t ack_interval;         /* as the peer was last told */
+    int top_priority;              /* as its latest ACK said */
     uint32_t segments;             /* that the link has */
 };
 
@@ -156,20 +157,23 @@ static uint64_t awaited_of(const struct window_peer *peer)
     return undelivered(peer) >= interval ? undelivered(peer) : 0;
 }
 
-static bool has_room(const struct rail *rail, const struct window_peer *peer)
+/* Senders share a peer's link by what they have in flight, so the less urgent keep little there. */
+static bool has_room(const struct rail *rail, const struct window_peer *peer, int priority)
 {
     if (peer->segments >= MOST_SEGMENTS)
         return false;
     if (!rail->wants_acks)
         return peer->segments < FEWEST_SEGMENTS || undelivered(peer) < MOST_WITHOUT_ACKS;
+    if (peer->delivered > 0 && priority < peer->top_priority)
+        return (double)awaited_of(peer) < rail_size(rail);
     return (double)awaited_of(peer) < WINDOWS_FOR_PEER * window_size(rail);
 }
 
-bool window_peer_is_open(struct window *window, int peer)
+bool window_peer_is_open(struct window *window, int peer, int priority)
 {
     struct rail *rail = rail_of(window, peer);
 
-    if (has_room(rail, &window->peers[peer]))
+    if (has_room(rail, &window->peers[peer], priority))
         return true;
     rail->was_closed = true;
     return false;
@@ -307,6 +311,7 @@ bool window_take_ack(struct window *window, int peer, const struct ack *ack)
         ack->landed > state->sent)
         return false;
     estimator_note_peer(&rail_of(window, peer)->estimator, ack->attention);
+    state->top_priority = ack->top_priority;
     note_delivered(window, peer, ack->landed - state->delivered);
     return true;
 }

@@ -53,7 +53,7 @@ uint32_t window_segment_size(const struct window *window, int peer, uint64_t len
 
 /* A segment needs room in both. A rail also opens as time passes. */
 bool window_rail_is_open(struct window *window, enum link_class link_class);
-bool window_peer_is_open(struct window *window, int peer);
+bool window_peer_is_open(struct window *window, int peer, int priority);
 
 /* Whether a segment for this peer would wait long in the link, behind those that it has yet to
  * take. */

@@ -117,7 +117,7 @@ struct late_cts {
 struct ack {
     uint64_t landed; /* all that has counted so far */
     float attention;
-    uint32_t unused;
+    int32_t top_priority; /* of what is arriving there, from any peer */
 };
 
 struct record {

@@ -152,6 +152,32 @@ static void urgent_messages_overtake_bulk_of_any_grain(void **state)
     overtake(*state, 2000, 1000);
 }
 
+/* Without that, it would get a quarter of the link, behind the others' windows. */
+static void other_senders_make_way_for_an_urgent_message(void **state)
+{
+    const struct link_model *links = *state;
+    struct cluster *cluster = start(5, *links);
+    struct engine_recipient recipient = { .rank = 1 };
+    struct engine_message bulk = { .length = 32 * MIB,
+                                   .recipients = &recipient,
+                                   .recipient_count = 1 };
+    double link_time = 16 * MIB / links->bandwidth;
+
+    for (int rank = 2; rank < cluster->size; rank++) {
+        cluster_send(cluster, rank, bulk, rank);
+        cluster_receive(cluster, 1, rank, 0, 0, bulk.length, rank);
+    }
+
+    double begin = network_time(cluster->network);
+    const struct transfer *urgent = send_one(cluster, 16 * MIB, 1, 1);
+
+    cluster_settle(cluster);
+    assert_within(urgent->completed_at - begin, link_time, 1, 2.5);
+    assert_within(network_time(cluster->network) - begin, 7 * link_time, 1, 1.1);
+    print_message("# %g\n", (urgent->completed_at - begin) / link_time);
+    cluster_destroy(cluster);
+}
+
 static void a_fixed_model_holds(void **state)
 {
     struct cluster *cluster = cluster_create(2, 0,
@@ -196,6 +222,7 @@ int main(void)
         ON_ALL(auto_is_near_the_best_fixed_plan),
         ON_ALL(reaching_all_costs_little_more_than_reaching_one),
         ON_ALL(urgent_messages_overtake_bulk_of_any_grain),
+        ON_ALL(other_senders_make_way_for_an_urgent_message),
         cmocka_unit_test(a_fixed_model_holds),
         cmocka_unit_test(queued_small_messages_share_packets),
     };

@@ -64,7 +64,8 @@ static const struct record cts = { RECORD_CTS, .answer = { 4, 3, .edge = LAST_ED
 static const struct record decline = { RECORD_DECLINE, .answer = { 5, 2, .edge = EDGE_TREE } };
 static const struct record subtree = { RECORD_SUBTREE, .answer = { 6, 1, .late_count = 1000 } };
 static const struct record late_cts = { RECORD_LATE_CTS, .late_cts = { 9, { 8, 3, -7 }, 2, 1 } };
-static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, .attention = 0.5F } };
+static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, .attention = 0.5F,
+                                                        .top_priority = -3 } };
 
 static const struct sample {
     const struct record *record;
