@@ -20,12 +20,33 @@ void scheduler_destroy(struct scheduler *scheduler)
     heap_destroy(&scheduler->awaiting_memory);
 }
 
+static void end_idleness(struct transfer *transfer)
+{
+    if (transfer->prev == NULL)
+        return;
+    DL_DELETE(transfer->scheduler->idle, transfer);
+    transfer->prev = NULL;
+}
+
+static bool find_room_to_pack(struct transfer *transfer)
+{
+    while (!source_may_pack(&transfer->source)) {
+        struct transfer *idle = transfer->scheduler->idle;
+
+        if (idle == NULL)
+            return false;
+        end_idleness(idle);
+        source_discard_packed(&idle->source);
+    }
+    return true;
+}
+
 /* One at a time: the next follows when this one has had its turn. */
 static void offer_memory(struct scheduler *scheduler)
 {
     const struct flow *first = heap_peek(&scheduler->awaiting_memory);
 
-    if (first != NULL && source_may_pack(&first->transfer->source))
+    if (first != NULL && find_room_to_pack(first->transfer))
         flow_handle(heap_pop(&scheduler->awaiting_memory), FLOW_MEMORY_FREED);
 }
 
@@ -87,15 +108,15 @@ void transfer_give_back(struct transfer *transfer)
 /* A packed copy stays for a CTS that is sure to come, unless others need the room. */
 static void release_memory(struct transfer *transfer)
 {
-    struct scheduler *scheduler = transfer->scheduler;
-
     if (transfer->holds_user_buffer)
         try_giving_back(transfer);
+    end_idleness(transfer);
     if (!transfer->source.is_packed || transfer->segments > 0 || transfer->counts[FLOW_QUEUED] > 0)
         return;
-    if (transfer->counts[FLOW_AWAITS_CTS] > 0 && scheduler->awaiting_memory.count == 0)
-        return;
-    source_discard_packed(&transfer->source);
+    if (transfer->counts[FLOW_AWAITS_CTS] > 0)
+        DL_APPEND(transfer->scheduler->idle, transfer);
+    else
+        source_discard_packed(&transfer->source);
 }
 
 static void segment_sent(void *argument)
@@ -156,7 +177,7 @@ static enum flow_state send_segment(struct flow *flow)
     struct range segment = outbound_next_segment(scheduler->outbound, &flow->stream);
 
     if (source_must_pack(source, segment.length)) {
-        if (!source_may_pack(source)) {
+        if (!find_room_to_pack(transfer)) {
             heap_push(&scheduler->awaiting_memory, flow);
             return FLOW_AWAITS_MEMORY;
         }

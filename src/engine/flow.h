@@ -28,6 +28,7 @@ struct scheduler {
     struct outbound *outbound;
     struct staging staging;
     struct heap awaiting_memory;
+    struct transfer *idle; /* those that keep a packed copy only for a CTS, oldest first */
     uint64_t next_age_rank;
 };
 
@@ -44,6 +45,7 @@ struct transfer {
     bool holds_user_buffer;       /* of a receive that is otherwise complete */
     uint64_t references;
     struct completion ended;
+    struct transfer *prev, *next; /* while it is idle; `prev` is NULL otherwise */
 };
 
 struct flow {

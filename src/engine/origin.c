@@ -80,6 +80,9 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
         terms.links[i] = window->rails[i].estimator.model;
         terms.attention[i] = estimator_attention(&window->rails[i].estimator);
     }
+
+    /* A payload may be packed again for a late CTS, and two packed copies need not be alike. */
+    terms.needs_one_source = message->datatype != NULL && message->datatype->pack != NULL;
     if (message->synchronous || !origin->peers_relay)
         terms.wish.tree = RAMIFY_TREE_FLAT;
     origin->rotation = origin->sender->own_multicasts > 0 ? origin->rotation + 1 : 0;

@@ -212,7 +212,8 @@ static struct plan with_tree(struct plan wish, ramify_tree tree, const struct pl
 
 struct plan plan_choose(struct plan wish, const struct plan_terms *terms)
 {
-    int richest = terms->feed > 0 ? RAMIFY_TREE_BINOMIAL : RAMIFY_TREE_CIRCULANT;
+    int richest =
+        terms->feed > 0 || terms->needs_one_source ? RAMIFY_TREE_BINOMIAL : RAMIFY_TREE_CIRCULANT;
 
     if (wish.tree != RAMIFY_TREE_AUTO)
         return with_tree(wish, (int)wish.tree < richest ? wish.tree : (ramify_tree)richest, terms);

@@ -27,9 +27,10 @@ struct plan_terms {
     /* For a plain tree under a relay: the bandwidth at which that gets the message. Otherwise 0. */
     double feed;
 
-    double attention; /* seconds that a message waits for a rank's next poll */
-    bool is_memory;   /* as link_is_memory() */
-    bool is_graded;   /* the first recipient is more urgent than the last */
+    double attention;      /* seconds that a message waits for a rank's next poll */
+    bool is_memory;        /* as link_is_memory() */
+    bool needs_one_source; /* a recipient must get all segments from one peer */
+    bool is_graded;        /* the first recipient is more urgent than the last */
 };
 
 /* Bytes that hide the fixed cost of a message. Fewer would let urgent data pass sooner. */

@@ -89,6 +89,7 @@ static struct plan_terms terms_for(const struct route_terms *terms, enum link_cl
                                 .recipients = recipients,
                                 .link = terms->links[link_class],
                                 .attention = terms->attention[link_class],
+                                .needs_one_source = terms->needs_one_source,
                                 .is_memory = link_is_memory(link_class, terms->links[link_class]) };
 }
 

@@ -24,7 +24,8 @@ struct route_terms {
     double attention[LINK_CLASSES]; /* as in plan.h */
     uint64_t length;
     struct plan wish;
-    uint32_t rotation; /* different values give the relaying to different recipients */
+    bool needs_one_source; /* as in plan.h */
+    uint32_t rotation;     /* different values give the relaying to different recipients */
 
     /* Unless NULL, it is told of each schedule in the route, the outermost first, and its root. */
     void (*observe)(void *argument, int root, struct plan plan, const struct plan_terms *terms);

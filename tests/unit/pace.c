@@ -174,7 +174,6 @@ static void other_senders_make_way_for_an_urgent_message(void **state)
     cluster_settle(cluster);
     assert_within(urgent->completed_at - begin, link_time, 1, 2.5);
     assert_within(network_time(cluster->network) - begin, 7 * link_time, 1, 1.1);
-    print_message("# %g\n", (urgent->completed_at - begin) / link_time);
     cluster_destroy(cluster);
 }
 
