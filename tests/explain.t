@@ -26,7 +26,7 @@ check 'its picture has every rank, and enters each other host once' '
 	(($(grep -c "^edge.*#1f5fa8" layout) == 3))'
 check 'links that no variable fixes are said to be assumed' '
 	RAMIFY_NETWORK_LATENCY=2us explain --size 64k --recipients 1 &&
-	says "latency 2us, bandwidth 1Gbit/s \(assumed\)" && ! says "Within a host"'
+	says "latency 2us, bandwidth 25Gbit/s \(assumed\)" && ! says "Within a host"'
 check 'hosts of different sizes' '
 	RAMIFY_TREE=chain explain --size 1.5MiB --recipients 6 --hosts "1, 4,2" && says "on 3 hosts" &&
 	says "Between hosts +chain, to 2 ranks" && says "Within a host +chain, to 3 ranks" &&

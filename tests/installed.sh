@@ -21,9 +21,11 @@ build_with() {
 	flags=$(pkg-config --cflags --libs "$1") && run sh -c "\"\$@\" $flags" - "${@:2}"
 }
 
-# graph_is_relayed PROGRAM...: examples/task_graph, in any language.
+# graph_is_relayed PROGRAM...: examples/task_graph, in any language. On one host, a tree must be
+# asked for.
 graph_is_relayed() {
-	RAMIFY_STATS=1 job 4 "$@" && (($(grep -c 'the sum is right' output) == 4)) && was_relayed
+	RAMIFY_STATS=1 RAMIFY_TREE=binomial job 4 "$@" &&
+		(($(grep -c 'the sum is right' output) == 4)) && was_relayed
 }
 
 graph_runs_on_stock() {

@@ -24,8 +24,8 @@ tests/link.log: $(call selected_but,link)
 unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
 	tests/unit/coalesce tests/unit/estimator tests/unit/group tests/unit/hang tests/unit/heap \
 	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \
-	tests/unit/pace tests/unit/plan tests/unit/quantity tests/unit/summary tests/unit/traffic \
-	tests/unit/tree tests/unit/wire
+	tests/unit/pace tests/unit/packing tests/unit/plan tests/unit/quantity tests/unit/summary \
+	tests/unit/traffic tests/unit/tree tests/unit/wire
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
@@ -36,9 +36,10 @@ tests_libunit_la_LIBADD = src/libcore.la
 LDADD = tests/libunit.la $(CMOCKA_LIBS)
 
 scripts = tests/api.t tests/clocks.t tests/examples.t
-check_PROGRAMS += tests/api/busy_finalize tests/api/clocks tests/api/group_oracle tests/api/groups \
-	tests/api/lifetime tests/api/transfers
+check_PROGRAMS += tests/api/busy_finalize tests/api/calibration tests/api/clocks \
+	tests/api/group_oracle tests/api/groups tests/api/lifetime tests/api/transfers
 tests_api_busy_finalize_LDADD = src/libramify.la
+tests_api_calibration_LDADD = src/libcore.la
 tests_api_clocks_LDADD = src/libramify.la
 tests_api_group_oracle_LDADD = src/libramify.la
 tests_api_groups_LDADD = src/libramify.la

@@ -14,7 +14,7 @@ amounts() {
 # counts_as_stock RANKS PROGRAM...
 counts_as_stock() {
 	job "$@" && amounts >stock && grep -q ':[0-9]*\]' stock &&
-		ramify_job "$@" && was_relayed && amounts | test_cmp stock -
+		RAMIFY_TREE=binomial ramify_job "$@" && was_relayed && amounts | test_cmp stock -
 }
 
 check 'STARPU_COMM_STATS prints what stock prints' '
@@ -37,7 +37,7 @@ check 'STARPU_MPI_COOP_SENDS=0 groups no sends, not even ready ones' '
 check 'the variables that have no effect do no harm' '
 	STARPU_MPI_DRIVER_CALL_FREQUENCY=1 STARPU_MPI_DRIVER_TASK_FREQUENCY=1 STARPU_MPI_GPUDIRECT=1 \
 	STARPU_MPI_NREADY_PROCESS=1 STARPU_MPI_NDETACHED_SEND=1 STARPU_MPI_EARLYDATA_ALLOCATE=1 \
-	STARPU_MPI_RECV_WAIT_FINALIZE=1 ramify_job 4 "$graph" && was_relayed'
+	STARPU_MPI_RECV_WAIT_FINALIZE=1 RAMIFY_TREE=binomial ramify_job 4 "$graph" && was_relayed'
 check "the manual accounts for every variable in StarPU-MPI's source" '
 	grep -rhE "get_?env" "$STARPU_SOURCE/mpi/src" | grep -o "\"STARPU_MPI_[A-Z0-9_]*\"" |
 		tr -d \" | sort -u >read && (($(wc -l <read) > 15)) &&

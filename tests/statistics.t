@@ -29,7 +29,8 @@ check 'advice on communicators with outside ranks' '
 	ramify_job 4 "$cases/two_groups" && says "advice: .* communicators with outside ranks"'
 
 check "in a random graph, the links add up, and their logical bytes are StarPU's" '
-	RAMIFY_LINK_STATS=1 STARPU_COMM_STATS=1 ramify_job 6 "$cases/random_graph" 1 && was_relayed &&
+	RAMIFY_TREE=binomial RAMIFY_LINK_STATS=1 STARPU_COMM_STATS=1 \
+		ramify_job 6 "$cases/random_graph" 1 && was_relayed &&
 	(($(total bytes "ramify link") == $(total sent_bytes))) &&
 	sed -En "s/^\[starpu_comm_stats\]\[([0-9]+):([0-9]+)\]\s+([0-9]+).*/\1 \2 \3/p" output |
 		sort >starpu && test -s starpu &&

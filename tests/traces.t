@@ -47,7 +47,8 @@ check "the progress thread's states" '
 	has_states 0 SendSubmitted SendCompleted Processing Polling Sleeping &&
 	has_states 1 ReceiveSubmitted ReceiveCompleted Processing Polling Sleeping'
 check 'a random graph' '
-	trace ramify_job 6 "$cases/random_graph" 1 && was_relayed && arrows_are_complete "$(total sends)"'
+	RAMIFY_TREE=binomial trace ramify_job 6 "$cases/random_graph" 1 && was_relayed &&
+	arrows_are_complete "$(total sends)"'
 check 'ranks are those of the initial communicator' '
 	trace ramify_job 5 "$cases/twin_communicators" && arrows_are_complete "$(total sends)"'
 check 'a fetched handle has an arrow to each rank' '
@@ -63,7 +64,7 @@ check 'one rank, and no MPI_THREAD_MULTIPLE' '
 
 if grep -q '^#define STARPU_MPI_VERBOSE ' "$STARPU_BUILD/src/common/config.h"; then
 	check 'STARPU_MPI_COMM logs both ends of each logical transfer' '
-		STARPU_MPI_COMM=1 ramify_job 4 "$graph" && was_relayed &&
+		STARPU_MPI_COMM=1 RAMIFY_TREE=binomial ramify_job 4 "$graph" && was_relayed &&
 		(($(grep -c "] :0:-->:[1-3]:.*:4194304:" output) == 24)) &&
 		(($(grep -c "] :[1-3]:<--:0:.*:4194304:" output) == 24))'
 fi
