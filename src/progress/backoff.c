@@ -9,6 +9,9 @@ enum {
     SPIN_TIME = SECOND,
     YIELD_TIME = 100 * MICROSECOND,
 
+    /* MPI moves a large message a buffer at a time, in polls that report nothing. */
+    YIELD_TIME_IN_TRANSIT = 5000 * MICROSECOND,
+
     /* A nap adds this share of the silence so far to the latency of whatever ends it. */
     NAP_DIVISOR = 8,
     LONGEST_NAP = 1000 * MICROSECOND,
@@ -68,10 +71,11 @@ enum backoff_step backoff_next(struct backoff *backoff, int64_t now, bool in_tra
 
     if (backoff->own_core && (silence < SPIN_TIME || in_transit))
         return BACKOFF_SPIN;
-    if (silence < YIELD_TIME) {
+    if (silence < (in_transit ? YIELD_TIME_IN_TRANSIT : YIELD_TIME)) {
         if (yield_is_cheap(&backoff->yields, now))
             return BACKOFF_YIELD;
-        silence = YIELD_TIME; /* the shortest nap stands in */
+        if (silence < YIELD_TIME)
+            silence = YIELD_TIME; /* the shortest nap stands in */
     }
 
     /* The first probe after a nap only makes MPI read the network; the second sees what came. */

@@ -27,6 +27,12 @@ static void on_a_shared_core_naps_grow_up_to_a_limit(void **state)
     assert_int_equal(nap_after(3600 * SECOND, false, true), 200 * MICROSECOND);
 }
 
+static void it_keeps_polling_while_a_large_message_moves(void **state)
+{
+    (void)state;
+    assert_int_equal(nap_after(2000 * MICROSECOND, false, true), 0);
+}
+
 static void on_its_own_core_it_naps_only_after_long(void **state)
 {
     (void)state;
@@ -117,6 +123,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_shared_core_naps_grow_up_to_a_limit),
+        cmocka_unit_test(it_keeps_polling_while_a_large_message_moves),
         cmocka_unit_test(on_its_own_core_it_naps_only_after_long),
         cmocka_unit_test(activity_ends_the_naps),
         cmocka_unit_test(beside_a_busy_thread_naps_replace_yields),
