@@ -12,7 +12,7 @@ typedef enum ramify_tree {
     RAMIFY_TREE_CHAIN = 2,    /**< Each recipient forwards to the next. */
     RAMIFY_TREE_BINARY = 3,   /**< Each recipient forwards to two others. */
     RAMIFY_TREE_BINOMIAL = 4, /**< The ranks that have the data double in each round. */
-    /** Every rank forwards a part: n chunks reach p ranks in n - 1 + ceil(log2 p) rounds. */
+    /** Every rank forwards a part: n segments reach p ranks in n - 1 + ceil(log2 p) rounds. */
     RAMIFY_TREE_CIRCULANT = 5,
 } ramify_tree;
 

@@ -60,17 +60,17 @@ static size_t print_stages(enum link_class link_class, const struct stage stages
 
 static void print_schedule(const struct forecast *forecast)
 {
-    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.segment_size;
+    uint64_t length = forecast->terms.length, segment = forecast->stages->plan.segment_size;
 
     puts("\nSchedule");
     print_stages(forecast->outermost_links, forecast->stages, 1);
     for (size_t i = 1; i < forecast->stage_count;)
         i += print_stages(LINK_HOST, &forecast->stages[i], forecast->stage_count - i);
-    if (length > chunk)
-        printf("  %-14s %" PRIu64 " of %s\n", "Chunks", (length + chunk - 1) / chunk,
-               rounded_bytes(chunk).text);
+    if (length > segment)
+        printf("  %-14s %" PRIu64 " of %s\n", "Segments", (length + segment - 1) / segment,
+               rounded_bytes(segment).text);
     else
-        printf("  %-14s one\n", "Chunks");
+        printf("  %-14s one\n", "Segments");
     printf("  %-14s %s\n", "Rank 0 sends", rounded_bytes(forecast->origin_bytes).text);
     printf("  %-14s %s\n", "Predicted time", rounded_seconds(forecast->seconds).text);
 }

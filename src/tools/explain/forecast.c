@@ -20,8 +20,8 @@ static double predict(const struct forecast *forecast)
 
     for (size_t i = 1; i < forecast->stage_count; i++) {
         const struct stage *stage = &forecast->stages[i];
-        uint64_t length = stage->terms.length, chunk = stage->plan.segment_size;
-        double feeding = length > chunk ? (double)(length - chunk) / stage->terms.feed : 0;
+        uint64_t length = stage->terms.length, segment = stage->plan.segment_size;
+        double feeding = length > segment ? (double)(length - segment) / stage->terms.feed : 0;
         double end = plan_seconds(stage->plan, &stage->terms);
 
         if (stage->root != 0)
@@ -50,8 +50,8 @@ static void add_children(struct forecast *forecast, int parent, const struct way
 static void add_circle(struct forecast *forecast, const struct circulant *graph,
                        const struct waypoint route[], uint32_t count)
 {
-    uint64_t length = forecast->terms.length, chunk = forecast->stages->plan.segment_size;
-    uint64_t chunks = (length + chunk - 1) / chunk;
+    uint64_t length = forecast->terms.length, segment = forecast->stages->plan.segment_size;
+    uint64_t segments = (length + segment - 1) / segment;
     int *ranks = allocate_zeroed(graph->seats, sizeof(*ranks));
 
     for (uint32_t i = 0; i < count; i++)
@@ -64,11 +64,12 @@ static void add_circle(struct forecast *forecast, const struct circulant *graph,
             if (next == 0)
                 continue;
 
-            struct stripe stripe = circulant_stripe(graph, next, round, chunks);
-            uint64_t lacking = stripe_carries(&stripe, chunks - 1) ? chunks * chunk - length : 0;
+            struct stripe stripe = circulant_stripe(graph, next, round, segments);
+            uint64_t lacking =
+                stripe_carries(&stripe, segments - 1) ? segments * segment - length : 0;
 
             if (stripe.count > 0)
-                add_edge(forecast, ranks[seat], ranks[next], stripe.count * chunk - lacking);
+                add_edge(forecast, ranks[seat], ranks[next], stripe.count * segment - lacking);
         }
     free(ranks);
 }

@@ -25,7 +25,7 @@ static void write_title(FILE *file, const struct forecast *forecast)
             "blue: between hosts; grey: within a host%s\"\n",
             rounded_bytes(forecast->terms.length).text, forecast->terms.ranks - 1, tree,
             rounded_seconds(forecast->seconds).text,
-            is_circle(forecast) ? "; a thin arrow carries a part of the chunks" : "");
+            is_circle(forecast) ? "; a thin arrow carries a part of the segments" : "");
 }
 
 static void write_hosts(FILE *file, const struct route_terms *terms)
