@@ -6,11 +6,10 @@ SCALE_RANKS = 1024
 # Filters the list of hosts: `sort` or `shuf` scatters neighbouring ranks over the switches.
 SCALE_PLACEMENT = cat
 
-scale_sources = tests/scale/exchange.c tests/scale/main.c tests/scale/matched_probe.c \
-	tests/scale/meter.c tests/scale/meter.h tests/scale/multicast.c tests/scale/node.c \
-	tests/scale/node.h tests/scale/trials.h
+scale_sources = tests/scale/exchange.c tests/scale/main.c tests/scale/meter.c tests/scale/meter.h \
+	tests/scale/multicast.c tests/scale/node.c tests/scale/node.h tests/scale/trials.h
 scale_inputs = $(scale_sources) $(engine_sources) \
-	$(filter src/link/% src/exchange/%,$(src_libcore_la_SOURCES))
+	$(filter src/link/% src/exchange/% src/endpoint/calibration.%,$(src_libcore_la_SOURCES))
 scale_objects = $(patsubst %.c,tests/scale/objects/%.o,$(sort $(filter %.c,$(scale_inputs))))
 EXTRA_DIST += $(scale_sources) tests/scale/fat-tree.xml
 CLEANFILES += $(scale_objects) tests/scale/simulation tests/scale/hosts
@@ -40,7 +39,7 @@ scale_settings += smpi/async-small-thresh:4096 smpi/send-is-detached-thresh:4096
 # Events this close are taken together, which spares the simulator much work.
 scale_settings += surf/precision:2.5e-7
 
-# Without the tunables, most of the time goes to giving chunks' pages back and taking them again.
+# Without the tunables, most of the time goes to giving segments' pages back and taking them again.
 check-scale: tests/scale/simulation
 	seq -f host%g 0 1023 | $(SCALE_PLACEMENT) >tests/scale/hosts
 	GLIBC_TUNABLES=glibc.malloc.mmap_threshold=4194304:glibc.malloc.trim_threshold=4294967295 \

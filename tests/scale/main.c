@@ -47,6 +47,10 @@ static void measure_costs(int size, uint64_t costs[COSTS])
         return;
     trial_multicast(&node, 8, size - 1); /* the origin has now met every rank */
 
+    /* Ranks keep spare packets, so the first time costs more, by what they did before. */
+    trial_multicast(&node, 8, FEW);
+    trial_multicast(&node, MIB, FEW);
+
     struct outcome small = trial_multicast(&node, 8, FEW);
     struct outcome large = trial_multicast(&node, MIB, FEW), exchange = trial_exchange(&node);
 
@@ -87,7 +91,7 @@ static void print_time(const struct node *node, const char *traffic, struct outc
         printf("| %s | %.0f |\n", traffic, outcome.seconds * 1e6);
 }
 
-/* With default options: the first message teaches its sender the link. */
+/* With default options, so the link is measured at the start. */
 static bool multicast_is_fast(int rank, int size)
 {
     const size_t length = (size_t)16 * MIB;
@@ -120,8 +124,8 @@ int main(int argc, char **argv)
     CHECK_MPI(MPI_Init(&argc, &argv));
     CHECK_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     CHECK_MPI(MPI_Comm_size(MPI_COMM_WORLD, &size));
-    if (size < SMALL_JOB)
-        log_fatal("the simulation needs at least %d ranks, not %d", SMALL_JOB, size);
+    if (size < SMALL_JOB || size > MOST_RANKS)
+        log_fatal("the simulation needs %d to %d ranks, not %d", SMALL_JOB, MOST_RANKS, size);
     if (rank == 0)
         setlinebuf(stdout);
 

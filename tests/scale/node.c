@@ -5,6 +5,7 @@
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
 
+#include "endpoint/calibration.h"
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "util/log.h"
@@ -14,13 +15,12 @@
 static const double poll_interval = 1e-6, silence = 2e-5, longest_wait = 0.02;
 
 static struct outcome outcome;
-static double last_activity;
+static double last_activity, time_away[MOST_RANKS];
 
-/* The link's own clock gives the same time, through a much slower part of the simulator. */
+/* A rank's clock runs only during its trials, or its engine would learn that it seldom polls. */
 static double now(const struct link *link)
 {
-    (void)link;
-    return simgrid_get_clock();
+    return simgrid_get_clock() - time_away[link->rank];
 }
 
 static bool poll_once(struct node *node)
@@ -45,6 +45,15 @@ static void advance(struct node *node, double waiting_since)
     sg_actor_sleep_until(floor(simgrid_get_clock() / poll_interval + 1.25) * poll_interval);
 }
 
+static struct link_model calibrate(const struct node *node, struct link_model fixed)
+{
+    static int hosts[MOST_RANKS];
+
+    for (int rank = 0; rank < node->size; rank++)
+        hosts[rank] = rank;
+    return calibrate_network(node->comm, hosts, fixed);
+}
+
 bool node_open(struct node *node, int size, struct link_model model)
 {
     *node = (struct node){ .size = size };
@@ -54,14 +63,17 @@ bool node_open(struct node *node, int size, struct link_model model)
     if (node->comm == MPI_COMM_NULL)
         return false;
 
-    struct link *link = mpi_link_create(node->comm, 0);
+    struct link_model measured = calibrate(node, model);
+    struct link *link = mpi_link_create(node->comm);
     struct options options;
 
     if (!options_read(&options))
         log_fatal("cannot start with these options");
     link->now = now;
+    time_away[node->rank] = 0;
     node->engine = engine_create(link, &(struct engine_setup){ .peers_listen = true,
                                                                .links[LINK_NETWORK] = model,
+                                                               .measured = measured,
                                                                .early_limit = options.early_limit,
                                                                .relay_limit = options.relay_limit,
                                                                .counters = &node->counters });
@@ -105,6 +117,7 @@ static void measure(struct node *node, void (*start)(struct node *node, void *ar
 {
     double start_time = simgrid_get_clock();
 
+    time_away[node->rank] += start_time - node->left_at;
     last_activity = start_time;
     *meter_own() = (struct meter){ 0 };
     start(node, argument);
@@ -118,6 +131,7 @@ static void measure(struct node *node, void (*start)(struct node *node, void *ar
         poll_once(node);
         outcome.idle_poll = meter_own()->blocks;
     }
+    node->left_at = simgrid_get_clock();
 }
 
 struct outcome node_run_trial(struct node *node, int ranks,

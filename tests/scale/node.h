@@ -13,6 +13,10 @@
 #include "exchange/exchanger.h"
 #include "scale/meter.h"
 
+enum {
+    MOST_RANKS = 1024 /* the hosts of fat-tree.xml */
+};
+
 struct node {
     MPI_Comm comm;
     int rank, size;
@@ -21,6 +25,7 @@ struct node {
     struct space space;
     struct engine_counters counters;
     unsigned unfinished;
+    double left_at; /* the end of its latest trial */
 };
 
 struct outcome {
@@ -30,7 +35,7 @@ struct outcome {
 };
 
 /* Collective over all ranks, of which the first `size` join the job; the others get false. What
- * `model` leaves at zero is learnt. */
+ * `model` leaves at zero is measured. */
 bool node_open(struct node *node, int size, struct link_model model);
 void node_close(struct node *node);
 
