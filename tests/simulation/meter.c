@@ -1,8 +1,12 @@
 #include "simulation/meter.h"
 
 #include <malloc.h>
+#include <string.h>
 
 struct meter meter;
+
+static bool is_quarantining;
+static void *quarantined; /* each block starts with the address of the next */
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
@@ -41,8 +45,26 @@ void *metered_reallocarray(void *memory, size_t count, size_t size)
 
 void metered_free(void *memory)
 {
-    meter.live_bytes -= malloc_usable_size(memory);
-    real_free(memory);
+    size_t size = malloc_usable_size(memory);
+
+    meter.live_bytes -= size;
+    if (!is_quarantining || size < sizeof(quarantined)) {
+        real_free(memory);
+        return;
+    }
+    memset(memory, 0xdd, size);
+    *(void **)memory = quarantined;
+    quarantined = memory;
+}
+
+void meter_quarantine(bool is_on)
+{
+#ifdef __SANITIZE_ADDRESS__
+    is_on = false;
+#endif
+    is_quarantining = is_on;
+    for (void *block; (block = quarantined) != NULL; real_free(block))
+        quarantined = *(void **)block;
 }
 
 void metered_warning(const char *format, ...)

@@ -2,6 +2,7 @@
 #ifndef RAMIFY_TESTS_METER_H
 #define RAMIFY_TESTS_METER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct meter {
@@ -10,5 +11,9 @@ struct meter {
 };
 
 extern struct meter meter;
+
+/* Meanwhile, freed blocks are spoilt and not used again, so that a stale read fails whatever state
+ * the heap began in. The address sanitizer does that itself, and must see each free(). */
+void meter_quarantine(bool is_on);
 
 #endif

@@ -154,6 +154,7 @@ uint64_t world_run(uint64_t seed)
 {
     size_t live_bytes = meter.live_bytes;
 
+    meter_quarantine(true);
     world = (struct world){ .dice = seed };
     script_write(&world.script, &world.dice);
     world.network = network_create(world.script.ranks, ~seed);
@@ -170,6 +171,7 @@ uint64_t world_run(uint64_t seed)
         ledger_clear(&world.ranks[rank]);
     network_destroy(world.network);
     script_clear(&world.script);
+    meter_quarantine(false);
     REQUIRE(meter.live_bytes == live_bytes);
     return world.digest;
 }
