@@ -206,7 +206,8 @@ void outbound_post_segment(struct outbound *outbound, struct stream *stream, str
         outbound->tags_in_use[stream->peer] &= ~(UINT64_C(1) << stream->run.tag);
     stream->sent_segments++;
     stream->sent_bytes += departure->range.length;
-    window_note_sent(outbound->window, stream->peer, departure->range.length);
+    window_note_sent(outbound->window, stream->peer, stream->envelope->segment_size,
+                     departure->range.length);
     count_sent(outbound, stream->peer, stream->envelope->origin, departure->range.length);
 }
 

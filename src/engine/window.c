@@ -98,13 +98,18 @@ static struct plan_terms terms_of(const struct rail *rail)
                                 .is_memory = !rail->wants_acks };
 }
 
-/* What may wait for the rail when another segment is handed over. It lasts until the next poll. */
-static double rail_size(const struct rail *rail)
+/*
+ * What may wait for the rail when another segment is handed over. It lasts until this rank's next
+ * poll. In a pipeline, all that waits shares the link and delays each hop, so one segment must do.
+ */
+static double rail_size(const struct rail *rail, uint32_t pipelined_size)
 {
-    struct plan_terms terms = terms_of(rail);
+    const struct estimator *estimator = &rail->estimator;
+    double size = plan_ample_size(estimator->model);
 
-    return greatest(plan_ample_size(terms.link),
-                    POLLS_IN_RAIL * terms.attention * terms.link.bandwidth);
+    if (pipelined_size > 0)
+        size = least(size, greatest(pipelined_size, PLAN_SMALLEST_SEGMENT));
+    return greatest(size, POLLS_IN_RAIL * estimator->own_attention * estimator->model.bandwidth);
 }
 
 /* What the link then has. A direct segment outlasts a few answers, so this does too. */
@@ -112,7 +117,7 @@ static double window_size(const struct rail *rail)
 {
     struct plan_terms terms = terms_of(rail);
 
-    return rail_size(rail) + plan_direct_size(&terms);
+    return rail_size(rail, 0) + plan_direct_size(&terms);
 }
 
 uint32_t window_segment_size(const struct window *window, int peer, uint64_t length)
@@ -138,7 +143,7 @@ bool window_rail_is_open(struct window *window, enum link_class link_class)
     if (!rail->wants_acks)
         return true;
     drain(rail, now(window));
-    if (rail->backlog < rail_size(rail))
+    if (rail->backlog < rail_size(rail, rail->pipelined_size))
         return true;
     rail->was_closed = true;
     return false;
@@ -165,7 +170,7 @@ static bool has_room(const struct rail *rail, const struct window_peer *peer, in
     if (!rail->wants_acks)
         return peer->segments < FEWEST_SEGMENTS || undelivered(peer) < MOST_WITHOUT_ACKS;
     if (peer->delivered > 0 && priority < peer->top_priority)
-        return (double)awaited_of(peer) < rail_size(rail);
+        return (double)awaited_of(peer) < rail_size(rail, 0);
     return (double)awaited_of(peer) < WINDOWS_FOR_PEER * window_size(rail);
 }
 
@@ -200,7 +205,7 @@ void window_describe(struct window *window, int peer, struct fragment *fragment)
     if (!rail->wants_acks)
         return;
 
-    double half = rail_size(rail) / 2;
+    double half = rail_size(rail, 0) / 2;
 
     fragment->ack_interval =
         (uint32_t)least(greatest(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
@@ -282,8 +287,9 @@ static void note_delivered(struct window *window, int peer, uint64_t bytes)
         add_to_sample(rail, state->delivered - counted_from, time);
 }
 
-void window_note_sent(struct window *window, int peer, uint64_t length)
+void window_note_sent(struct window *window, int peer, uint32_t pipelined_size, uint64_t length)
 {
+    rail_of(window, peer)->pipelined_size = pipelined_size;
     window->peers[peer].segments++;
     if (window_wants_acks(window, peer))
         note_bytes(window, peer, length + WIRE_RECORD_COST);

@@ -25,7 +25,8 @@ struct rail {
     uint64_t sent;  /* a position in all that has entered the rail */
     double backlog; /* what is thought not to have left this rank yet */
     double drained_at, sent_at;
-    bool was_closed; /* since the last send */
+    uint32_t pipelined_size; /* of the latest segment */
+    bool was_closed;         /* since the last send */
 
     uint64_t awaited; /* bytes whose delivery will be heard of */
     struct rate_sample sample;
@@ -62,8 +63,9 @@ bool window_peer_lags(struct window *window, int peer);
 /* Fill in what a fragment header says of ACKs and attention. */
 void window_describe(struct window *window, int peer, struct fragment *fragment);
 
-/* A segment is handed over, and the link is done with it. */
-void window_note_sent(struct window *window, int peer, uint64_t length);
+/* A segment is handed over, and the link is done with it. `pipelined_size` is the segment size of a
+ * message that has relays, and otherwise 0. */
+void window_note_sent(struct window *window, int peer, uint32_t pipelined_size, uint64_t length);
 void window_note_completed(struct window *window, int peer, uint64_t length);
 
 /* An eager payload that wants an ACK is handed over. */

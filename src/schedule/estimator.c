@@ -8,8 +8,8 @@ static const struct link_model assumed[LINK_CLASSES] = {
     [LINK_NETWORK] = { 1e-5, 3.125e9 },
 };
 
-/* Attention is a mean over the latest stretch of time. A gap longer than any time slice means that
- * the process stood still, which says nothing of the next one. */
+/* Attention is a mean over the latest stretch of time. A process that stood still would swamp it,
+ * so no gap counts for more than the longest time slice. */
 static const double attention_span = 0.1, longest_gap = 0.02;
 
 static const double peer_weight = 0.25;

@@ -64,9 +64,13 @@ static double time_multicast(struct cluster *cluster, size_t length, struct plan
                                           .recipient_count = (uint32_t)cluster->size - 1,
                                           .wish = wish },
                  1);
-    cluster_settle(cluster);
-    for (int rank = 1; rank < MOST && receives[rank] != NULL; rank++)
+    for (int rank = 1; rank < MOST && receives[rank] != NULL; rank++) {
+        /* A rank that waits for its rail would look settled. */
+        while (receives[rank]->completed_as == 0 && network_time(cluster->network) < begin + 100)
+            cluster_step(cluster);
         end = receives[rank]->completed_at > end ? receives[rank]->completed_at : end;
+    }
+    cluster_settle(cluster);
     return end - begin;
 }
 
@@ -88,6 +92,19 @@ static void a_measurement_far_too_low_is_mended_within_one_message(void **state)
     assert_within(receive->completed_at, 16 * MIB / links->bandwidth, 1, 1.25);
     assert_within(engine_link_model(cluster->nodes[0].engine, LINK_NETWORK).bandwidth,
                   links->bandwidth, 0.75, 1.1);
+    cluster_destroy(cluster);
+}
+
+static void and_also_by_multicasts_alone(void **state)
+{
+    const struct link_model *links = *state;
+    struct cluster *cluster =
+        start_from(4, *links, (struct link_model){ links->latency, links->bandwidth / 100 });
+    double seconds = 0;
+
+    for (int i = 0; i < 4; i++)
+        seconds = time_multicast(cluster, 8 * MIB, (struct plan){ 0 });
+    assert_within(seconds, 8 * MIB / links->bandwidth, 1, 1.35);
     cluster_destroy(cluster);
 }
 
@@ -218,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_ALL(a_measurement_far_too_low_is_mended_within_one_message),
+        ON_ALL(and_also_by_multicasts_alone),
         ON_ALL(auto_is_near_the_best_fixed_plan),
         ON_ALL(reaching_all_costs_little_more_than_reaching_one),
         ON_ALL(urgent_messages_overtake_bulk_of_any_grain),
