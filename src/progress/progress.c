@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include <utlist.h>
 
@@ -68,6 +69,9 @@ static void stand_by_while_helped(struct progress *progress)
     } while (stand_by(progress) && progress->helpers > 0 && progress->helped_steps != steps);
 }
 
+/* Linux's usual 50 us would make the shortest nap five times as long. */
+static const unsigned long timer_slack = 10UL * MICROSECOND;
+
 static bool rest(struct progress *progress, bool in_transit)
 {
     struct timespec deadline;
@@ -90,6 +94,7 @@ static void *run(void *argument)
     struct progress *progress = argument;
 
     pthread_setname_np(pthread_self(), "ramify");
+    prctl(PR_SET_TIMERSLACK, timer_slack);
     for (;;) {
         pthread_mutex_lock(&progress->lock);
 
