@@ -236,8 +236,10 @@ void coalesce_release_due(struct coalescer *coalescer)
 
 void coalesce_release_all(struct coalescer *coalescer)
 {
-    while (coalescer->sends != NULL)
-        release(coalescer, coalescer->sends);
+    struct coalesced_send *send, *next;
+
+    HASH_ITER (hh, coalescer->sends, send, next)
+        release(coalescer, send);
 }
 
 void coalescer_destroy(struct coalescer *coalescer)

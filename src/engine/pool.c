@@ -79,6 +79,8 @@ void pool_return(struct pool *pool, void *bytes)
 
 void pool_destroy(struct pool *pool)
 {
-    while (pool->idle != NULL)
-        free_oldest(pool);
+    struct block *block, *next;
+
+    DL_FOREACH_SAFE (pool->idle, block, next)
+        free(block->allocation);
 }

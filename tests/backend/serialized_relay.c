@@ -9,20 +9,20 @@ static atomic_bool program_in_mpi;
 static int granted; /* a launcher may raise the level, and polling is then legal */
 
 /* MPI's profiling interface catches a backend that polls during the program's own calls. */
-#define WATCH(name, parameters, arguments)                                        \
+#define WATCH(name, parameters, ...)                                              \
     int name parameters                                                           \
     {                                                                             \
         EXPECT(!program_in_mpi, #name " called while the program is inside MPI"); \
-        return NEXT(name) arguments;                                              \
+        return NEXT(name)(__VA_ARGS__);                                           \
     }
 
-WATCH(MPI_Test, (MPI_Request * r, int *f, MPI_Status *s), (r, f, s))
-WATCH(MPI_Testall, (int n, MPI_Request r[], int *f, MPI_Status s[]), (n, r, f, s))
-WATCH(MPI_Testany, (int n, MPI_Request r[], int *i, int *f, MPI_Status *s), (n, r, i, f, s))
-WATCH(MPI_Testsome, (int n, MPI_Request r[], int *k, int i[], MPI_Status s[]), (n, r, k, i, s))
-WATCH(MPI_Iprobe, (int p, int t, MPI_Comm c, int *f, MPI_Status *s), (p, t, c, f, s))
-WATCH(MPI_Improbe, (int p, int t, MPI_Comm c, int *f, MPI_Message *m, MPI_Status *s),
-      (p, t, c, f, m, s))
+WATCH(MPI_Test, (MPI_Request * r, int *f, MPI_Status *s), r, f, s)
+WATCH(MPI_Testall, (int n, MPI_Request r[], int *f, MPI_Status s[]), n, r, f, s)
+WATCH(MPI_Testany, (int n, MPI_Request r[], int *i, int *f, MPI_Status *s), n, r, i, f, s)
+WATCH(MPI_Testsome, (int n, MPI_Request r[], int *k, int i[], MPI_Status s[]), n, r, k, i, s)
+WATCH(MPI_Iprobe, (int p, int t, MPI_Comm c, int *f, MPI_Status *s), p, t, c, f, s)
+WATCH(MPI_Improbe, (int p, int t, MPI_Comm c, int *f, MPI_Message *m, MPI_Status *s), p, t, c, f, m,
+      s)
 
 /* Either peer may lie outside the recipients, and is then skipped. */
 static void pass_turn(int from, int to)
