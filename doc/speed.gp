@@ -1,15 +1,15 @@
 # Draws speed.png from the table in performance.md. Run it in this folder.
-rows = "< awk -F'|' '$2 ~ /held|ready/ { print $4, $5 }' performance.md"
+rows = "< awk -F'|' '$2 ~ /(held|ready)-/ { print $4, $5 }' performance.md"
 set terminal pngcairo size 760,340 font ",11"
 set output "speed.png"
-set title "Time for one multicast on an emulated cluster (lower is better)"
+set title "Time for one multicast on slow emulated links (lower is better)"
 set ylabel "link times"
 set yrange [0:55]
 set xrange [-0.6:3.6]
-set xtics scale 0 ("4 MiB\n16 hosts" 0, "1 MiB\n48 hosts" 1, "4 MiB\n4 hosts of 4 ranks" 2, \
-	"4 MiB, already ready\n16 hosts" 3)
+set xtics scale 0 ("4 MiB\n16 hosts\n200 Mbit/s" 0, "1 MiB\n48 hosts\n20 Mbit/s" 1, \
+	"4 MiB\n4 hosts of 4 ranks\n200 Mbit/s" 2, "4 MiB, already ready\n16 hosts\n200 Mbit/s" 3)
 set ytics nomirror
-set bmargin 3.5
+set bmargin 4.5
 set border 3
 set boxwidth 0.36
 set style fill solid noborder
