@@ -29,9 +29,11 @@ for kind in matrix packed datatype; do
 done
 
 for tree in chain binary binomial circulant; do
-	for name in duplicate_recipient empty interfaces late_relay overtake packed_interface \
-		serialized_relay twin_communicators; do
+	for name in duplicate_recipient empty interfaces overtake packed_interface twin_communicators; do
 		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed"
+	done
+	for name in late_relay serialized_relay; do
+		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed_early"
 	done
 done
 

@@ -18,7 +18,7 @@ for ranks in ${EXCHANGE_RANKS:-1 2 5 16}; do
 done
 check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/patterns" 500 serialized'
 check 'gathering, scattering, callbacks and several communicators' '
-	RAMIFY_TREE=binary job 4 "$programs/buffers" && was_relayed && leaves_nothing_behind'
+	RAMIFY_TREE=binary job 4 "$programs/buffers" && was_relayed_early && leaves_nothing_behind'
 check 'a payload over 2 GiB' 'job 2 "$programs/buffers" huge'
 check 'records are appended and merged' '
 	job 3 "$programs/records" && says "field 0 is unusable: its base is NULL" &&

@@ -84,3 +84,9 @@ ran_on_ramify() {
 was_relayed() {
 	(($(total multicasts) > 0 && $(total relayed_bytes) > 0))
 }
+
+# For multicasts that come before their receives. A rank relays only what it has room for, so under
+# `make check-tiny-limits` it must decline them instead.
+was_relayed_early() {
+	was_relayed || { [[ ${EARLY_LIMIT:-} ]] && (($(total multicasts) > 0 && $(total declined) > 0)); }
+}
