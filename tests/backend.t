@@ -80,10 +80,12 @@ check 'STARPU_MPI_NOBIND leaves it unbound' '
 	processors=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) &&
 	binds_to "[0-9]+( [0-9]+){$((processors - 1))}" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
 
-# With no helpers, callbacks run on the progress thread.
+# With no helpers, callbacks run on the progress thread. On a loaded machine, an MPI that yields
+# would keep that thread from reaching its naps.
 check 'the progress thread spins on a core of its own, and naps without' '
 	RAMIFY_PROGRESS=thread STARPU_MPI_NOBIND=0 STARPU_WORKERS_NOBIND=0 passes own_core &&
 	says "rank 0: spins on 1$" && says "rank 1: spins on 1$" &&
-	RAMIFY_PROGRESS=thread passes own_core && says "rank 0: naps" && says "rank 1: naps"'
+	RAMIFY_PROGRESS=thread OMPI_MCA_mpi_yield_when_idle=0 passes own_core &&
+	says "rank 0: naps" && says "rank 1: naps"'
 
 test_done
