@@ -53,12 +53,18 @@ void *pool_take(struct pool *pool, size_t size)
     return block + 1;
 }
 
-static void free_oldest(struct pool *pool)
+static void make_room(struct pool *pool, size_t size)
 {
-    struct block *oldest = pool->idle->prev;
+    struct block *oldest = pool->idle != NULL ? pool->idle->prev : NULL;
 
-    unlist(pool, oldest);
-    free(oldest->allocation);
+    while (oldest != NULL &&
+           (pool->idle_count == MOST_IDLE || pool->idle_bytes + size > pool->idle_limit)) {
+        struct block *newer = oldest != pool->idle ? oldest->prev : NULL;
+
+        unlist(pool, oldest);
+        free(oldest->allocation);
+        oldest = newer;
+    }
 }
 
 void pool_return(struct pool *pool, void *bytes)
@@ -69,9 +75,7 @@ void pool_return(struct pool *pool, void *bytes)
         free(block->allocation);
         return;
     }
-    while (pool->idle != NULL &&
-           (pool->idle_count == MOST_IDLE || pool->idle_bytes + block->size > pool->idle_limit))
-        free_oldest(pool);
+    make_room(pool, block->size);
     DL_PREPEND(pool->idle, block);
     pool->idle_bytes += block->size;
     pool->idle_count++;
