@@ -56,13 +56,6 @@ void coalescer_init(struct coalescer *coalescer, struct origin *origin)
     *coalescer = (struct coalescer){ .origin = origin, .deadlines.precedes = is_due_before };
 }
 
-static double now(const struct coalescer *coalescer)
-{
-    struct link *link = coalescer->origin->control->link;
-
-    return link->now(link);
-}
-
 static const struct estimator *estimator_for(const struct coalescer *coalescer,
                                              const struct engine_message *message)
 {
@@ -138,7 +131,7 @@ static struct coalesced_send *open_send(struct coalescer *coalescer,
     *send = (struct coalesced_send){ .key = { message->identity, message->channel },
                                      .message = *message,
                                      .linger = linger < longest_linger ? linger : longest_linger };
-    send->deadline = now(coalescer) + send->linger;
+    send->deadline = control_now(coalescer->origin->control) + send->linger;
     HASH_ADD(hh, coalescer->sends, key, sizeof(send->key), send);
     heap_push(&coalescer->deadlines, send);
     return send;
@@ -218,7 +211,7 @@ void coalesce_release_due(struct coalescer *coalescer)
     if (coalescer->deadlines.count == 0)
         return;
 
-    double time = now(coalescer);
+    double time = control_now(coalescer->origin->control);
     struct coalesced_send *send;
 
     while ((send = heap_peek(&coalescer->deadlines)) != NULL && send->deadline <= time) {

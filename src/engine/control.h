@@ -23,6 +23,11 @@ struct control {
 void control_init(struct control *control, struct link *link, struct transits *transits);
 void control_destroy(struct control *control);
 
+static inline double control_now(const struct control *control)
+{
+    return control->link->now(control->link);
+}
+
 /* Copies the record. The receipt may be NULL. */
 void control_post(struct control *control, int peer, const struct record *record,
                   struct receipt *receipt);

@@ -42,11 +42,6 @@ static int64_t cost_of(uint64_t length)
     return (int64_t)length + BOOKKEEPING;
 }
 
-static double now(const struct credit *credit)
-{
-    return credit->control->link->now(credit->control->link);
-}
-
 void credit_init(struct credit *credit, struct control *control, struct engine_counters *counters,
                  uint64_t limit, uint64_t least_limit)
 {
@@ -160,7 +155,7 @@ static void grant(struct credit *credit, struct reservation *reservation, bool i
 
 static void let_pressure_fade(struct credit *credit)
 {
-    double time = now(credit), faded = slow_pace * (time - credit->updated_at);
+    double time = control_now(credit->control), faded = slow_pace * (time - credit->updated_at);
 
     credit->pressure = credit->pressure > faded ? credit->pressure - faded : 0;
     credit->updated_at = time;
@@ -218,7 +213,7 @@ void credit_release(struct credit *credit, struct reservation *reservation)
     reservation->state = RESERVATION_NONE;
     if (oldest == NULL)
         return;
-    credit->released_at = now(credit);
+    credit->released_at = control_now(credit->control);
     credit->has_new_room = true;
     grant_in_turn(credit);
     if (credit->declined != oldest && credit->declined != NULL)
@@ -235,7 +230,7 @@ void credit_advance(struct credit *credit)
     if (credit->declined == NULL)
         return;
 
-    double time = now(credit), step = time - credit->updated_at;
+    double time = control_now(credit->control), step = time - credit->updated_at;
     bool is_stalled = time - credit->released_at >= grace;
 
     step = step < longest_step ? step : longest_step;

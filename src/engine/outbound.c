@@ -69,7 +69,7 @@ void outbound_post_header(struct outbound *outbound, struct record header, struc
 
     log_set_subject(peer, header.header.route->tag);
     envelope->flags &= ~(uint32_t)ENVELOPE_WANTS_ACK;
-    if ((envelope->flags & ENVELOPE_EAGER) != 0) {
+    if (envelope_has(envelope, ENVELOPE_EAGER)) {
         count_sent(outbound, peer, envelope->origin, envelope->length);
         if (envelope->length > OUTBOUND_NEGLIGIBLE && window_wants_acks(outbound->window, peer)) {
             envelope->flags |= ENVELOPE_WANTS_ACK;

@@ -62,16 +62,6 @@ struct receive {
 
 static void handle(struct receive *receive, enum receive_event event);
 
-static bool has_flag(const struct envelope *envelope, enum envelope_flag flag)
-{
-    return (envelope->flags & flag) != 0;
-}
-
-static double now(const struct receiver *receiver)
-{
-    return receiver->control->link->now(receiver->control->link);
-}
-
 static void unref(struct receive *receive)
 {
     if (--receive->references == 0)
@@ -132,7 +122,7 @@ static void begin_transit(struct receive *receive)
 static void expect_payload(struct receive *receive)
 {
     begin_transit(receive);
-    if (!has_flag(&receive->envelope, ENVELOPE_EAGER) && receive->envelope.length > 0)
+    if (!envelope_has(&receive->envelope, ENVELOPE_EAGER) && receive->envelope.length > 0)
         HASH_ADD(hh, receive->receiver->expected, entry.key, sizeof(receive->entry.key), receive);
 }
 
@@ -318,7 +308,7 @@ static void answer_sources(struct receiver *receiver, int parent, const struct h
     struct record record = { .kind = is_declined ? RECORD_DECLINE : RECORD_CTS,
                              .answer = { header->route->order, envelope->origin, { EDGE_TREE } } };
 
-    if (has_flag(envelope, ENVELOPE_WANTS_CTS))
+    if (envelope_has(envelope, ENVELOPE_WANTS_CTS))
         control_post(receiver->control, parent, &record, NULL);
     if (seat == 0)
         return;
@@ -340,7 +330,7 @@ static void wait_for_receive(struct receive *receive, bool is_in_turn)
 {
     struct receiver *receiver = receive->receiver;
 
-    receive->began_at = now(receiver);
+    receive->began_at = control_now(receiver->control);
     receive->is_premature = !is_in_turn;
     DL_APPEND(receiver->unmatched, receive);
     if (is_in_turn)
@@ -366,7 +356,7 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
                           struct engine_receive *posted, bool is_in_turn)
 {
     const struct header *header = &record->header;
-    bool is_eager = has_flag(&header->envelope, ENVELOPE_EAGER);
+    bool is_eager = envelope_has(&header->envelope, ENVELOPE_EAGER);
     struct receive *receive = create(receiver, header);
     bool is_declined = posted == NULL && !credit_reserve(receiver->credit, &receive->reservation,
                                                          header->route->has_credit || is_eager);
@@ -406,7 +396,7 @@ void receive_take_header(struct receiver *receiver, int peer, const struct recor
     log_set_subject(envelope->origin, self->tag);
     if (envelope->origin != receiver->control->link->rank)
         receiver->counters->received_bytes += envelope->length;
-    if (has_flag(envelope, ENVELOPE_WANTS_ACK))
+    if (envelope_has(envelope, ENVELOPE_WANTS_ACK))
         inbound_note_eager(receiver->inbound, peer, envelope->length);
     if (self->has_credit)
         credit_note_spent(receiver->credit, envelope->origin, envelope->length);
@@ -414,10 +404,10 @@ void receive_take_header(struct receiver *receiver, int peer, const struct recor
     struct engine_receive *posted =
         is_in_turn ? match_take_posted(receiver->match, envelope, self->tag) : NULL;
 
-    if (has_flag(envelope, ENVELOPE_SYNCHRONOUS)) {
+    if (envelope_has(envelope, ENVELOPE_SYNCHRONOUS)) {
         take_synchronous(receiver, &record->header, posted, is_in_turn);
     } else {
-        if (posted != NULL && has_flag(envelope, ENVELOPE_EAGER))
+        if (posted != NULL && envelope_has(envelope, ENVELOPE_EAGER))
             take_expected_eager(receiver, peer, record, posted);
         else
             take_ordinary(receiver, peer, record, posted, is_in_turn);
@@ -510,12 +500,13 @@ void receive_report(const struct receiver *receiver, struct report *report)
     const struct receive *receive;
 
     DL_FOREACH (receiver->unmatched, receive)
-        report_add(report, &(struct report_line){ .kind = REPORT_ARRIVAL,
-                                                  .peer = receive->envelope.origin,
-                                                  .tag = receive->reservation.tag,
-                                                  .size = receive->envelope.length,
-                                                  .age = now(receiver) - receive->began_at,
-                                                  .remark = remark_on(receive) });
+        report_add(report,
+                   &(struct report_line){ .kind = REPORT_ARRIVAL,
+                                          .peer = receive->envelope.origin,
+                                          .tag = receive->reservation.tag,
+                                          .size = receive->envelope.length,
+                                          .age = control_now(receiver->control) - receive->began_at,
+                                          .remark = remark_on(receive) });
 }
 
 void receive_drop_unmatched(struct receiver *receiver)

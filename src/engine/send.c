@@ -46,18 +46,6 @@ static struct outbound *outbound_of(const struct sender *sender)
     return sender->scheduler->outbound;
 }
 
-static double now(const struct sender *sender)
-{
-    struct link *link = outbound_of(sender)->control->link;
-
-    return link->now(link);
-}
-
-static bool has_flag(const struct envelope *envelope, enum envelope_flag flag)
-{
-    return (envelope->flags & flag) != 0;
-}
-
 static bool peers_listen(const struct transit *transit, const bool listeners[])
 {
     const struct flow *flow;
@@ -220,7 +208,7 @@ static void await_cts(struct send *send, struct flow *flow)
 {
     answer_handler *handler = take_cts;
 
-    if (send->is_declined || has_flag(&send->transfer.envelope, ENVELOPE_SYNCHRONOUS)) {
+    if (send->is_declined || envelope_has(&send->transfer.envelope, ENVELOPE_SYNCHRONOUS)) {
         handler = send->is_declined ? pass_cts_on : take_match;
         send->unanswered++;
     } else if (flow->seat > 0 && !send->is_relay) {
@@ -233,7 +221,7 @@ static void await_cts(struct send *send, struct flow *flow)
 /* Whether a rank in the subtree may decline. */
 static bool needs_report(const struct envelope *envelope, const struct stop *root)
 {
-    if (has_flag(envelope, ENVELOPE_EAGER) || has_flag(envelope, ENVELOPE_SYNCHRONOUS))
+    if (envelope_has(envelope, ENVELOPE_EAGER) || envelope_has(envelope, ENVELOPE_SYNCHRONOUS))
         return false;
     for (uint64_t i = 0; i <= root->descendants; i++)
         if (!root[i].has_credit)
@@ -246,7 +234,7 @@ static bool needs_cts(const struct send *send, const struct stop *child)
 {
     const struct envelope *envelope = &send->transfer.envelope;
 
-    if (has_flag(envelope, ENVELOPE_EAGER) || child->seat > 0)
+    if (envelope_has(envelope, ENVELOPE_EAGER) || child->seat > 0)
         return false;
     return !child->has_credit || send->is_declined ||
            (send->is_relay && envelope->length > envelope->segment_size);
@@ -262,7 +250,7 @@ static void open_child(struct send *send, struct record header, const struct sto
 {
     struct envelope *envelope = &header.header.envelope;
     struct stripe stripe = whole_stripe(envelope);
-    bool has_segments = !has_flag(envelope, ENVELOPE_EAGER) && child->seat == 0;
+    bool has_segments = !envelope_has(envelope, ENVELOPE_EAGER) && child->seat == 0;
     bool wants_cts = needs_cts(send, child);
 
     log_set_subject(child->rank, child->tag);
@@ -352,7 +340,7 @@ void send_own(struct sender *sender, struct header header, uint32_t stop_count,
     unsigned char payload[WIRE_EAGER_LIMIT];
     struct record record = { .kind = RECORD_HEADER, .header = header, .payload = payload };
 
-    if (has_flag(&header.envelope, ENVELOPE_EAGER)) {
+    if (envelope_has(&header.envelope, ENVELOPE_EAGER)) {
         read_eager(sender, message, payload);
         if (sender->eager_is_complete) {
             post_eager(sender, record, header.route, stop_count);
@@ -383,7 +371,7 @@ struct send *send_relayed(struct sender *sender, int parent, const struct record
     const struct envelope *envelope = &header->header.envelope;
     const struct stop *self = header->header.route;
 
-    if (has_flag(envelope, ENVELOPE_EAGER)) {
+    if (envelope_has(envelope, ENVELOPE_EAGER)) {
         post_eager(sender, *header, self + 1, self->descendants);
         return NULL;
     }
@@ -400,7 +388,7 @@ struct send *send_relayed(struct sender *sender, int parent, const struct record
     send->late_count = is_declined;
     send->parent = needs_report(envelope, self) ? parent : NO_PARENT;
     send->order = self->order;
-    send->began_at = now(sender);
+    send->began_at = control_now(outbound_of(sender)->control);
     DL_APPEND(sender->relays, send);
     begin_transit(send);
     open_edges(send, header, self + 1, self->descendants, self->seat);
@@ -480,7 +468,8 @@ static void report_relay(const struct send *send, struct report *report)
                                 .peer = envelope->origin,
                                 .tag = send->tag,
                                 .size = envelope->length,
-                                .age = now(send->sender) - send->began_at };
+                                .age = control_now(outbound_of(send->sender)->control) -
+                                       send->began_at };
     const struct flow *flow, *slowest = send->transfer.flows;
     char remark[64];
 

@@ -41,11 +41,6 @@ struct window_peer {
     uint32_t segments;             /* that the link has */
 };
 
-static double now(const struct window *window)
-{
-    return window->control->link->now(window->control->link);
-}
-
 void window_init(struct window *window, struct control *control, bool peers_listen,
                  const int hosts[], const struct link_model links[LINK_CLASSES],
                  struct link_model measured)
@@ -142,7 +137,7 @@ bool window_rail_is_open(struct window *window, enum link_class link_class)
 
     if (!rail->wants_acks)
         return true;
-    drain(rail, now(window));
+    drain(rail, control_now(window->control));
     if (rail->backlog < rail_size(rail, rail->pipelined_size))
         return true;
     rail->was_closed = true;
@@ -227,7 +222,7 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
 {
     struct rail *rail = rail_of(window, peer);
     struct window_peer *state = &window->peers[peer];
-    double time = now(window);
+    double time = control_now(window->control);
 
     if (has_paused(rail, time))
         restart_sample(rail, time);
@@ -273,7 +268,7 @@ static void note_delivered(struct window *window, int peer, uint64_t bytes)
 {
     struct rail *rail = rail_of(window, peer);
     struct window_peer *state = &window->peers[peer];
-    double time = now(window), share = (double)bytes / (double)undelivered(state);
+    double time = control_now(window->control), share = (double)bytes / (double)undelivered(state);
     uint64_t counted_from =
         state->delivered > state->sample_start ? state->delivered : state->sample_start;
 
@@ -316,7 +311,7 @@ bool window_take_ack(struct window *window, int peer, const struct ack *ack)
     if (!window_wants_acks(window, peer) || ack->landed <= state->delivered ||
         ack->landed > state->sent)
         return false;
-    estimator_note_peer(&rail_of(window, peer)->estimator, ack->attention);
+    window_take_attention(window, peer, ack->attention);
     state->top_priority = ack->top_priority;
     note_delivered(window, peer, ack->landed - state->delivered);
     return true;
@@ -329,7 +324,7 @@ void window_take_attention(struct window *window, int peer, double attention)
 
 void window_note_poll(struct window *window)
 {
-    double time = now(window);
+    double time = control_now(window->control);
 
     for (int i = 0; i < LINK_CLASSES; i++)
         estimator_note_poll_gap(&window->rails[i].estimator, time - window->polled_at);

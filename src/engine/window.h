@@ -1,6 +1,6 @@
 /*
  * How much may be handed to the link. What the link has cannot be overtaken, so it gets only what
- * keeps it busy until this rank next hears from its peers.
+ * keeps it busy until this rank next polls.
  *
  * A socket takes megabytes and calls them sent, so on a network ACKs tell what has arrived. In
  * memory a send completes when it has arrived, and no ACKs are needed.

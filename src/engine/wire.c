@@ -76,7 +76,7 @@ static size_t payload_offset(const struct record *record)
 
 static size_t payload_size(const struct record *record)
 {
-    if (record->kind == RECORD_HEADER && (record->header.envelope.flags & ENVELOPE_EAGER) != 0)
+    if (record->kind == RECORD_HEADER && envelope_has(&record->header.envelope, ENVELOPE_EAGER))
         return record->header.envelope.length;
     if (record->kind == RECORD_FRAGMENT && (record->fragment.flags & FRAGMENT_INLINE) != 0)
         return record->fragment.size;
@@ -136,7 +136,7 @@ static bool envelope_is_valid(const struct envelope *envelope, int ranks)
     if (!is_rank(envelope->origin, ranks) || envelope->segment_size > LINK_LARGEST_SEGMENT ||
         envelope->length > ENGINE_MAX_LENGTH || envelope->seats > ENGINE_MAX_RECIPIENTS + 1)
         return false;
-    if ((envelope->flags & ENVELOPE_EAGER) != 0)
+    if (envelope_has(envelope, ENVELOPE_EAGER))
         return (envelope->flags & ~(uint32_t)ENVELOPE_WANTS_ACK) == ENVELOPE_EAGER &&
                envelope->length <= WIRE_EAGER_LIMIT && envelope->seats == 0;
     if (envelope->flags == (ENVELOPE_SYNCHRONOUS | ENVELOPE_WANTS_CTS))
@@ -150,9 +150,9 @@ static bool stop_is_valid(const struct envelope *envelope, const struct stop *st
 
     if (stop->seat > 0 && stop->seat >= envelope->seats)
         return false;
-    if ((envelope->flags & ENVELOPE_SYNCHRONOUS) != 0)
+    if (envelope_has(envelope, ENVELOPE_SYNCHRONOUS))
         return !relays && !stop->has_credit;
-    if ((envelope->flags & ENVELOPE_EAGER) != 0)
+    if (envelope_has(envelope, ENVELOPE_EAGER))
         return stop->has_credit || envelope->length == 0;
     return !relays || envelope->segment_size > 0;
 }

@@ -54,6 +54,11 @@ struct envelope {
     uint32_t seats; /* in its circulant graph, or 0 */
 };
 
+static inline bool envelope_has(const struct envelope *envelope, enum envelope_flag flag)
+{
+    return (envelope->flags & flag) != 0;
+}
+
 /* One recipient in a route, where it is followed by its descendants. */
 struct stop {
     uint64_t tag;
