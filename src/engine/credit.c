@@ -6,6 +6,7 @@
 
 #include <utlist.h>
 
+#include "util/extremes.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -131,7 +132,7 @@ void credit_replenish(struct credit *credit, int origin, uint64_t length, bool w
 
 static bool has_room(const struct credit *credit, const struct reservation *reservation)
 {
-    double stall = credit->pressure > grace ? credit->pressure - grace : 0;
+    double stall = greatest(credit->pressure - grace, 0);
 
     return credit->waivers > 0 ||
            excess(credit, cost_of(reservation->length)) <= lift * stall * stall;
@@ -157,7 +158,7 @@ static void let_pressure_fade(struct credit *credit)
 {
     double time = control_now(credit->control), faded = slow_pace * (time - credit->updated_at);
 
-    credit->pressure = credit->pressure > faded ? credit->pressure - faded : 0;
+    credit->pressure = greatest(credit->pressure - faded, 0);
     credit->updated_at = time;
 }
 
@@ -233,7 +234,7 @@ void credit_advance(struct credit *credit)
     double time = control_now(credit->control), step = time - credit->updated_at;
     bool is_stalled = time - credit->released_at >= grace;
 
-    step = step < longest_step ? step : longest_step;
+    step = least(step, longest_step);
     credit->pressure += is_stalled ? step : slow_pace * step;
     credit->updated_at = time;
     if (is_stalled && credit->has_new_room)

@@ -164,7 +164,7 @@ static struct buffer *buffer_for(const struct flow *flow, struct range segment)
         (!flow->peer_is_silent && !window_peer_lags(window, flow->item.peer)))
         return buffer_ref(source->buffer);
 
-    struct buffer *copy = source_copy_segment(source, segment);
+    struct buffer *copy = source_copy(source, segment);
 
     return copy != NULL || flow->peer_is_silent ? copy : buffer_ref(source->buffer);
 }

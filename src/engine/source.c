@@ -52,63 +52,51 @@ bool source_note_landed(struct source *source, uint64_t segment)
     return true;
 }
 
-static void copy_released(void *argument)
-{
-    struct source *source = argument;
-
-    source->staging->copied -= source->own.length - source->own.start;
-}
-
-bool source_move_to_copy(struct source *source, uint64_t offset)
-{
-    struct staging *staging = source->staging;
-    struct buffer *relayed = source->buffer;
-    uint64_t size = relayed->length - offset;
-
-    if (size > staging->limit - staging->copied)
-        return false;
-    staging->copied += size;
-    buffer_allocate(&source->own, staging->pool, offset, relayed->length,
-                    (struct completion){ copy_released, source });
-    buffer_copy(&source->own, relayed);
-    source->buffer = &source->own;
-    buffer_unref(relayed);
-    return true;
-}
-
-struct segment_copy {
+struct copy {
     struct buffer buffer;
     struct staging *staging;
 };
 
-static void segment_copy_released(void *argument)
+static void copy_released(void *argument)
 {
-    struct segment_copy *copy = argument;
+    struct copy *copy = argument;
 
     copy->staging->copied -= copy->buffer.length - copy->buffer.start;
     free(copy);
 }
 
-bool source_holds_receive(const struct source *source)
-{
-    return source->buffer != &source->own && source->buffer->form != BUFFER_POOLED;
-}
-
-struct buffer *source_copy_segment(struct source *source, struct range segment)
+struct buffer *source_copy(struct source *source, struct range range)
 {
     struct staging *staging = source->staging;
 
-    if (segment.length > staging->limit - staging->copied)
+    if (range.length > staging->limit - staging->copied)
         return NULL;
 
-    struct segment_copy *copy = allocate(sizeof(*copy));
+    struct copy *copy = allocate(sizeof(*copy));
 
     copy->staging = staging;
-    staging->copied += segment.length;
-    buffer_allocate(&copy->buffer, staging->pool, segment.offset, segment.offset + segment.length,
-                    (struct completion){ segment_copy_released, copy });
+    staging->copied += range.length;
+    buffer_allocate(&copy->buffer, staging->pool, range.offset, range.offset + range.length,
+                    (struct completion){ copy_released, copy });
     buffer_copy(&copy->buffer, source->buffer);
     return &copy->buffer;
+}
+
+bool source_move_to_copy(struct source *source, uint64_t offset)
+{
+    struct buffer *relayed = source->buffer;
+    struct buffer *copy = source_copy(source, (struct range){ offset, relayed->length - offset });
+
+    if (copy == NULL)
+        return false;
+    source->buffer = copy;
+    buffer_unref(relayed);
+    return true;
+}
+
+bool source_holds_receive(const struct source *source)
+{
+    return source->buffer != &source->own && source->buffer->form != BUFFER_POOLED;
 }
 
 bool source_must_pack(const struct source *source, uint64_t length)

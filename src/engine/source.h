@@ -21,7 +21,7 @@ struct staging {
 struct source {
     struct staging *staging;
     struct buffer *buffer; /* NULL before a relay's first fragment, and once it is closed */
-    struct buffer own;     /* the origin's data, or the relay's copy */
+    struct buffer own;     /* the origin's data */
     uint64_t *landed;      /* at a relay, a bit for each segment */
     bool is_packed;        /* and counted as such */
 };
@@ -46,7 +46,7 @@ bool source_move_to_copy(struct source *source, uint64_t offset);
 bool source_holds_receive(const struct source *source);
 
 /* A buffer with one reference. Returns NULL without room. */
-struct buffer *source_copy_segment(struct source *source, struct range segment);
+struct buffer *source_copy(struct source *source, struct range range);
 
 /* Whether a segment of this length needs a packed copy first, and whether one would fit. */
 bool source_must_pack(const struct source *source, uint64_t length);
