@@ -58,6 +58,7 @@ src_libcore_la_SOURCES = \
 	src/engine/send.c src/engine/send.h \
 	src/engine/source.c src/engine/source.h \
 	src/engine/tally.h \
+	src/engine/wait.c src/engine/wait.h \
 	src/engine/window.c src/engine/window.h \
 	src/engine/wire.c src/engine/wire.h \
 	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \

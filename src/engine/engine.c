@@ -20,6 +20,7 @@ struct engine {
     struct transits transits;
     struct control control;
     struct reassembly reassembly;
+    struct waits waits;
     struct credit credit;
     struct order order;
     struct match match;
@@ -34,6 +35,7 @@ struct engine {
     struct origin origin;
     struct coalescer coalescer;
     struct completion reader;
+    double ticked_at;
 };
 
 static bool take_record(void *argument, int peer, const struct record *record)
@@ -98,6 +100,8 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
     engine->pool.idle_limit = relay_limit / 2 < MOST_IDLE_BYTES ? relay_limit / 2 : MOST_IDLE_BYTES;
     control_init(&engine->control, link, &engine->transits);
     engine->reassembly = (struct reassembly){ link->size, link->rank, take_record, engine, NULL };
+    waits_init(&engine->waits, link->size);
+    engine->match.waits = &engine->waits;
     credit_init(&engine->credit, &engine->control, setup->counters,
                 limit_of(setup, setup->early_limit), limit_of(setup, least_limit));
     order_init(&engine->order, link->size);
@@ -147,6 +151,7 @@ void engine_destroy(struct engine *engine)
     window_destroy(&engine->window);
     flusher_destroy(&engine->flusher);
     credit_destroy(&engine->credit);
+    waits_destroy(&engine->waits);
     control_destroy(&engine->control);
     pool_destroy(&engine->pool);
     engine->link->destroy(engine->link);
@@ -169,6 +174,26 @@ void engine_accept(struct engine *engine, engine_acceptor *acceptor, engine_read
     engine->reader = (struct completion){ reader, argument };
     engine->match.acceptor = acceptor;
     engine->match.acceptor_argument = argument;
+}
+
+void engine_offer_again(struct engine *engine, uint64_t channel, uint64_t tag)
+{
+    receive_offer_again(&engine->receiver, channel, tag);
+}
+
+void engine_begin_wait(struct engine *engine, struct engine_wait *wait, int rank)
+{
+    wait_begin(&engine->waits, wait, rank);
+}
+
+void engine_end_wait(struct engine *engine, const struct engine_wait *wait)
+{
+    wait_end(&engine->waits, wait);
+}
+
+bool engine_wait_is_old(const struct engine *engine, const struct engine_wait *wait)
+{
+    return wait_is_old(&engine->waits, wait);
 }
 
 bool engine_cancel(struct engine *engine, struct engine_receive *receive)
@@ -235,6 +260,10 @@ bool engine_advance(struct engine *engine)
     bool sent = send_what_is_due(engine);
 
     window_note_poll(&engine->window);
+    if (engine->window.polled_at > engine->ticked_at + 0.025) {
+        engine->ticked_at = engine->window.polled_at;
+        engine->waits.tick++;
+    }
     if (!engine->link->poll(engine->link, take_packet, engine))
         return sent;
     send_what_is_due(engine);

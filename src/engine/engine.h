@@ -51,6 +51,15 @@ void engine_receive(struct engine *engine, struct engine_receive *receive);
 void engine_accept(struct engine *engine, engine_acceptor *acceptor, engine_reader *reader,
                    void *argument);
 
+/* Offer the early messages with this open channel and tag to the acceptor, which must take them. */
+void engine_offer_again(struct engine *engine, uint64_t channel, uint64_t tag);
+
+/* Declare a wait that is no posted receive, so that a deadlock which includes it can be found. A
+ * completion may call these three. A wait grows old when it has lasted some tens of milliseconds. */
+void engine_begin_wait(struct engine *engine, struct engine_wait *wait, int rank);
+void engine_end_wait(struct engine *engine, const struct engine_wait *wait);
+bool engine_wait_is_old(const struct engine *engine, const struct engine_wait *wait);
+
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
 bool engine_cancel(struct engine *engine, struct engine_receive *receive);
 

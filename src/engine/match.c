@@ -33,10 +33,17 @@ static struct match_queue *queue_of(struct match *match, struct match_key key)
     return queue;
 }
 
+/* On an open channel, all origins share a queue. */
+static struct match_key key_of(int origin, uint64_t channel, uint64_t tag)
+{
+    return (struct match_key){ channel >= ENGINE_FIRST_OPEN_CHANNEL ? ENGINE_ANYONE : origin,
+                               channel, tag };
+}
+
 static struct match_queue *queue_of_receive(struct match *match,
                                             const struct engine_receive *receive)
 {
-    return queue_of(match, (struct match_key){ receive->origin, receive->channel, receive->tag });
+    return queue_of(match, key_of(receive->origin, receive->channel, receive->tag));
 }
 
 static bool is_empty(const struct match_queue *queue)
@@ -76,6 +83,7 @@ static void remove_receive(struct match *match, struct match_queue *queue,
 {
     DL_DELETE(queue->receives, receive);
     receive->prev = NULL;
+    wait_end(match->waits, &receive->wait);
     drop_if_empty(match, queue);
 }
 
@@ -85,8 +93,9 @@ struct engine_receive *match_take_posted(struct match *match, const struct envel
     struct match_key key = { envelope->origin, envelope->channel, tag };
     struct match_queue *queue;
 
-    if (envelope->channel == ENGINE_OPEN_CHANNEL && match->acceptor != NULL)
-        return match->acceptor(match->acceptor_argument, envelope->origin, envelope->length);
+    if (envelope->channel >= ENGINE_FIRST_OPEN_CHANNEL && match->acceptor != NULL)
+        return match->acceptor(match->acceptor_argument, envelope->origin, envelope->channel, tag,
+                               envelope->length);
     HASH_FIND(hh, match->queues, &key, sizeof(key), queue);
     if (queue == NULL || queue->receives == NULL)
         return NULL;
@@ -100,25 +109,40 @@ struct engine_receive *match_take_posted(struct match *match, const struct envel
 void match_add_unexpected(struct match *match, const struct envelope *envelope, uint64_t tag,
                           struct unexpected *message)
 {
-    struct match_queue *queue =
-        queue_of(match, (struct match_key){ envelope->origin, envelope->channel, tag });
+    struct match_queue *queue = queue_of(match, key_of(envelope->origin, envelope->channel, tag));
 
     DL_APPEND(queue->messages, message);
+}
+
+static struct unexpected *take_message(struct match *match, struct match_queue *queue)
+{
+    struct unexpected *message = queue->messages;
+
+    DL_DELETE(queue->messages, message);
+    drop_if_empty(match, queue);
+    return message;
 }
 
 struct unexpected *match_post(struct match *match, struct engine_receive *receive)
 {
     struct match_queue *queue = queue_of_receive(match, receive);
-    struct unexpected *message = queue->messages;
 
-    if (message == NULL) {
+    if (queue->messages == NULL) {
         DL_APPEND(queue->receives, receive);
+        wait_begin(match->waits, &receive->wait, receive->origin);
         return NULL;
     }
     receive->prev = NULL;
-    DL_DELETE(queue->messages, message);
-    drop_if_empty(match, queue);
-    return message;
+    return take_message(match, queue);
+}
+
+struct unexpected *match_take_put_off(struct match *match, uint64_t channel, uint64_t tag)
+{
+    struct match_key key = key_of(ENGINE_ANYONE, channel, tag);
+    struct match_queue *queue;
+
+    HASH_FIND(hh, match->queues, &key, sizeof(key), queue);
+    return queue != NULL && queue->messages != NULL ? take_message(match, queue) : NULL;
 }
 
 bool match_cancel(struct match *match, struct engine_receive *receive)

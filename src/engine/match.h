@@ -2,7 +2,7 @@
 #ifndef RAMIFY_ENGINE_MATCH_H
 #define RAMIFY_ENGINE_MATCH_H
 
-#include "engine/message.h"
+#include "engine/wait.h"
 #include "engine/wire.h"
 
 /* Part of a message that waits for its receive. */
@@ -10,8 +10,9 @@ struct unexpected {
     struct unexpected *prev, *next;
 };
 
-/* Empty when zeroed. */
+/* Empty when all but `waits` is zero. */
 struct match {
+    struct waits *waits;
     struct match_queue *queues, *last_emptied;
     engine_acceptor *acceptor;
     void *acceptor_argument;
@@ -28,6 +29,9 @@ void match_add_unexpected(struct match *match, const struct envelope *envelope, 
 
 /* Take the message that has waited for this receive, or else post it and return NULL. */
 struct unexpected *match_post(struct match *match, struct engine_receive *receive);
+
+/* Take the oldest message that the acceptor has put off, or return NULL. */
+struct unexpected *match_take_put_off(struct match *match, uint64_t channel, uint64_t tag);
 
 /* Fails unless the receive is still posted. */
 bool match_cancel(struct match *match, struct engine_receive *receive);

@@ -16,9 +16,19 @@ enum {
 
 #define ENGINE_MAX_LENGTH (UINT64_C(1) << 48)
 
-/* Channels from here up are the exchanger's. On the open one, messages need no posted receive. */
-#define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(1) << 63)
-#define ENGINE_OPEN_CHANNEL UINT64_MAX
+/* Channels from here up are the exchanger's. On the open ones, an acceptor supplies the receives. */
+#define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(2) << 62)
+#define ENGINE_FIRST_OPEN_CHANNEL (UINT64_C(3) << 62)
+
+enum {
+    ENGINE_ANYONE = -1
+};
+
+/* A wait for a rank, or for ENGINE_ANYONE. Its fields are the engine's. */
+struct engine_wait {
+    int rank;
+    uint64_t tick;
+};
 
 /* Bytes are payload only, and leave out what a rank sends to itself. */
 struct engine_counters {
@@ -65,11 +75,15 @@ struct engine_receive {
     const struct datatype *datatype; /* as in a message; read after place() */
     struct completion done;
 
-    struct engine_receive *prev, *next; /* the engine's */
+    /* The engine's. */
+    struct engine_receive *prev, *next;
+    struct engine_wait wait;
 };
 
-/* Supplies the receive for a message on the open channel, under the rules of a completion. */
-typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t length);
+/* Supplies the receive for a message on an open channel, under the rules of a completion. If it
+ * returns NULL, the message is early data until engine_offer_again(). */
+typedef struct engine_receive *engine_acceptor(void *argument, int origin, uint64_t channel,
+                                               uint64_t tag, uint64_t length);
 
 /* Runs before each record that is taken in. Unlike a completion it may send and receive, so what an
  * accepted message announces can land in place although it follows in the same packet. */

@@ -262,6 +262,17 @@ void receive_post(struct receiver *receiver, struct engine_receive *posted)
         match_unmatched(CONTAINER_OF(message, struct receive, unexpected), posted);
 }
 
+void receive_offer_again(struct receiver *receiver, uint64_t channel, uint64_t tag)
+{
+    struct unexpected *message;
+
+    while ((message = match_take_put_off(receiver->match, channel, tag)) != NULL) {
+        struct receive *receive = CONTAINER_OF(message, struct receive, unexpected);
+
+        match_unmatched(receive, match_take_posted(receiver->match, &receive->envelope, tag));
+    }
+}
+
 static void come_in_turn(void *argument)
 {
     struct receive *receive = argument;

@@ -30,6 +30,9 @@ bool receive_take_fragment(struct receiver *receiver, int peer, const struct rec
 /* As engine_receive(). */
 void receive_post(struct receiver *receiver, struct engine_receive *posted);
 
+/* As engine_offer_again(). */
+void receive_offer_again(struct receiver *receiver, uint64_t channel, uint64_t tag);
+
 void receive_report(const struct receiver *receiver, struct report *report);
 
 /* Warns of the messages that nobody has received. */

@@ -68,7 +68,7 @@ void epoch_post(struct epoch *epoch, int rank, struct protocol_message *message)
                 &(struct engine_message){
                     .data = &message->head,
                     .length = message->length,
-                    .channel = ENGINE_OPEN_CHANNEL,
+                    .channel = ENGINE_FIRST_OPEN_CHANNEL,
                     .recipients = &(struct engine_recipient){ epoch_engine_rank(epoch, rank),
                                                               .priority = INT_MAX },
                     .recipient_count = 1,

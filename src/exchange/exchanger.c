@@ -20,8 +20,11 @@ static void message_received(void *argument)
     DL_APPEND(((struct exchanger *)message->owner)->unread, message);
 }
 
-static struct engine_receive *accept_message(void *exchanger, int origin, uint64_t length)
+static struct engine_receive *accept_message(void *exchanger, int origin, uint64_t channel,
+                                             uint64_t tag, uint64_t length)
 {
+    (void)channel, (void)tag;
+
     struct protocol_message *message = protocol_message_create(length, exchanger);
 
     message->receive = (struct engine_receive){ .origin = origin,
