@@ -35,16 +35,23 @@ src_libcore_la_SOURCES = \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
 	src/link/packet_probe.c src/link/packet_probe.h \
 	src/link/packet_ring.c src/link/packet_ring.h \
+	src/engine/adoption.c src/engine/adoption.h \
 	src/engine/answer.c src/engine/answer.h \
+	src/engine/assembly.c src/engine/assembly.h \
+	src/engine/backlog.c src/engine/backlog.h \
+	src/engine/branch.c src/engine/branch.h \
 	src/engine/buffer.c src/engine/buffer.h \
 	src/engine/coalesce.c src/engine/coalesce.h \
 	src/engine/control.c src/engine/control.h \
 	src/engine/credit.c src/engine/credit.h \
 	src/engine/datatype.h \
+	src/engine/deadlock.c src/engine/deadlock.h \
 	src/engine/engine.c src/engine/engine.h \
 	src/engine/fence.c src/engine/fence.h \
 	src/engine/flow.c src/engine/flow.h \
 	src/engine/flush.c src/engine/flush.h \
+	src/engine/health.c src/engine/health.h \
+	src/engine/hold.h \
 	src/engine/inbound.c src/engine/inbound.h \
 	src/engine/match.c src/engine/match.h \
 	src/engine/message.h \
@@ -55,8 +62,10 @@ src_libcore_la_SOURCES = \
 	src/engine/queue.c src/engine/queue.h \
 	src/engine/reassembly.c src/engine/reassembly.h \
 	src/engine/receive.c src/engine/receive.h \
+	src/engine/relay.c src/engine/relay.h \
 	src/engine/send.c src/engine/send.h \
 	src/engine/source.c src/engine/source.h \
+	src/engine/subtree.c src/engine/subtree.h \
 	src/engine/tally.h \
 	src/engine/wait.c src/engine/wait.h \
 	src/engine/window.c src/engine/window.h \

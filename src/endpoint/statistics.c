@@ -29,10 +29,11 @@ static void print_counters(const struct endpoint *endpoint)
     fprintf(stderr,
             "[ramify] rank=%d trees=%d sends=%" PRIu64 " multicasts=%" PRIu64 " receives=%" PRIu64
             " sent_bytes=%" PRIu64 " relayed_bytes=%" PRIu64 " received_bytes=%" PRIu64
-            " peak_early_bytes=%" PRIu64 " declined=%" PRIu64 "\n",
+            " peak_early_bytes=%" PRIu64 " declined=%" PRIu64 " adoptions=%" PRIu64 "\n",
             endpoint->rank, endpoint->relays, counters->sends, counters->multicasts,
             counters->receives, counters->sent_bytes, counters->relayed_bytes,
-            counters->received_bytes, counters->peak_early_bytes, counters->declined);
+            counters->received_bytes, counters->peak_early_bytes, counters->declined,
+            counters->adoptions);
 }
 
 static bool is_used(const struct tally_link *link)

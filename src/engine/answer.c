@@ -48,6 +48,15 @@ void answers_await(struct answers *answers, struct answer_key key, answer_handle
     handler(argument, early.kind, &early.answer);
 }
 
+void answers_turn_to_decline(struct answers *answers, struct answer_key key)
+{
+    struct answer_entry *entry;
+
+    HASH_FIND(hh, answers->table, &key, sizeof(key), entry);
+    if (entry != NULL)
+        entry->kind = RECORD_DECLINE;
+}
+
 bool answers_take(struct answers *answers, int peer, const struct record *record)
 {
     const struct answer *answer = &record->answer;

@@ -27,6 +27,9 @@ struct answers {
 void answers_await(struct answers *answers, struct answer_key key, answer_handler *handler,
                    void *argument);
 
+/* If a CTS has come before its wait, it counts as a decline after all. */
+void answers_turn_to_decline(struct answers *answers, struct answer_key key);
+
 /* Fails on an answer that has come before. */
 bool answers_take(struct answers *answers, int peer, const struct record *record);
 

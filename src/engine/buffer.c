@@ -136,7 +136,7 @@ static struct access begin(struct buffer *buffer, struct range range)
         access.span = buffer->datatype->describe(buffer->data);
     } else if (buffer->form == BUFFER_TYPED) {
         access.span.bytes = pool_take(buffer->pool, range.length);
-        access.is_staged = true;
+        access.staged_in = buffer->pool;
     } else {
         access.span.bytes = bytes_at(buffer, range.offset);
     }
@@ -150,15 +150,15 @@ struct access buffer_begin_read(struct buffer *buffer, struct range range)
 
     struct access access = begin(buffer, range);
 
-    if (access.is_staged)
+    if (access.staged_in != NULL)
         buffer_read(buffer, range, access.span.bytes);
     return access;
 }
 
-void buffer_end_read(struct buffer *buffer, const struct access *access)
+void buffer_end_access(const struct access *access)
 {
-    if (access->is_staged)
-        pool_return(buffer->pool, access->span.bytes);
+    if (access->staged_in != NULL)
+        pool_return(access->staged_in, access->span.bytes);
 }
 
 struct access buffer_begin_write(struct buffer *buffer, struct range range)
@@ -170,8 +170,8 @@ struct access buffer_begin_write(struct buffer *buffer, struct range range)
 
 void buffer_end_write(struct buffer *buffer, const struct access *access)
 {
-    if (!access->is_staged)
+    if (access->staged_in == NULL)
         return;
     buffer_write(buffer, (struct range){ access->offset, access->span.length }, access->span.bytes);
-    pool_return(buffer->pool, access->span.bytes);
+    buffer_end_access(access);
 }

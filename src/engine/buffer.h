@@ -32,7 +32,7 @@ struct buffer {
 struct access {
     struct span span;
     uint64_t offset;
-    bool is_staged; /* in a block of its own */
+    struct pool *staged_in; /* if it has a block of its own */
 };
 
 /* For a payload that nobody wants, and that therefore takes room only for the link's segments. It
@@ -62,8 +62,10 @@ void buffer_write(struct buffer *buffer, struct range range, const void *bytes);
 void buffer_copy(struct buffer *to, struct buffer *from);
 
 struct access buffer_begin_read(struct buffer *buffer, struct range range);
-void buffer_end_read(struct buffer *buffer, const struct access *access);
 struct access buffer_begin_write(struct buffer *buffer, struct range range);
 void buffer_end_write(struct buffer *buffer, const struct access *access);
+
+/* The end of a read, and of a write whose segment has not come. */
+void buffer_end_access(const struct access *access);
 
 #endif

@@ -29,6 +29,7 @@ struct part_key {
 struct coalesced_part {
     struct part_key key;
     int priority;
+    struct interest interest;
     struct completion done;
     struct coalesced_send *send;
     struct coalesced_part *prev, *next;
@@ -52,9 +53,11 @@ static bool is_due_before(const void *first, const void *second)
            ((const struct coalesced_send *)second)->deadline;
 }
 
-void coalescer_init(struct coalescer *coalescer, struct origin *origin)
+void coalescer_init(struct coalescer *coalescer, struct backlog *backlog)
 {
-    *coalescer = (struct coalescer){ .origin = origin, .deadlines.precedes = is_due_before };
+    *coalescer = (struct coalescer){ .backlog = backlog,
+                                     .origin = backlog->origin,
+                                     .deadlines.precedes = is_due_before };
 }
 
 static const struct estimator *estimator_for(const struct coalescer *coalescer,
@@ -81,6 +84,19 @@ static void complete_parts(void *parts)
     }
 }
 
+static enum interest_level ask_parts(const void *parts)
+{
+    const struct coalesced_part *part;
+    enum interest_level highest = INTEREST_NONE;
+
+    DL_FOREACH ((const struct coalesced_part *)parts, part) {
+        enum interest_level level = interest_ask(part->interest);
+
+        highest = level > highest ? level : highest;
+    }
+    return highest;
+}
+
 /* The send itself stays in the heap until its deadline. */
 static void release(struct coalescer *coalescer, struct coalesced_send *send)
 {
@@ -92,6 +108,7 @@ static void release(struct coalescer *coalescer, struct coalesced_send *send)
 
     message.recipients = recipients;
     message.recipient_count = 0;
+    message.interest = (struct interest){ ask_parts, send->parts };
     message.done = (struct completion){ complete_parts, send->parts };
     DL_FOREACH (send->parts, part) {
         recipients[message.recipient_count++] =
@@ -101,7 +118,7 @@ static void release(struct coalescer *coalescer, struct coalesced_send *send)
     }
     send->parts = NULL;
     HASH_DEL(coalescer->sends, send);
-    origin_send(coalescer->origin, &message);
+    backlog_send(coalescer->backlog, &message);
     free(recipients);
 }
 
@@ -146,6 +163,7 @@ static void join(struct coalescer *coalescer, struct coalesced_send *send,
 
         *part = (struct coalesced_part){ .key = part_key_of(message, i),
                                          .priority = message->recipients[i].priority,
+                                         .interest = message->interest,
                                          .done = i == 0 ? message->done : (struct completion){ 0 },
                                          .send = send };
         HASH_ADD(hh, coalescer->parts, key, sizeof(part->key), part);
@@ -185,12 +203,12 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
         log_set_subject(message->recipients->rank, message->recipients->tag);
     release_predecessors(coalescer, message);
     if (!may_coalesce(coalescer, message)) {
-        origin_send(coalescer->origin, message);
+        backlog_send(coalescer->backlog, message);
         return;
     }
     HASH_FIND(hh, coalescer->sends, &key, sizeof(key), send);
     if (send == NULL && !is_worth_waiting(coalescer, message)) {
-        origin_send(coalescer->origin, message);
+        backlog_send(coalescer->backlog, message);
         return;
     }
     if (send == NULL)

@@ -2,16 +2,17 @@
 #ifndef RAMIFY_ENGINE_COALESCE_H
 #define RAMIFY_ENGINE_COALESCE_H
 
-#include "engine/origin.h"
+#include "engine/backlog.h"
 
 struct coalescer {
+    struct backlog *backlog;
     struct origin *origin;
     struct coalesced_send *sends;
     struct coalesced_part *parts;
     struct heap deadlines;
 };
 
-void coalescer_init(struct coalescer *coalescer, struct origin *origin);
+void coalescer_init(struct coalescer *coalescer, struct backlog *backlog);
 void coalescer_destroy(struct coalescer *coalescer);
 
 /* As engine_send(). */

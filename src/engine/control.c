@@ -15,15 +15,16 @@ enum {
 
 struct control_peer {
     struct packet *packets; /* that the link has yet to get */
-    struct control_peer *next_ready;
+    struct control_peer *next_ready, *next_lazy;
     unsigned in_flight;
-    bool is_ready, is_unflushed;
+    bool is_ready, is_lazy, is_unflushed;
 };
 
 struct packet {
     struct transit transit;
     struct control *control;
     int peer;
+    bool is_progress;
     struct log_subject subject; /* of its first record */
     struct packet *prev, *next;
     struct receipt *receipts, **receipts_end;
@@ -132,8 +133,8 @@ static bool needs_flush(enum record_kind kind)
     return kind != RECORD_FRAGMENT && kind != RECORD_FLUSH && kind != RECORD_FLUSHED;
 }
 
-void control_post(struct control *control, int peer, const struct record *record,
-                  struct receipt *receipt)
+static void append(struct control *control, int peer, const struct record *record,
+                   struct receipt *receipt)
 {
     size_t size = record_size(record);
     struct packet *packet =
@@ -145,7 +146,27 @@ void control_post(struct control *control, int peer, const struct record *record
         packet->receipts_end = &receipt->next;
     }
     control->peers[peer].is_unflushed |= needs_flush(record->kind);
+    packet->is_progress |= record_is_progress(record->kind);
+}
+
+void control_post(struct control *control, int peer, const struct record *record,
+                  struct receipt *receipt)
+{
+    append(control, peer, record, receipt);
     make_ready(control, &control->peers[peer]);
+}
+
+void control_post_within(struct control *control, int peer, const struct record *record,
+                         double seconds)
+{
+    struct control_peer *state = &control->peers[peer];
+
+    append(control, peer, record, NULL);
+    if (control->lazy == NULL)
+        control->lazy_until = control_now(control) + seconds;
+    if (!state->is_lazy)
+        LL_PREPEND2(control->lazy, state, next_lazy);
+    state->is_lazy = true;
 }
 
 static void packet_sent(void *argument)
@@ -157,6 +178,7 @@ static void packet_sent(void *argument)
 
     LL_FOREACH_SAFE (packet->receipts, receipt, next)
         completion_run(receipt->sent);
+    control->has_moved |= packet->is_progress;
     transit_end(control->transits, &packet->transit);
     if (control->spare_count < MOST_SPARES) {
         LL_PREPEND(control->spares, packet);
@@ -176,20 +198,23 @@ static void send_packet(struct control *control, struct control_peer *peer)
     log_subject = packet->subject;
     DL_DELETE(peer->packets, packet);
     peer->in_flight++;
+    control->has_moved |= packet->is_progress;
     control->link->send_packet(control->link, packet->peer, packet->bytes, packet->length,
                                (struct completion){ packet_sent, packet });
 }
 
-bool control_send(struct control *control)
+void control_send(struct control *control)
 {
-    bool sent = false;
-
+    if (control->lazy != NULL && control_now(control) >= control->lazy_until)
+        for (; control->lazy != NULL; control->lazy = control->lazy->next_lazy) {
+            control->lazy->is_lazy = false;
+            make_ready(control, control->lazy);
+        }
     for (struct control_peer *peer = control->ready; peer != NULL; peer = peer->next_ready) {
         peer->is_ready = false;
-        for (; peer->packets != NULL && peer->in_flight < PACKETS_IN_FLIGHT; sent = true)
+        while (peer->packets != NULL && peer->in_flight < PACKETS_IN_FLIGHT)
             send_packet(control, peer);
     }
     control->ready = NULL;
     control->ready_end = &control->ready;
-    return sent;
 }

@@ -16,6 +16,9 @@ struct control {
     struct transits *transits;
     struct control_peer *peers;
     struct control_peer *ready, **ready_end; /* those with packets to send, in order */
+    struct control_peer *lazy;               /* those whose packets may wait until then */
+    double lazy_until;
+    bool has_moved; /* for any part to set, when more than pings and probes come or go */
     struct packet *spares;
     unsigned spare_count;
 };
@@ -32,8 +35,12 @@ static inline double control_now(const struct control *control)
 void control_post(struct control *control, int peer, const struct record *record,
                   struct receipt *receipt);
 
-/* Hand packets to the link, and return whether there were any. */
-bool control_send(struct control *control);
+/* The record may wait this many seconds for others to share its packet. */
+void control_post_within(struct control *control, int peer, const struct record *record,
+                         double seconds);
+
+/* Hand packets to the link. */
+void control_send(struct control *control);
 
 /* A peer is unflushed from when it is sent something that it may not be waiting for. */
 bool control_is_unflushed(const struct control *control, int peer);

@@ -1,41 +1,50 @@
 #include "engine/credit.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include <utlist.h>
 
-#include "util/extremes.h"
 #include "util/log.h"
 #include "util/memory.h"
 
-/* After a stall of t seconds beyond the grace, the limit is higher by lift * t * t bytes. */
-static const double grace = 0.25, lift = 8 << 20;
-
-/* Pressure builds this slowly while receives are being posted, and fades as slowly. */
-static const double slow_pace = 1.0 / 16;
-
-/* A longer gap between two steps means that this process stood still, not its program. */
-static const double longest_step = 0.1;
-
 enum {
     /* What a waiting message costs besides its payload, so that tiny ones are bounded too. */
-    BOOKKEEPING = 512,
+    BOOKKEEPING = 1024,
 
-    /* This share of the limit is promised at the start, and as much again to origins that ask. */
+    /* This share of the limit is promised at the start, as much again to origins that ask, and half
+     * as much is set aside for the headers of requests. */
     PROMISE_DIVISOR = 8,
     MESSAGES_AHEAD = 4,
+    FEWEST_SLOTS = 2,
 
     /* A CTS takes less time than this does on any link, so more would gain nothing. */
     LARGEST_ALLOWANCE = 32 << 20,
+
+    /* Early data leaves this much of the system's memory to the program and to MPI. */
+    SPARE_MEMORY = 16 << 20,
+
+    /* A sender has this many ticks to go on, once it is rid of what blocked it. If it stays free
+     * for that many, the deadlock is over. */
+    TICKS_TO_REACT = 2,
+    TICKS_OF_DEADLOCK = 16,
+};
+
+/* What has passed the limit for one origin in the present deadlock. */
+struct overdraft {
+    int64_t bytes;
+    int64_t spare; /* for the messages that follow the one that it was blocked on */
+    uint64_t old_endings, landed_in;
+    uint32_t awaited;
 };
 
 /* All are zero at the start. */
 struct account {
-    int64_t spent;  /* of this rank's credit at the peer, less what it has granted */
-    int64_t owed;   /* what the peer has spent here, and not been granted again */
-    int64_t growth; /* of the peer's allowance */
+    int64_t spent, taken_slots; /* of this rank's at the peer, less what it has granted */
+    int64_t owed, owed_slots;   /* what the peer has used here, and not been granted again */
+    int64_t growth;             /* of the peer's allowance */
+    struct overdraft overdraft;
+    struct account *prev, *next; /* while it is starved; `prev` is NULL otherwise */
 };
 
 static int64_t cost_of(uint64_t length)
@@ -44,24 +53,39 @@ static int64_t cost_of(uint64_t length)
 }
 
 void credit_init(struct credit *credit, struct control *control, struct engine_counters *counters,
-                 uint64_t limit, uint64_t least_limit)
+                 const struct waits *waits, uint64_t limit, uint64_t least_limit)
 {
     size_t ranks = (size_t)control->link->size;
     uint64_t share = least_limit / PROMISE_DIVISOR / ranks;
 
-    *credit = (struct credit){
-        .control = control, .counters = counters, .limit = limit, .released_at = -INFINITY
-    };
+    *credit = (struct credit){ .control = control,
+                               .counters = counters,
+                               .waits = waits,
+                               .limit = limit,
+                               .unavailable = INT64_MAX };
     if (least_limit == UINT64_MAX)
         return;
     credit->accounts = allocate_zeroed(ranks, sizeof(*credit->accounts));
     credit->initial = share < LARGEST_ALLOWANCE ? (int64_t)share : LARGEST_ALLOWANCE;
-    credit->promised = credit->initial * (int64_t)ranks;
+    credit->slots = credit->initial / 2 / BOOKKEEPING;
+    if (credit->slots < FEWEST_SLOTS)
+        credit->slots = FEWEST_SLOTS;
+    credit->promised = (credit->initial + credit->slots * BOOKKEEPING) * (int64_t)ranks;
 }
 
 void credit_destroy(struct credit *credit)
 {
     free(credit->accounts);
+}
+
+bool credit_take_slot(struct credit *credit, int recipient)
+{
+    if (credit->accounts == NULL)
+        return true;
+    if (credit->accounts[recipient].taken_slots == credit->slots)
+        return false;
+    credit->accounts[recipient].taken_slots++;
+    return true;
 }
 
 bool credit_spend(struct credit *credit, int recipient, uint64_t length)
@@ -71,28 +95,81 @@ bool credit_spend(struct credit *credit, int recipient, uint64_t length)
     if (credit->accounts[recipient].spent + cost_of(length) > credit->initial)
         return false;
     credit->accounts[recipient].spent += cost_of(length);
+    credit->accounts[recipient].taken_slots--;
     return true;
 }
 
-bool credit_take_grant(struct credit *credit, int recipient, uint64_t bytes)
+bool credit_take_grant(struct credit *credit, int recipient, struct grant grant)
 {
-    if (credit->accounts == NULL || bytes > LARGEST_ALLOWANCE)
+    if (credit->accounts == NULL || grant.bytes > LARGEST_ALLOWANCE ||
+        grant.slots > credit->accounts[recipient].taken_slots)
         return false;
-    credit->accounts[recipient].spent -= (int64_t)bytes;
+    credit->accounts[recipient].spent -= grant.bytes;
+    credit->accounts[recipient].taken_slots -= grant.slots;
     return true;
 }
 
-void credit_note_spent(struct credit *credit, int origin, uint64_t length)
+void credit_note_spent(struct credit *credit, int origin, uint64_t length, bool has_credit)
 {
     if (credit->accounts == NULL)
         return;
+    if (!has_credit) {
+        credit->accounts[origin].owed_slots++;
+        return;
+    }
     credit->accounts[origin].owed += cost_of(length);
     credit->promised -= cost_of(length);
 }
 
-static double excess(const struct credit *credit, int64_t bytes)
+/* A promise cannot be taken back, so the memory is looked for before it is made. */
+static bool system_has_memory(struct credit *credit, int64_t total)
 {
-    return (double)(credit->held + credit->promised + bytes) - (double)credit->limit;
+    if (total <= credit->available || total >= credit->unavailable)
+        return total <= credit->available;
+    if (!memory_is_available((size_t)(total - credit->stored) + 2 * (size_t)SPARE_MEMORY)) {
+        credit->unavailable = total;
+        return false;
+    }
+    credit->available = total + SPARE_MEMORY;
+    return true;
+}
+
+static bool is_within_limit(const struct credit *credit, int64_t bytes)
+{
+    return (uint64_t)(credit->held + credit->promised + bytes) <= credit->limit;
+}
+
+static bool has_room(struct credit *credit, int64_t bytes)
+{
+    return is_within_limit(credit, bytes) &&
+           system_has_memory(credit, credit->held + credit->promised + bytes);
+}
+
+static void post_grant(struct credit *credit, struct account *account, int64_t bytes,
+                       bool returns_slots)
+{
+    struct grant grant = { (uint32_t)bytes, returns_slots ? (uint32_t)account->owed_slots : 0 };
+
+    account->owed_slots -= grant.slots;
+    if (returns_slots && account->prev != NULL) {
+        DL_DELETE(credit->starved, account);
+        account->prev = NULL;
+    }
+    control_post(credit->control, (int)(account - credit->accounts),
+                 &(struct record){ .kind = RECORD_CREDIT, .grant = grant }, NULL);
+}
+
+/* The message that this rank waits for may be behind those that the origin holds back. */
+static bool may_return_slots(struct credit *credit, const struct account *account)
+{
+    if (credit->held == 0 || has_room(credit, 0))
+        return true;
+
+    bool waits = credit->waivers > 0 || waits_exist(credit->waits, ENGINE_ANYONE) ||
+                 waits_exist(credit->waits, (int)(account - credit->accounts));
+
+    credit->is_overdrawn |= waits;
+    return waits;
 }
 
 static int64_t growth_for(const struct credit *credit, int64_t allowance, uint64_t length)
@@ -106,68 +183,116 @@ static int64_t growth_for(const struct credit *credit, int64_t allowance, uint64
     return growth;
 }
 
-void credit_replenish(struct credit *credit, int origin, uint64_t length, bool was_short)
+/* Returns the bytes to grant. */
+static int64_t renew_promise(struct credit *credit, struct account *account, uint64_t length,
+                             bool was_short)
 {
-    if (credit->accounts == NULL || credit->declined != NULL)
-        return;
-
-    struct account *account = &credit->accounts[origin];
     int64_t allowance = credit->initial + account->growth;
     int64_t growth = was_short ? growth_for(credit, allowance, length) : 0;
 
-    if (excess(credit, account->owed + growth) > 0)
+    if (!is_within_limit(credit, account->owed + growth))
         growth = 0;
 
-    int64_t grant = account->owed + growth;
+    int64_t bytes = account->owed + growth;
 
-    if (grant == 0 || (!was_short && 2 * grant < allowance) || excess(credit, grant) > 0)
-        return;
+    if (credit->declined != NULL || bytes == 0 || (!was_short && 2 * bytes < allowance) ||
+        !has_room(credit, bytes))
+        return 0;
     account->owed = 0;
     account->growth += growth;
     credit->growth += growth;
-    credit->promised += grant;
-    control_post(credit->control, origin,
-                 &(struct record){ .kind = RECORD_CREDIT, .number = (uint64_t)grant }, NULL);
+    credit->promised += bytes;
+    return bytes;
 }
 
-static bool has_room(const struct credit *credit, const struct reservation *reservation)
+void credit_replenish(struct credit *credit, int origin, uint64_t length, bool was_short)
 {
-    double stall = greatest(credit->pressure - grace, 0);
+    if (credit->accounts == NULL)
+        return;
 
-    return credit->waivers > 0 ||
-           excess(credit, cost_of(reservation->length)) <= lift * stall * stall;
+    struct account *account = &credit->accounts[origin];
+    int64_t bytes = renew_promise(credit, account, length, was_short);
+    bool slots_are_due = 2 * account->owed_slots >= credit->slots;
+    bool returns_slots = slots_are_due && may_return_slots(credit, account);
+
+    if (bytes > 0 || returns_slots)
+        post_grant(credit, account, bytes, returns_slots);
+    if (slots_are_due && !returns_slots && account->prev == NULL)
+        DL_APPEND(credit->starved, account);
 }
 
-static void grant(struct credit *credit, struct reservation *reservation, bool is_promised)
+static void hold(struct credit *credit, const struct reservation *reservation, int64_t bytes)
 {
-    reservation->state = RESERVATION_GRANTED;
-    credit->held += cost_of(reservation->length);
+    credit->held += bytes;
     if ((uint64_t)credit->held > credit->counters->peak_early_bytes)
         credit->counters->peak_early_bytes = (uint64_t)credit->held;
-    credit->is_overdrawn |= !is_promised && excess(credit, 0) > 0;
     if (!credit->is_overdrawn || (uint64_t)credit->held <= credit->limit || credit->has_warned)
         return;
     credit->has_warned = true;
-    log_warning("exceeding RAMIFY_EARLY_LIMIT (%" PRIu64 " bytes), because rank %d may be blocked "
-                "until its %" PRIu64 " bytes with tag %" PRIu64 " are taken, and no receive is "
-                "posted for them",
+    log_warning("exceeding RAMIFY_EARLY_LIMIT (%" PRIu64 " bytes), because this rank waits for "
+                "what may come only after rank %d's %" PRIu64 " bytes with tag %" PRIu64
+                ", and no receive is posted for them",
                 credit->limit, reservation->origin, reservation->length, reservation->tag);
 }
 
-static void let_pressure_fade(struct credit *credit)
+void credit_reserve_header(struct credit *credit, struct reservation *reservation)
 {
-    double time = control_now(credit->control), faded = slow_pace * (time - credit->updated_at);
+    reservation->state = RESERVATION_HEADER;
+    hold(credit, reservation, BOOKKEEPING);
+}
 
-    credit->pressure = greatest(credit->pressure - faded, 0);
-    credit->updated_at = time;
+static void grant(struct credit *credit, struct reservation *reservation)
+{
+    reservation->state = RESERVATION_GRANTED;
+    hold(credit, reservation, (int64_t)reservation->length);
+}
+
+/* It is over once this rank has had something that it long waited for. */
+static struct overdraft *present_overdraft(struct credit *credit, int origin)
+{
+    struct overdraft *overdraft = &credit->accounts[origin].overdraft;
+
+    if (overdraft->old_endings != credit->waits->old_endings ||
+        (overdraft->awaited == 0 && credit->waits->tick > overdraft->landed_in + TICKS_OF_DEADLOCK))
+        overdraft->bytes = overdraft->spare = 0;
+    overdraft->old_endings = credit->waits->old_endings;
+    return overdraft;
+}
+
+static void overdraw(struct credit *credit, struct reservation *reservation)
+{
+    struct overdraft *overdraft = &credit->accounts[reservation->origin].overdraft;
+
+    overdraft->bytes += cost_of(reservation->length);
+    overdraft->awaited++;
+    reservation->is_awaited = credit->is_overdrawn = true;
+}
+
+static bool spend_spare(struct credit *credit, struct reservation *reservation)
+{
+    struct overdraft *overdraft = present_overdraft(credit, reservation->origin);
+
+    if (cost_of(reservation->length) > overdraft->spare)
+        return false;
+    overdraft->spare -= cost_of(reservation->length);
+    overdraw(credit, reservation);
+    return true;
+}
+
+static bool may_grant(struct credit *credit, const struct reservation *reservation)
+{
+    if (has_room(credit, (int64_t)reservation->length))
+        return true;
+    credit->is_overdrawn |= credit->waivers > 0;
+    return credit->waivers > 0;
 }
 
 bool credit_reserve(struct credit *credit, struct reservation *reservation, bool is_promised)
 {
-    if (!is_promised && credit->declined == NULL)
-        let_pressure_fade(credit);
-    if (is_promised || has_room(credit, reservation)) {
-        grant(credit, reservation, is_promised);
+    credit_reserve_header(credit, reservation);
+    if (is_promised || credit->accounts == NULL || may_grant(credit, reservation) ||
+        spend_spare(credit, reservation)) {
+        grant(credit, reservation);
         return true;
     }
     reservation->state = RESERVATION_DECLINED;
@@ -179,46 +304,46 @@ bool credit_reserve(struct credit *credit, struct reservation *reservation, bool
 static void grant_declined(struct credit *credit, struct reservation *reservation)
 {
     DL_DELETE(credit->declined, reservation);
-    grant(credit, reservation, false);
+    grant(credit, reservation);
     completion_run(reservation->granted);
 }
 
 static void grant_in_turn(struct credit *credit)
 {
-    while (credit->declined != NULL && has_room(credit, credit->declined))
+    while (credit->declined != NULL && may_grant(credit, credit->declined))
         grant_declined(credit, credit->declined);
 }
 
-/* The blocked sender may be one of these, and then the limit need not rise for the oldest. */
-static void grant_out_of_turn(struct credit *credit)
+void credit_note_stored(struct credit *credit, struct reservation *reservation)
 {
-    struct reservation *reservation, *next;
-
-    credit->has_new_room = false;
-    DL_FOREACH_SAFE (credit->declined, reservation, next)
-        if (excess(credit, cost_of(reservation->length)) <= 0)
-            grant_declined(credit, reservation);
+    if (reservation->state != RESERVATION_GRANTED)
+        return;
+    reservation->state = RESERVATION_STORED;
+    credit->stored += cost_of(reservation->length);
 }
 
-/* A queue that moves without the limit rising shows a receiver that is slow, but not stuck. */
+void credit_note_landed(struct credit *credit, struct reservation *reservation)
+{
+    if (!reservation->is_awaited)
+        return;
+    reservation->is_awaited = false;
+    credit->accounts[reservation->origin].overdraft.awaited--;
+    credit->accounts[reservation->origin].overdraft.landed_in = credit->waits->tick;
+}
+
 void credit_release(struct credit *credit, struct reservation *reservation)
 {
-    const struct reservation *oldest = credit->declined;
-
     if (reservation->state == RESERVATION_NONE)
         return;
-    if (reservation->state == RESERVATION_GRANTED)
-        credit->held -= cost_of(reservation->length);
-    else
+    if (reservation->state == RESERVATION_DECLINED)
         DL_DELETE(credit->declined, reservation);
+    if (reservation->state == RESERVATION_STORED)
+        credit->stored -= cost_of(reservation->length);
+    credit->held -=
+        reservation->state >= RESERVATION_GRANTED ? cost_of(reservation->length) : BOOKKEEPING;
     reservation->state = RESERVATION_NONE;
-    if (oldest == NULL)
-        return;
-    credit->released_at = control_now(credit->control);
-    credit->has_new_room = true;
+    credit->has_room_for_declined = credit->has_room_for_slots = true;
     grant_in_turn(credit);
-    if (credit->declined != oldest && credit->declined != NULL)
-        credit->pressure /= 2;
 }
 
 void credit_forget_declined(struct credit *credit)
@@ -228,22 +353,83 @@ void credit_forget_declined(struct credit *credit)
 
 void credit_advance(struct credit *credit)
 {
-    if (credit->declined == NULL)
+    struct account *account, *next;
+
+    if (credit->starved == NULL ||
+        (!credit->has_room_for_slots && credit->waits_seen == credit->waits->begun))
+        return;
+    credit->has_room_for_slots = false;
+    credit->waits_seen = credit->waits->begun;
+    DL_FOREACH_SAFE (credit->starved, account, next)
+        if (may_return_slots(credit, account))
+            post_grant(credit, account, 0, true);
+}
+
+/* What fits does not wait long behind what does not. */
+void credit_sweep(struct credit *credit)
+{
+    struct reservation *reservation, *next;
+    bool lacked_memory = credit->unavailable < INT64_MAX;
+
+    credit->available = 0;
+    credit->unavailable = INT64_MAX;
+    credit->has_room_for_slots |= lacked_memory;
+    if (!credit->has_room_for_declined && !lacked_memory)
+        return;
+    credit->has_room_for_declined = false;
+    DL_FOREACH_SAFE (credit->declined, reservation, next)
+        if (has_room(credit, (int64_t)reservation->length))
+            grant_declined(credit, reservation);
+}
+
+bool credit_holds_back(const struct credit *credit, bool origins[])
+{
+    const struct reservation *reservation;
+    const struct account *account;
+
+    if (origins != NULL) {
+        DL_FOREACH (credit->declined, reservation)
+            origins[reservation->origin] = true;
+        DL_FOREACH (credit->starved, account)
+            origins[account - credit->accounts] = true;
+    }
+    return credit->declined != NULL || credit->starved != NULL;
+}
+
+/* A sender that is blocked again and again would need a search for each message. So each search
+ * admits, after that message, as many bytes as the earlier ones have. */
+void credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked)
+{
+    if (!credit_holds_back(credit, NULL))
         return;
 
-    double time = control_now(credit->control), step = time - credit->updated_at;
-    bool is_stalled = time - credit->released_at >= grace;
+    struct account *account = &credit->accounts[origin];
+    struct overdraft *overdraft = present_overdraft(credit, origin);
+    struct reservation *reservation, *next;
+    bool is_found = false;
 
-    step = least(step, longest_step);
-    credit->pressure += is_stalled ? step : slow_pace * step;
-    credit->updated_at = time;
-    if (is_stalled && credit->has_new_room)
-        grant_out_of_turn(credit);
-    grant_in_turn(credit);
+    if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
+        return;
+    if (!blocked->has_serial && account->prev != NULL) {
+        credit->is_overdrawn = true;
+        post_grant(credit, account, 0, true);
+    }
+    DL_FOREACH_SAFE (credit->declined, reservation, next) {
+        if (!blocked->has_serial || reservation->origin != origin ||
+            (!is_found && reservation->serial != blocked->serial))
+            continue;
+        if (!is_found)
+            overdraft->spare = overdraft->bytes + cost_of(reservation->length);
+        is_found = true;
+        if (!spend_spare(credit, reservation))
+            return;
+        grant_declined(credit, reservation);
+    }
 }
 
 void credit_waive_limit(struct credit *credit, bool waive)
 {
     credit->waivers = waive ? credit->waivers + 1 : credit->waivers - 1;
+    credit->has_room_for_slots = true;
     grant_in_turn(credit);
 }

@@ -3,25 +3,29 @@
  *
  * Credit is a recipient's promise to take a message, into a posted receive or into the pool. An
  * origin starts with some, spends it on each header, and gets it back while the recipient has room.
- * A header without credit is a request, which the recipient may decline for the time being.
+ * A header without credit is a request, which the recipient may decline for the time being. Each
+ * request takes one of the origin's slots, which come back in the same way.
  */
 #ifndef RAMIFY_ENGINE_CREDIT_H
 #define RAMIFY_ENGINE_CREDIT_H
 
 #include "engine/control.h"
-#include "engine/message.h"
+#include "engine/wait.h"
 
 enum reservation_state {
     RESERVATION_NONE,
-    RESERVATION_GRANTED,
+    RESERVATION_HEADER, /* of a synchronous message */
     RESERVATION_DECLINED,
+    RESERVATION_GRANTED,
+    RESERVATION_STORED, /* its memory is allocated */
 };
 
 /* Room within the early limit for one message. */
 struct reservation {
     enum reservation_state state;
     int origin;
-    uint64_t tag, length;
+    uint64_t tag, length, serial;
+    bool is_awaited;           /* it was granted to break a deadlock, and has not landed */
     struct completion granted; /* runs if it is granted after it was declined */
     struct reservation *prev, *next;
 };
@@ -29,48 +33,65 @@ struct reservation {
 struct credit {
     struct control *control;
     struct engine_counters *counters;
+    const struct waits *waits;
     struct account *accounts; /* by rank; NULL if there is no limit on any rank */
-    int64_t initial;          /* in each account */
+    int64_t initial, slots;   /* in each account */
 
     uint64_t limit;
-    int64_t held, promised, growth;
+    int64_t held, stored, promised, growth;
     struct reservation *declined; /* oldest first */
+    struct account *starved;      /* those whose slots wait for room */
+    uint64_t waits_seen;
 
-    /* What lifts the limit. */
-    double pressure; /* seconds of stall */
-    double updated_at, released_at;
+    /* As of this tick, the system has the memory for the first amount, and not for the second. */
+    int64_t available, unavailable;
+
     unsigned waivers;
-    bool has_new_room; /* since the declined messages were last searched for ones that fit */
+    bool has_room_for_declined, has_room_for_slots; /* perhaps, since they were last searched */
     bool is_overdrawn, has_warned;
 };
 
 /* UINT64_MAX stands for no limit. `least_limit` must be the same on all ranks. */
 void credit_init(struct credit *credit, struct control *control, struct engine_counters *counters,
-                 uint64_t limit, uint64_t least_limit);
+                 const struct waits *waits, uint64_t limit, uint64_t least_limit);
 void credit_destroy(struct credit *credit);
 
-/* At the origin. Spending fails where the credit does not cover the message. */
+/* At the origin, each header first takes a slot. Spending then frees that again, or fails where the
+ * credit does not cover the message. */
+bool credit_take_slot(struct credit *credit, int recipient);
 bool credit_spend(struct credit *credit, int recipient, uint64_t length);
-bool credit_take_grant(struct credit *credit, int recipient, uint64_t bytes);
+bool credit_take_grant(struct credit *credit, int recipient, struct grant grant);
 
-/* At the recipient, for each header that is not synchronous: first note what it spent, then reserve
- * room unless it has matched, and then replenish. */
-void credit_note_spent(struct credit *credit, int origin, uint64_t length);
+/* At the recipient, for each header: first note what it spent, then reserve room unless it has
+ * matched, and then replenish. */
+void credit_note_spent(struct credit *credit, int origin, uint64_t length, bool has_credit);
 
 /* Returns whether it is granted now, as it is if it `is_promised`. */
 bool credit_reserve(struct credit *credit, struct reservation *reservation, bool is_promised);
 
+/* For a message whose payload waits for the match in any case. */
+void credit_reserve_header(struct credit *credit, struct reservation *reservation);
+
 /* `was_short` says that the origin lacked the credit for this message, and wants more. */
 void credit_replenish(struct credit *credit, int origin, uint64_t length, bool was_short);
 
-/* In any state. Other reservations may be granted at once. */
+/* In any state. Other reservations may be granted at a release. */
+void credit_note_stored(struct credit *credit, struct reservation *reservation);
+void credit_note_landed(struct credit *credit, struct reservation *reservation);
 void credit_release(struct credit *credit, struct reservation *reservation);
 
 /* Before the reservations are dropped without a release. */
 void credit_forget_declined(struct credit *credit);
 
-/* Lift the limit as time passes while declined messages wait. */
+/* The first at each step, and the second once in each tick. */
 void credit_advance(struct credit *credit);
+void credit_sweep(struct credit *credit);
+
+/* Whether some origin may be waiting for room here. If `origins` is not NULL, they are flagged. */
+bool credit_holds_back(const struct credit *credit, bool origins[]);
+
+/* Pass the limit for the message that an origin is blocked on. */
+void credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked);
 
 void credit_waive_limit(struct credit *credit, bool waive);
 

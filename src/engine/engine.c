@@ -1,16 +1,20 @@
 /* The engine's parts put together: its public calls, and one step of progress. */
 #include "engine/engine.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "engine/coalesce.h"
+#include "engine/deadlock.h"
 #include "engine/flush.h"
 #include "engine/reassembly.h"
 #include "engine/receive.h"
+#include "util/extremes.h"
 #include "util/memory.h"
 
 enum {
-    MOST_IDLE_BYTES = 32 << 20 /* in the pool, and no more than half the relay limit */
+    MOST_IDLE_BYTES = 32 << 20, /* in the pool, and no more than half the relay limit */
+    SWEEP_DIVISOR = 32,         /* a sweep takes no more than this share of a tick */
 };
 
 /* Each part uses only those before it. */
@@ -21,22 +25,40 @@ struct engine {
     struct control control;
     struct reassembly reassembly;
     struct waits waits;
+    struct holds holds;
     struct credit credit;
+    struct detector detector;
     struct order order;
     struct match match;
     struct flusher flusher;
+    struct health health;
     struct window window;
     struct queue queue;
     struct outbound outbound;
     struct inbound inbound;
+    struct answers answers;
     struct scheduler scheduler;
-    struct sender sender;
+    struct relayer relayer;
+    struct subtrees subtrees;
     struct receiver receiver;
+    struct sender sender;
+    struct adopter adopter;
     struct origin origin;
+    struct backlog backlog;
     struct coalescer coalescer;
     struct completion reader;
-    double ticked_at;
+    double next_tick;
 };
+
+static bool take_grant(struct engine *engine, int peer, struct grant grant)
+{
+    if (!credit_take_grant(&engine->credit, peer, grant))
+        return false;
+    backlog_release(&engine->backlog, peer);
+    if (engine->backlog.count == 0)
+        flush_resume(&engine->flusher);
+    return true;
+}
 
 static bool take_record(void *argument, int peer, const struct record *record)
 {
@@ -44,30 +66,52 @@ static bool take_record(void *argument, int peer, const struct record *record)
 
     completion_run(engine->reader);
     log_set_peer(peer);
+    engine->control.has_moved |= record_is_progress(record->kind);
     switch (record->kind) {
     case RECORD_HEADER:
         receive_take_header(&engine->receiver, peer, record);
         return true;
     case RECORD_FRAGMENT:
-        return receive_take_fragment(&engine->receiver, peer, record);
+        return assembler_take_fragment(&engine->receiver.assembler, peer, record);
     case RECORD_CTS:
     case RECORD_DECLINE:
     case RECORD_SUBTREE:
-        return answers_take(&engine->sender.answers, peer, record);
+        return answers_take(&engine->answers, peer, record);
     case RECORD_LATE_CTS:
-        return send_take_late_cts(&engine->sender, &record->late_cts);
+        return adopter_take_late_cts(&engine->adopter, &record->late_cts);
+    case RECORD_STOP:
+        relayer_take_stop(&engine->relayer, peer, &record->answer);
+        return true;
+    case RECORD_CUT:
+        return assembler_take_cut(&engine->receiver.assembler, peer, &record->cut);
+    case RECORD_TAG_FREE:
+        return outbound_take_free_tag(&engine->outbound, peer, record->number);
+    case RECORD_SUSPECT:
+        adopter_take_suspect(&engine->adopter, &record->suspect);
+        return true;
     case RECORD_ACK:
         if (!window_take_ack(&engine->window, peer, &record->ack))
             return false;
         queue_wake(&engine->queue, peer);
         return true;
     case RECORD_CREDIT:
-        return credit_take_grant(&engine->credit, peer, record->number);
+        return take_grant(engine, peer, record->grant);
     case RECORD_FLUSH:
         flush_take_request(&engine->flusher, peer, record->number);
         return true;
     case RECORD_FLUSHED:
         return flush_take_answer(&engine->flusher, peer);
+    case RECORD_PING:
+        control_post(&engine->control, peer, &(struct record){ .kind = RECORD_PONG }, NULL);
+        return true;
+    case RECORD_PONG:
+        return true;
+    case RECORD_PROBE:
+        detector_take_probe(&engine->detector, &record->probe);
+        return true;
+    case RECORD_BLOCKED:
+        detector_take_blocked(&engine->detector, peer, &record->blocked);
+        return true;
     default:
         return false;
     }
@@ -78,6 +122,7 @@ static void take_packet(void *argument, int peer, const void *bytes, size_t leng
     struct engine *engine = argument;
 
     log_set_peer(peer);
+    health_note_heard(&engine->health, peer);
     if (!reassembly_take(&engine->reassembly, peer, bytes, length))
         log_fatal("rank %d sent a packet that is not valid in wire protocol %d", peer,
                   WIRE_VERSION);
@@ -102,37 +147,48 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
     engine->reassembly = (struct reassembly){ link->size, link->rank, take_record, engine, NULL };
     waits_init(&engine->waits, link->size);
     engine->match.waits = &engine->waits;
-    credit_init(&engine->credit, &engine->control, setup->counters,
+    credit_init(&engine->credit, &engine->control, setup->counters, &engine->waits,
                 limit_of(setup, setup->early_limit), limit_of(setup, least_limit));
+    engine->detector = (struct detector){ .credit = &engine->credit,
+                                          .waits = &engine->waits,
+                                          .holds = &engine->holds,
+                                          .program = setup->program };
     order_init(&engine->order, link->size);
     flusher_init(&engine->flusher, &engine->control, &engine->order);
-    window_init(&engine->window, &engine->control, setup->peers_listen, setup->hosts, setup->links,
+    health_init(&engine->health, &engine->control);
+    window_init(&engine->window, &engine->health, setup->peers_listen, setup->hosts, setup->links,
                 setup->measured);
     queue_init(&engine->queue, &engine->window);
     outbound_init(&engine->outbound, &engine->queue, setup->counters, setup->tally);
-    inbound_init(&engine->inbound, &engine->window);
+    inbound_init(&engine->inbound, &engine->window, &engine->pool);
     scheduler_init(&engine->scheduler, &engine->outbound, &engine->pool, relay_limit);
-    engine->sender = (struct sender){ .scheduler = &engine->scheduler,
-                                      .transits = &engine->transits,
-                                      .eager_is_complete = setup->peers_listen };
+    engine->relayer =
+        (struct relayer){ .scheduler = &engine->scheduler, .answers = &engine->answers };
+    engine->subtrees = (struct subtrees){ .window = &engine->window, .answers = &engine->answers };
     engine->receiver = (struct receiver){ .control = &engine->control,
-                                          .transits = &engine->transits,
-                                          .pool = &engine->pool,
                                           .credit = &engine->credit,
-                                          .order = &engine->order,
                                           .match = &engine->match,
-                                          .inbound = &engine->inbound,
-                                          .sender = &engine->sender,
+                                          .relayer = &engine->relayer,
+                                          .subtrees = &engine->subtrees,
                                           .counters = setup->counters };
+    receiver_init(&engine->receiver, &engine->inbound, &engine->order);
+    engine->sender = (struct sender){ .scheduler = &engine->scheduler,
+                                      .answers = &engine->answers,
+                                      .holds = &engine->holds,
+                                      .eager_is_complete = setup->peers_listen };
+    engine->adopter = (struct adopter){ .sender = &engine->sender };
     engine->origin = (struct origin){ .control = &engine->control,
                                       .credit = &engine->credit,
                                       .order = &engine->order,
                                       .queue = &engine->queue,
                                       .sender = &engine->sender,
+                                      .adopter = &engine->adopter,
                                       .counters = setup->counters,
                                       .tally = setup->tally,
                                       .peers_relay = setup->peers_listen };
-    coalescer_init(&engine->coalescer, &engine->origin);
+    backlog_init(&engine->backlog, &engine->origin);
+    coalescer_init(&engine->coalescer, &engine->backlog);
+    engine->next_tick = setup->peers_listen ? 0 : INFINITY;
     return engine;
 }
 
@@ -141,6 +197,7 @@ void engine_destroy(struct engine *engine)
     if (engine_in_transit(engine))
         log_fatal("a communicator was closed while a message on it was still in transit");
     coalescer_destroy(&engine->coalescer);
+    backlog_destroy(&engine->backlog);
     order_destroy(&engine->order);
     match_destroy(&engine->match);
     receive_drop_unmatched(&engine->receiver);
@@ -149,7 +206,9 @@ void engine_destroy(struct engine *engine)
     outbound_destroy(&engine->outbound);
     queue_destroy(&engine->queue);
     window_destroy(&engine->window);
+    health_destroy(&engine->health);
     flusher_destroy(&engine->flusher);
+    detector_destroy(&engine->detector);
     credit_destroy(&engine->credit);
     waits_destroy(&engine->waits);
     control_destroy(&engine->control);
@@ -204,7 +263,10 @@ bool engine_cancel(struct engine *engine, struct engine_receive *receive)
 void engine_flush(struct engine *engine, const bool listeners[], struct completion done)
 {
     coalesce_release_all(&engine->coalescer);
-    flush_start(&engine->flusher, listeners, done);
+    if (engine->backlog.count > 0)
+        flush_postpone(&engine->flusher, done);
+    else
+        flush_start(&engine->flusher, listeners, done);
 }
 
 void engine_fence(struct engine *engine, const bool listeners[], struct completion done)
@@ -224,7 +286,7 @@ bool engine_is_settled(const struct engine *engine)
     for (int rank = 0; rank < engine->link->size; rank++)
         if (control_is_unflushed(&engine->control, rank))
             return false;
-    return !engine_in_transit(engine);
+    return !engine_in_transit(engine) && engine->detector.pending == NULL;
 }
 
 void engine_waive_limit(struct engine *engine, bool waive)
@@ -234,7 +296,7 @@ void engine_waive_limit(struct engine *engine, bool waive)
 
 void engine_report(const struct engine *engine, struct report *report)
 {
-    send_report(&engine->sender, report);
+    relayer_report(&engine->relayer, report);
     receive_report(&engine->receiver, report);
 }
 
@@ -243,29 +305,49 @@ struct link_model engine_link_model(const struct engine *engine, enum link_class
     return engine->window.rails[link_class].estimator.model;
 }
 
-static bool send_what_is_due(struct engine *engine)
+static void send_what_is_due(struct engine *engine)
 {
     credit_advance(&engine->credit);
     coalesce_release_due(&engine->coalescer);
-
-    bool sent = scheduler_run(&engine->scheduler);
-
+    scheduler_run(&engine->scheduler);
     log_clear_subject();
-    return sent;
+}
+
+/* Whatever has waited for a while is looked at here, which keeps timers out of the data path. */
+static void tick(struct engine *engine)
+{
+    double start = control_now(&engine->control);
+
+    engine->health.tick++;
+    engine->waits.tick++;
+    assembler_sweep(&engine->receiver.assembler);
+    relayer_sweep(&engine->relayer);
+    subtrees_sweep(&engine->subtrees);
+    adopter_sweep(&engine->adopter);
+    scheduler_sweep(&engine->scheduler);
+    credit_sweep(&engine->credit);
+    detector_sweep(&engine->detector);
+
+    double spent = control_now(&engine->control) - start;
+
+    engine->next_tick =
+        start + greatest(window_tick(&engine->window), least(SWEEP_DIVISOR * spent, 1));
 }
 
 bool engine_advance(struct engine *engine)
 {
-    /* Sending comes first as well as last, because an idle MPI may yield the core in a poll. */
-    bool sent = send_what_is_due(engine);
+    engine->control.has_moved = false;
 
-    window_note_poll(&engine->window);
-    if (engine->window.polled_at > engine->ticked_at + 0.025) {
-        engine->ticked_at = engine->window.polled_at;
-        engine->waits.tick++;
-    }
-    if (!engine->link->poll(engine->link, take_packet, engine))
-        return sent;
+    /* Sending comes first as well as last, because an idle MPI may yield the core in a poll. */
     send_what_is_due(engine);
-    return true;
+    window_note_poll(&engine->window);
+
+    bool has_news = engine->link->poll(engine->link, take_packet, engine);
+    bool ticks = engine->window.polled_at >= engine->next_tick;
+
+    if (ticks)
+        tick(engine);
+    if (has_news || ticks)
+        send_what_is_due(engine);
+    return engine->control.has_moved || (has_news && engine->reassembly.partials != NULL);
 }

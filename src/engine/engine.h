@@ -34,8 +34,9 @@ struct engine_setup {
     const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
     struct link_model links[LINK_CLASSES]; /* what is not zero holds, whatever is measured */
     struct link_model measured;            /* of the network; zero if it was not */
-    struct engine_counters *counters;      /* borrowed, and added to */
-    struct tally *tally;                   /* likewise; may be NULL */
+    struct engine_program program;
+    struct engine_counters *counters; /* borrowed, and added to */
+    struct tally *tally;              /* likewise; may be NULL */
 };
 
 /* Takes the link. */
@@ -55,7 +56,8 @@ void engine_accept(struct engine *engine, engine_acceptor *acceptor, engine_read
 void engine_offer_again(struct engine *engine, uint64_t channel, uint64_t tag);
 
 /* Declare a wait that is no posted receive, so that a deadlock which includes it can be found. A
- * completion may call these three. A wait grows old when it has lasted some tens of milliseconds. */
+ * completion may call these three. A wait grows old when it has lasted some tens of milliseconds.
+ */
 void engine_begin_wait(struct engine *engine, struct engine_wait *wait, int rank);
 void engine_end_wait(struct engine *engine, const struct engine_wait *wait);
 bool engine_wait_is_old(const struct engine *engine, const struct engine_wait *wait);
@@ -90,7 +92,8 @@ void engine_report(const struct engine *engine, struct report *report);
 
 struct link_model engine_link_model(const struct engine *engine, enum link_class link_class);
 
-/* Do what can be done now, and return whether that was anything. */
+/* Do what can be done now, and return whether that was more than to look for stalls and deadlocks.
+ */
 bool engine_advance(struct engine *engine);
 
 #endif

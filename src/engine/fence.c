@@ -22,6 +22,12 @@ static void pass_fences(struct transits *transits)
     }
 }
 
+bool transit_always_ends(const struct transit *transit, const bool listeners[])
+{
+    (void)transit, (void)listeners;
+    return true;
+}
+
 void transit_begin(struct transits *transits, struct transit *transit, transit_test *can_end)
 {
     transit->can_end = can_end;

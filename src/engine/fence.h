@@ -22,6 +22,9 @@ struct transits {
     struct transit *list; /* oldest first */
 };
 
+/* For what depends only on ranks that have something to send, and thus advance. */
+transit_test transit_always_ends;
+
 void transit_begin(struct transits *transits, struct transit *transit, transit_test *can_end);
 
 /* Run the owner's own completion first, so that it precedes those of the fences behind it. */

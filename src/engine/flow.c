@@ -7,6 +7,9 @@
 #include "util/log.h"
 #include "util/memory.h"
 
+/* Beyond the rounds of any schedule. */
+static const uint64_t last_rounds = ENGINE_MAX_LENGTH << 1;
+
 void scheduler_init(struct scheduler *scheduler, struct outbound *outbound, struct pool *pool,
                     uint64_t relay_limit)
 {
@@ -69,14 +72,25 @@ void transfer_ref(struct transfer *transfer)
 void transfer_unref(void *argument)
 {
     struct transfer *transfer = argument;
+
+    if (--transfer->references == 0)
+        completion_run(transfer->ended);
+}
+
+void transfer_destroy(struct transfer *transfer)
+{
     struct flow *flow, *next;
 
-    if (--transfer->references > 0)
-        return;
+    if (transfer->prev_packed != NULL)
+        DL_DELETE2(transfer->scheduler->packed, transfer, prev_packed, next_packed);
     source_close(&transfer->source);
     DL_FOREACH_SAFE (transfer->flows, flow, next)
         free(flow);
-    completion_run(transfer->ended);
+}
+
+bool flow_is_over(const struct flow *flow)
+{
+    return flow->state == FLOW_DONE || flow->state == FLOW_LEAVES_QUEUE;
 }
 
 static uint64_t next_segment(const struct flow *flow)
@@ -84,34 +98,33 @@ static uint64_t next_segment(const struct flow *flow)
     return stripe_segment(&flow->stream.stripe, flow->stream.sent_segments);
 }
 
-static void try_giving_back(struct transfer *transfer)
+/* Answers that a stalled peer owes keep the transfer, but not its buffer. */
+static void give_back(struct transfer *transfer)
 {
+    struct source *source = &transfer->source;
     uint64_t first = UINT64_MAX;
     const struct flow *flow;
 
-    DL_FOREACH (transfer->flows, flow)
-        if (flow->state != FLOW_DONE && next_segment(flow) < first)
-            first = next_segment(flow);
-    if (first == UINT64_MAX)
-        source_close(&transfer->source);
-    else if (!source_move_to_copy(&transfer->source, first * transfer->envelope.segment_size))
+    if (transfer->counts[FLOW_DONE] + transfer->counts[FLOW_LEAVES_QUEUE] == transfer->flow_count) {
+        source_close(source);
         return;
-    transfer->holds_user_buffer = false;
-}
-
-void transfer_give_back(struct transfer *transfer)
-{
-    transfer->holds_user_buffer = true;
-    try_giving_back(transfer);
+    }
+    if (!source_holds_receive(source))
+        return;
+    DL_FOREACH (transfer->flows, flow)
+        if (!flow_is_over(flow) && next_segment(flow) < first)
+            first = next_segment(flow);
+    source_move_to_copy(source, first * transfer->envelope.segment_size);
 }
 
 /* A packed copy stays for a CTS that is sure to come, unless others need the room. */
 static void release_memory(struct transfer *transfer)
 {
-    if (transfer->holds_user_buffer)
-        try_giving_back(transfer);
+    if (transfer->is_whole)
+        give_back(transfer);
     end_idleness(transfer);
-    if (!transfer->source.is_packed || transfer->segments > 0 || transfer->counts[FLOW_QUEUED] > 0)
+    if (!transfer->source.is_packed || transfer->is_pinned || transfer->segments > 0 ||
+        transfer->counts[FLOW_QUEUED] > 0)
         return;
     if (transfer->counts[FLOW_AWAITS_CTS] > 0)
         DL_APPEND(transfer->scheduler->idle, transfer);
@@ -119,10 +132,25 @@ static void release_memory(struct transfer *transfer)
         source_discard_packed(&transfer->source);
 }
 
+void transfer_note_whole(struct transfer *transfer)
+{
+    transfer->is_whole = true;
+    release_memory(transfer);
+}
+
+void transfer_pin(struct transfer *transfer, bool is_pinned)
+{
+    transfer->is_pinned = is_pinned;
+    transfer->awaits_stalled &= is_pinned;
+    release_memory(transfer);
+}
+
 static void segment_sent(void *argument)
 {
-    struct transfer *transfer = argument;
+    struct flow *flow = argument;
+    struct transfer *transfer = flow->transfer;
 
+    flow->segments--;
     transfer->segments--;
     release_memory(transfer);
     transfer_unref(transfer);
@@ -141,8 +169,9 @@ static enum flow_state enqueue(struct flow *flow)
         return FLOW_AWAITS_DATA;
 
     /* Direct sends finish one after another, so that the most urgent is not slowed by the rest. */
+    flow->item.round = flow->goes_last ? last_rounds : 0;
     if (stream->envelope->segment_size > 0)
-        flow->item.round = stripe_round(&stream->stripe, stream->sent_segments);
+        flow->item.round += stripe_round(&stream->stripe, stream->sent_segments);
     queue_push(flow->transfer->scheduler->outbound->queue, &flow->item);
     return FLOW_QUEUED;
 }
@@ -153,6 +182,12 @@ static enum flow_state give_up(struct flow *flow)
     return FLOW_DONE;
 }
 
+static enum flow_state leave_queue(struct flow *flow)
+{
+    (void)flow;
+    return FLOW_LEAVES_QUEUE;
+}
+
 /* A relay's own receive waits for what it lends, so a child that is silent or lags gets a copy.
  * Without room for one, a silent child gets nothing. */
 static struct buffer *buffer_for(const struct flow *flow, struct range segment)
@@ -161,12 +196,12 @@ static struct buffer *buffer_for(const struct flow *flow, struct range segment)
     struct window *window = flow->transfer->scheduler->outbound->window;
 
     if (!source_holds_receive(source) ||
-        (!flow->peer_is_silent && !window_peer_lags(window, flow->item.peer)))
+        (flow->has_answered && !window_peer_lags(window, flow->item.peer)))
         return buffer_ref(source->buffer);
 
     struct buffer *copy = source_copy(source, segment);
 
-    return copy != NULL || flow->peer_is_silent ? copy : buffer_ref(source->buffer);
+    return copy != NULL || !flow->has_answered ? copy : buffer_ref(source->buffer);
 }
 
 static enum flow_state send_segment(struct flow *flow)
@@ -184,25 +219,29 @@ static enum flow_state send_segment(struct flow *flow)
         outbound_send(scheduler->outbound); /* what is ready can travel meanwhile */
         log_set_subject(flow->item.peer, flow->tag);
         source_pack(source);
+        if (transfer->prev_packed == NULL)
+            DL_APPEND2(scheduler->packed, transfer, prev_packed, next_packed);
     }
 
     struct buffer *buffer = buffer_for(flow, segment);
 
     if (buffer == NULL)
         return FLOW_AWAITS_CTS;
+    flow->segments++;
     transfer->segments++;
     transfer_ref(transfer);
     outbound_post_segment(scheduler->outbound, &flow->stream, buffer,
-                          (struct completion){ segment_sent, transfer });
+                          (struct completion){ segment_sent, flow });
     buffer_unref(buffer);
     return enqueue(flow);
 }
 
 static flow_action *const transitions[FLOW_STATES][FLOW_EVENTS] = {
-    [FLOW_AWAITS_CTS] = { [FLOW_CLEARED] = enqueue, [FLOW_DECLINED] = give_up },
-    [FLOW_AWAITS_DATA] = { [FLOW_DATA_LANDED] = enqueue },
+    [FLOW_AWAITS_CTS] = { [FLOW_CLEARED] = enqueue, [FLOW_DROPPED] = give_up },
+    [FLOW_AWAITS_DATA] = { [FLOW_DATA_LANDED] = enqueue, [FLOW_DROPPED] = give_up },
     [FLOW_AWAITS_MEMORY] = { [FLOW_MEMORY_FREED] = enqueue },
-    [FLOW_QUEUED] = { [FLOW_TURN] = send_segment },
+    [FLOW_QUEUED] = { [FLOW_TURN] = send_segment, [FLOW_DROPPED] = leave_queue },
+    [FLOW_LEAVES_QUEUE] = { [FLOW_TURN] = give_up },
 };
 
 void flow_handle(struct flow *flow, enum flow_event event)
@@ -232,6 +271,7 @@ struct flow *flow_create(struct transfer *transfer, struct seat to, uint64_t tag
         .state = FLOW_AWAITS_CTS,
         .stream = { .envelope = &transfer->envelope, .peer = to.rank, .order = to.order },
         .tag = tag,
+        .has_answered = true,
     };
     if (stripe != NULL)
         flow->stream.stripe = *stripe;
@@ -243,18 +283,39 @@ struct flow *flow_create(struct transfer *transfer, struct seat to, uint64_t tag
     return flow;
 }
 
-bool scheduler_run(struct scheduler *scheduler)
+void scheduler_run(struct scheduler *scheduler)
 {
     struct queue *queue = scheduler->outbound->queue;
     struct queue_item *item;
-    bool served = false;
 
     for (offer_memory(scheduler); (item = queue_pop(queue)) != NULL; offer_memory(scheduler)) {
         int peer = item->peer;
 
         flow_handle(CONTAINER_OF(item, struct flow, item), FLOW_TURN);
         queue_wake(queue, peer);
-        served = true;
     }
-    return outbound_send(scheduler->outbound) || served;
+    outbound_send(scheduler->outbound);
+}
+
+static bool is_kept_by_stalled(const struct transfer *transfer)
+{
+    struct health *health = transfer->scheduler->outbound->window->health;
+    const struct flow *flow;
+    bool is_kept = transfer->awaits_stalled;
+
+    DL_FOREACH (transfer->flows, flow)
+        if (flow->segments > 0 || flow->state == FLOW_QUEUED)
+            is_kept |= health_watch(health, flow->item.peer);
+    return is_kept;
+}
+
+void scheduler_sweep(struct scheduler *scheduler)
+{
+    struct transfer *transfer;
+
+    if (scheduler->awaiting_memory.count == 0)
+        return;
+    DL_FOREACH2 (scheduler->packed, transfer, next_packed)
+        if (transfer->source.is_counted && is_kept_by_stalled(transfer))
+            source_discount(&transfer->source);
 }

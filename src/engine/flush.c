@@ -25,11 +25,17 @@ struct early_flush {
     struct control *control;
 };
 
+struct postponed_flush {
+    struct completion done;
+    struct postponed_flush *prev, *next;
+};
+
 void flusher_init(struct flusher *flusher, struct control *control, struct order *order)
 {
-    *flusher = (struct flusher){
-        control, order, allocate_zeroed((size_t)control->link->size, sizeof(struct flush_part *))
-    };
+    *flusher =
+        (struct flusher){ control, order,
+                          allocate_zeroed((size_t)control->link->size, sizeof(struct flush_part *)),
+                          NULL };
 }
 
 void flusher_destroy(struct flusher *flusher)
@@ -82,6 +88,25 @@ void flush_start(struct flusher *flusher, const bool listeners[], struct complet
         if (is_due(flusher, listeners, peer))
             start_part(flusher, flush, part++, peer);
     unref(flush);
+}
+
+void flush_postpone(struct flusher *flusher, struct completion done)
+{
+    struct postponed_flush *flush = allocate(sizeof(*flush));
+
+    flush->done = done;
+    DL_APPEND(flusher->postponed, flush);
+}
+
+void flush_resume(struct flusher *flusher)
+{
+    struct postponed_flush *flush, *next;
+
+    DL_FOREACH_SAFE (flusher->postponed, flush, next) {
+        flush_start(flusher, NULL, flush->done);
+        free(flush);
+    }
+    flusher->postponed = NULL;
 }
 
 static void answer(struct control *control, int peer)

@@ -16,7 +16,8 @@ enum {
 
 #define ENGINE_MAX_LENGTH (UINT64_C(1) << 48)
 
-/* Channels from here up are the exchanger's. On the open ones, an acceptor supplies the receives. */
+/* Channels from here up are the exchanger's. On the open ones, an acceptor supplies the receives.
+ */
 #define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(2) << 62)
 #define ENGINE_FIRST_OPEN_CHANNEL (UINT64_C(3) << 62)
 
@@ -39,7 +40,37 @@ struct engine_counters {
     uint64_t relayed_bytes;
     uint64_t received_bytes;
     uint64_t peak_early_bytes;
-    uint64_t declined; /* early messages that had to wait at their origin */
+    uint64_t declined;  /* early messages that had to wait at their origin */
+    uint64_t adoptions; /* relays that this rank's multicasts went round */
+};
+
+/* Whether the program is waiting for a send. */
+enum interest_level {
+    INTEREST_NONE,
+    INTEREST_POSSIBLE, /* something depends on it */
+    INTEREST_CERTAIN,  /* a thread waits for it, or tests it */
+};
+
+/* It is asked under the rules of a completion. Without a function, the level is "possible". */
+struct interest {
+    enum interest_level (*ask)(const void *argument);
+    const void *argument;
+};
+
+static inline enum interest_level interest_ask(struct interest interest)
+{
+    return interest.ask != NULL ? interest.ask(interest.argument) : INTEREST_POSSIBLE;
+}
+
+/* What the engine cannot see of its program, for the search for deadlocks. Both functions run under
+ * the rules of a completion, and NULL stands for one that says no. */
+struct engine_program {
+    /* Whether it has waited for other ranks, without the engine, since the last call. */
+    bool (*waits_elsewhere)(void *argument);
+
+    /* Whether it has work under way that will end without any message. */
+    bool (*is_working)(void *argument);
+    void *argument;
 };
 
 struct engine_recipient {
@@ -60,7 +91,8 @@ struct engine_message {
      * bytes. They may leave as one multicast, and then complete together. */
     const void *identity;
 
-    bool synchronous; /* no payload leaves, and `done` waits, until a receive has matched */
+    bool synchronous;         /* no payload leaves, and `done` waits, until a receive has matched */
+    struct interest interest; /* valid until `done` */
     struct completion done;
 };
 

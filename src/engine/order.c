@@ -29,6 +29,16 @@ bool order_is_in_turn(const struct order *order, struct message_key key)
     return key.order == order->peers[key.origin].next_in;
 }
 
+bool order_has_come(const struct order *order, struct message_key key)
+{
+    struct order_entry *entry;
+
+    if (key.order <= order->peers[key.origin].next_in)
+        return !order_is_in_turn(order, key);
+    HASH_FIND(hh, order->waiting, &key, sizeof(key), entry);
+    return entry != NULL;
+}
+
 void order_wait(struct order *order, struct order_entry *entry)
 {
     HASH_ADD(hh, order->waiting, key, sizeof(entry->key), entry);

@@ -32,6 +32,7 @@ void order_destroy(struct order *order);
 uint64_t order_take(struct order *order, int recipient);
 
 bool order_is_in_turn(const struct order *order, struct message_key key);
+bool order_has_come(const struct order *order, struct message_key key);
 void order_wait(struct order *order, struct order_entry *entry);
 
 /* The header in turn has been dealt with. Those that waited for it follow. */

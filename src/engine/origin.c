@@ -47,6 +47,7 @@ static struct header header_of(struct origin *origin, const struct engine_messag
 {
     struct header header = { .envelope = { .channel = message->channel,
                                            .length = message->length,
+                                           .serial = origin->next_serial++,
                                            .origin = origin->control->link->rank,
                                            .segment_size = message->wish.segment_size,
                                            .seats = seats },
@@ -59,11 +60,47 @@ static struct header header_of(struct origin *origin, const struct engine_messag
     return header;
 }
 
+static bool has_relays(const struct stop route[], uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (stop_relays(&route[i]))
+            return true;
+    return false;
+}
+
+static void read_eager(struct origin *origin, const struct engine_message *message, void *bytes)
+{
+    struct buffer buffer;
+
+    buffer_wrap(&buffer, origin->sender->scheduler->staging.pool, (void *)message->data,
+                message->datatype, message->length, (struct completion){ 0 });
+    buffer_read(&buffer, (struct range){ 0, message->length }, bytes);
+    buffer_unref(&buffer);
+}
+
+static void start(struct origin *origin, const struct engine_message *message, struct header header)
+{
+    unsigned char payload[WIRE_EAGER_LIMIT];
+    struct record record = { .kind = RECORD_HEADER, .header = header, .payload = payload };
+    struct interest interest = message->interest;
+    uint32_t count = message->recipient_count;
+
+    if (envelope_has(&header.envelope, ENVELOPE_EAGER))
+        read_eager(origin, message, payload);
+
+    struct send *send = send_start(origin->sender, &record, count, message);
+
+    if (has_relays(header.route, count))
+        adopter_keep(origin->adopter, &record, count, send, interest);
+    else if (send != NULL)
+        transfer_unref(send_transfer(send));
+}
+
 static void send_to_one(struct origin *origin, const struct engine_message *message)
 {
     struct stop stop = number_stop(origin, message, message->recipients);
 
-    send_own(origin->sender, header_of(origin, message, &stop, 0), 1, message);
+    start(origin, message, header_of(origin, message, &stop, 0));
 }
 
 static struct route_plan lay_out(struct origin *origin, const struct engine_message *message,
@@ -89,7 +126,9 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
     terms.rotation = origin->rotation;
     for (uint32_t i = 0; i < message->recipient_count; i++)
         waypoints[i] = (struct waypoint){ .rank = message->recipients[i].rank,
-                                          .priority = message->recipients[i].priority };
+                                          .priority = message->recipients[i].priority,
+                                          .standing = health_standing(
+                                              window->health, message->recipients[i].rank) };
     return route_lay_out(&terms, waypoints, message->recipient_count);
 }
 
@@ -128,14 +167,6 @@ static struct seat *build_circle(const struct stop route[], uint32_t count, uint
     return circle;
 }
 
-static bool has_relays(const struct stop route[], uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (route[i].descendants > 0 || route[i].seat > 0)
-            return true;
-    return false;
-}
-
 static void send_to_many(struct origin *origin, const struct engine_message *message)
 {
     uint32_t count = message->recipient_count;
@@ -149,7 +180,7 @@ static void send_to_many(struct origin *origin, const struct engine_message *mes
     header.circle = circle;
     if (has_relays(route, count))
         header.envelope.segment_size = plan.plan.segment_size;
-    send_own(origin->sender, header, count, message);
+    start(origin, message, header);
     free(circle);
     free(route);
     free(waypoints);

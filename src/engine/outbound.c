@@ -22,7 +22,7 @@ struct departure {
     int peer;
     unsigned tag, unsent_parts;
     struct range range;
-    struct buffer *buffer;
+    struct buffer *buffer; /* NULL once it is no longer read */
     struct access access;
     struct receipt announcement;
     struct completion done;
@@ -95,7 +95,10 @@ static struct fragment plan_run(const struct outbound *outbound, const struct st
 {
     const struct stripe *stripe = &stream->stripe;
     uint64_t size = stream->envelope->segment_size;
-    struct fragment run = { .order = stream->order, .origin = stream->envelope->origin };
+    struct fragment run = { .order = stream->order,
+                            .length = stream->envelope->length,
+                            .origin = stream->envelope->origin,
+                            .edge = (uint8_t)stream->edge };
 
     if (size > 0) {
         run.offset = stripe_segment(stripe, stream->sent_segments) * size;
@@ -115,19 +118,35 @@ static struct fragment plan_run(const struct outbound *outbound, const struct st
     return run;
 }
 
-static bool run_is_over(const struct stream *stream)
+bool stream_is_in_run(const struct stream *stream)
 {
-    return stream->sent_of_run == stream->run.count;
+    return stream->sent_of_run < stream->run.count;
+}
+
+void outbound_cut(struct outbound *outbound, const struct stream *stream)
+{
+    struct cut cut = { stream->order, stream->envelope->origin, stream->edge,
+                       stream_is_in_run(stream) ? stream->run.tag : 0, stream->sent_of_run };
+
+    control_post(outbound->control, stream->peer, &(struct record){ RECORD_CUT, .cut = cut }, NULL);
+}
+
+bool outbound_take_free_tag(struct outbound *outbound, int peer, uint64_t tag)
+{
+    if (tag >= LINK_MOST_TAGS || (outbound->tags_in_use[peer] & UINT64_C(1) << tag) == 0)
+        return false;
+    outbound->tags_in_use[peer] &= ~(UINT64_C(1) << tag);
+    return true;
 }
 
 struct range outbound_next_segment(const struct outbound *outbound, const struct stream *stream)
 {
-    if (!run_is_over(stream))
-        return fragment_segment(&stream->run, stream->envelope->length, stream->sent_of_run);
+    if (stream_is_in_run(stream))
+        return fragment_segment(&stream->run, stream->sent_of_run);
 
     struct fragment run = plan_run(outbound, stream);
 
-    return fragment_segment(&run, stream->envelope->length, 0);
+    return fragment_segment(&run, 0);
 }
 
 /* Returns the shared tag 0 if there is no other. */
@@ -146,7 +165,7 @@ static void announce_run(struct outbound *outbound, struct stream *stream,
 {
     struct record record = { .kind = RECORD_FRAGMENT, .fragment = plan_run(outbound, stream) };
     struct fragment *run = &record.fragment;
-    struct range first = fragment_segment(run, stream->envelope->length, 0);
+    struct range first = fragment_segment(run, 0);
     unsigned char payload[WIRE_EAGER_LIMIT];
 
     if (first.length <= WIRE_EAGER_LIMIT) {
@@ -171,14 +190,30 @@ static void part_sent(void *argument)
     struct departure *departure = argument;
     struct outbound *outbound = departure->outbound;
 
+    outbound->control->has_moved = true;
     if (--departure->unsent_parts > 0)
         return;
     window_note_completed(outbound->window, departure->peer, departure->range.length);
     queue_wake(outbound->queue, departure->peer);
-    buffer_end_read(departure->buffer, &departure->access);
-    buffer_unref(departure->buffer);
     completion_run(departure->done);
     free(departure);
+}
+
+/* As early as can be, because a relay's own receive waits for it. */
+static void release_buffer(struct departure *departure)
+{
+    if (departure->buffer != NULL)
+        buffer_unref(departure->buffer);
+    departure->buffer = NULL;
+}
+
+static void segment_sent(void *argument)
+{
+    struct departure *departure = argument;
+
+    buffer_end_access(&departure->access);
+    release_buffer(departure);
+    part_sent(departure);
 }
 
 void outbound_post_segment(struct outbound *outbound, struct stream *stream, struct buffer *buffer,
@@ -192,17 +227,18 @@ void outbound_post_segment(struct outbound *outbound, struct stream *stream, str
                                      .announcement.sent = { part_sent, departure },
                                      .done = done,
                                      .subject = log_subject };
-    if (run_is_over(stream))
+    if (!stream_is_in_run(stream))
         announce_run(outbound, stream, departure);
     departure->tag = stream->run.tag;
-    departure->range =
-        fragment_segment(&stream->run, stream->envelope->length, stream->sent_of_run++);
+    departure->range = fragment_segment(&stream->run, stream->sent_of_run++);
     if ((stream->run.flags & FRAGMENT_INLINE) == 0) {
         departure->unsent_parts++;
         *outbound->tail = departure;
         outbound->tail = &departure->next;
+    } else {
+        release_buffer(departure);
     }
-    if (run_is_over(stream))
+    if (!stream_is_in_run(stream))
         outbound->tags_in_use[stream->peer] &= ~(UINT64_C(1) << stream->run.tag);
     stream->sent_segments++;
     stream->sent_bytes += departure->range.length;
@@ -212,19 +248,21 @@ void outbound_post_segment(struct outbound *outbound, struct stream *stream, str
 }
 
 /* With its fragment header ahead of it, a segment can land in place instead of in MPI's buffers. */
-bool outbound_send(struct outbound *outbound)
+void outbound_send(struct outbound *outbound)
 {
     struct link *link = link_of(outbound);
-    bool sent = control_send(outbound->control) || outbound->batch != NULL;
 
+    control_send(outbound->control);
+    outbound->control->has_moved |= outbound->batch != NULL;
     for (struct departure *departure = outbound->batch; departure != NULL;
          departure = departure->next) {
         log_subject = departure->subject;
         departure->access = buffer_begin_read(departure->buffer, departure->range);
         link->send(link, departure->peer, departure->tag, departure->access.span,
-                   (struct completion){ part_sent, departure });
+                   (struct completion){ segment_sent, departure });
+        if (departure->access.staged_in != NULL)
+            release_buffer(departure);
     }
     outbound->batch = NULL;
     outbound->tail = &outbound->batch;
-    return sent;
 }

@@ -16,6 +16,7 @@ enum {
 struct stream {
     const struct envelope *envelope;
     int peer;
+    uint32_t edge;
     uint64_t order;
     struct stripe stripe; /* if the envelope has a segment size; otherwise the whole message goes */
     uint64_t sent_segments, sent_bytes;
@@ -43,14 +44,22 @@ void outbound_post_header(struct outbound *outbound, struct record header, struc
 
 bool stream_is_finished(const struct stream *stream);
 
+/* Whether segments have been announced that have not been sent. */
+bool stream_is_in_run(const struct stream *stream);
+
+/* Tell the peer that no more follows. The tag of a run that this ends is free only once the peer
+ * says so, since it has receives to take back. */
+void outbound_cut(struct outbound *outbound, const struct stream *stream);
+bool outbound_take_free_tag(struct outbound *outbound, int peer, uint64_t tag);
+
 /* These two need a stream that is not finished. */
 struct range outbound_next_segment(const struct outbound *outbound, const struct stream *stream);
 
-/* Add that segment to the batch. It holds a reference to the buffer until just before `done`. */
+/* Add that segment to the batch. It holds a reference to the buffer for as long as it reads it. */
 void outbound_post_segment(struct outbound *outbound, struct stream *stream, struct buffer *buffer,
                            struct completion done);
 
-/* Hand all packets to the link, and then the batch. Returns whether there was anything. */
-bool outbound_send(struct outbound *outbound);
+/* Hand all packets to the link, and then the batch. */
+void outbound_send(struct outbound *outbound);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <utlist.h>
 
-#include "schedule/circulant.h"
 #include "util/memory.h"
 
 enum receive_state {
@@ -35,8 +34,8 @@ struct receive {
     enum receive_state state;
     unsigned references; /* its own until it is done, and the store's */
     struct envelope envelope;
-    int priority;
     bool is_premature;
+    bool has_reported; /* that it declined; otherwise the origin still awaits its CTS */
     double began_at;
 
     /* In turn, it waits for earlier headers and for its receive. */
@@ -47,17 +46,15 @@ struct receive {
     struct reservation reservation;
     struct transit transit;
     struct receipt cts;
-    UT_hash_handle hh;
-    uint64_t announced, landed; /* bytes */
+    struct assembly assembly;
+    struct subtree *subtree;
 
     /* All segments land in one of these two, chosen at the first fragment. */
-    struct buffer *landing;
     struct buffer store;  /* in the pool */
     struct buffer target; /* the user's, from the match on */
 
     struct engine_receive *posted;
     bool is_discarded; /* the user has no place for it */
-    struct send *relay;
 };
 
 static void handle(struct receive *receive, enum receive_event event);
@@ -92,73 +89,96 @@ static void granted(void *receive)
     handle(receive, RECEIVE_GRANTED);
 }
 
-/* A relay's children need the payload, even if its user does not. */
-static void choose_landing(struct receive *receive)
+static struct pool *pool_of(const struct receiver *receiver)
 {
-    if (receive->posted != NULL && (!receive->is_discarded || receive->relay == NULL)) {
-        receive->landing = &receive->target;
-    } else {
-        buffer_allocate(&receive->store, receive->receiver->pool, 0, receive->envelope.length,
-                        (struct completion){ store_released, receive });
-        receive->references++;
-        receive->landing = &receive->store;
-    }
-    if (receive->relay != NULL)
-        send_attach(receive->relay, receive->landing);
+    return receiver->assembler.inbound->pool;
 }
 
-/* A rank advances its engine for as long as it has something to send. */
-static bool always(const struct transit *transit, const bool listeners[])
+static struct order *order_of(const struct receiver *receiver)
 {
-    (void)transit, (void)listeners;
-    return true;
+    return receiver->assembler.order;
+}
+
+/* A relay's children need the payload, even if its user does not. */
+static void choose_buffer(struct assembly *assembly)
+{
+    struct receive *receive = CONTAINER_OF(assembly, struct receive, assembly);
+
+    if (receive->posted != NULL && (!receive->is_discarded || assembly->relay == NULL)) {
+        assembly->buffer = &receive->target;
+    } else {
+        buffer_allocate(&receive->store, pool_of(receive->receiver), 0, receive->envelope.length,
+                        (struct completion){ store_released, receive });
+        credit_note_stored(receive->receiver->credit, &receive->reservation);
+        receive->references++;
+        assembly->buffer = &receive->store;
+    }
+    if (assembly->relay != NULL)
+        relay_attach(assembly->relay, assembly->buffer);
+}
+
+static void note_whole(struct assembly *assembly)
+{
+    struct receive *receive = CONTAINER_OF(assembly, struct receive, assembly);
+
+    subtree_note_whole(receive->subtree);
+    credit_note_landed(receive->receiver->credit, &receive->reservation);
+    handle(receive, RECEIVE_LANDED);
+}
+
+void receiver_init(struct receiver *receiver, struct inbound *inbound, struct order *order)
+{
+    receiver->assembler = (struct assembler){
+        .inbound = inbound, .order = order, .choose_buffer = choose_buffer, .whole = note_whole
+    };
 }
 
 static void begin_transit(struct receive *receive)
 {
-    transit_begin(receive->receiver->transits, &receive->transit, always);
+    transit_begin(receive->receiver->control->transits, &receive->transit, transit_always_ends);
 }
 
 static void expect_payload(struct receive *receive)
 {
     begin_transit(receive);
     if (!envelope_has(&receive->envelope, ENVELOPE_EAGER) && receive->envelope.length > 0)
-        HASH_ADD(hh, receive->receiver->expected, entry.key, sizeof(receive->entry.key), receive);
+        assembly_expect(&receive->assembly);
+}
+
+static void post_cts(struct receive *receive, struct receipt *receipt)
+{
+    struct answer cts = { receive->entry.key.order, receive->envelope.origin, { EDGE_TREE } };
+
+    control_post(receive->receiver->control, receive->envelope.origin,
+                 &(struct record){ .kind = RECORD_CTS, .answer = cts }, receipt);
 }
 
 static void ask_origin(struct receive *receive)
 {
-    struct control *control = receive->receiver->control;
-    struct late_cts cts = { .serial = receive->envelope.serial,
-                            .recipient = { receive->entry.key.order, control->link->rank,
-                                           receive->priority },
-                            .edge = EDGE_TREE };
-
     expect_payload(receive);
-    control_post(control, receive->envelope.origin,
-                 &(struct record){ .kind = RECORD_LATE_CTS, .late_cts = cts }, NULL);
+    if (receive->has_reported)
+        assembly_ask_origin(&receive->assembly);
+    else
+        post_cts(receive, NULL);
 }
 
 /* The receive waits for its CTS to leave, because the link may be closed once it completes. */
 static void clear_synchronous(struct receive *receive)
 {
-    struct answer cts = { receive->entry.key.order, receive->envelope.origin, { EDGE_TREE } };
-
     expect_payload(receive);
     buffer_ref(&receive->target);
     receive->cts.sent = (struct completion){ cts_sent, receive };
-    control_post(receive->receiver->control, receive->envelope.origin,
-                 &(struct record){ .kind = RECORD_CTS, .answer = cts }, &receive->cts);
+    post_cts(receive, &receive->cts);
 }
 
 static void end_transit(struct receive *receive)
 {
-    transit_end(receive->receiver->transits, &receive->transit);
+    transit_end(receive->receiver->control->transits, &receive->transit);
 }
 
 static void deliver(struct receive *receive)
 {
-    if (receive->landing == &receive->store) {
+    if (receive->assembly.buffer == &receive->store) {
         buffer_copy(&receive->target, &receive->store);
         buffer_unref(&receive->store);
     }
@@ -213,9 +233,9 @@ static void handle(struct receive *receive, enum receive_event event)
 /* For a payload that needs no fragment. */
 static void land_at_once(struct receive *receive, const void *payload)
 {
-    choose_landing(receive);
-    buffer_write(receive->landing, (struct range){ 0, receive->envelope.length }, payload);
-    handle(receive, RECEIVE_LANDED);
+    choose_buffer(&receive->assembly);
+    buffer_write(receive->assembly.buffer, (struct range){ 0, receive->envelope.length }, payload);
+    note_whole(&receive->assembly);
 }
 
 /* Returns whether the user has a place for the message. */
@@ -225,7 +245,7 @@ static bool open_target(struct receiver *receiver, struct engine_receive *posted
     void *place = posted->place(posted, length);
 
     receiver->counters->receives++;
-    buffer_wrap(target, receiver->pool, place, place != NULL ? posted->datatype : &buffer_sink,
+    buffer_wrap(target, pool_of(receiver), place, place != NULL ? posted->datatype : &buffer_sink,
                 length, released);
     return place != NULL;
 }
@@ -239,7 +259,7 @@ static void match(struct receive *receive, struct engine_receive *posted)
     receive->is_discarded =
         !open_target(receive->receiver, posted, receive->envelope.length, &receive->target,
                      (struct completion){ target_released, receive });
-    if (receive->landing == NULL)
+    if (receive->assembly.buffer == NULL)
         credit_release(receive->receiver->credit, &receive->reservation);
     handle(receive, RECEIVE_MATCHED);
     if (awaits_nothing)
@@ -299,42 +319,21 @@ static struct receive *create(struct receiver *receiver, const struct header *he
         .receiver = receiver,
         .references = 1,
         .envelope = *envelope,
-        .priority = header->route->priority,
         .entry = { .key = { envelope->origin, header->route->order },
                    .in_turn = { come_in_turn, receive } },
         .reservation = { .origin = envelope->origin,
                          .tag = header->route->tag,
                          .length = envelope->length,
+                         .serial = envelope->serial,
                          .granted = { granted, receive } },
+        .assembly = { .assembler = &receiver->assembler,
+                      .envelope = &receive->envelope,
+                      .key = { envelope->origin, header->route->order },
+                      .tag = header->route->tag,
+                      .priority = header->route->priority,
+                      .seat = header->route->seat },
     };
     return receive;
-}
-
-/* Each rank that has segments for this one waits to hear whether it wants them. */
-static void answer_sources(struct receiver *receiver, int parent, const struct header *header,
-                           bool is_declined)
-{
-    const struct envelope *envelope = &header->envelope;
-    uint32_t seat = header->route->seat;
-    struct record record = { .kind = is_declined ? RECORD_DECLINE : RECORD_CTS,
-                             .answer = { header->route->order, envelope->origin, { EDGE_TREE } } };
-
-    if (envelope_has(envelope, ENVELOPE_WANTS_CTS))
-        control_post(receiver->control, parent, &record, NULL);
-    if (seat == 0)
-        return;
-
-    struct circulant graph = circulant_of(envelope->seats);
-
-    for (uint32_t round = 0; round < graph.rounds; round++) {
-        uint32_t previous = circulant_previous(&graph, seat, round);
-
-        record.answer.edge = EDGE_FIRST_ROUND + round;
-        if (circulant_stripe(&graph, seat, round, envelope_segment_count(envelope)).count > 0)
-            control_post(receiver->control,
-                         previous > 0 ? header->circle[previous - 1].rank : envelope->origin,
-                         &record, NULL);
-    }
 }
 
 static void wait_for_receive(struct receive *receive, bool is_in_turn)
@@ -348,7 +347,7 @@ static void wait_for_receive(struct receive *receive, bool is_in_turn)
         match_add_unexpected(receiver->match, &receive->envelope, receive->reservation.tag,
                              &receive->unexpected);
     else
-        order_wait(receiver->order, &receive->entry);
+        order_wait(order_of(receiver), &receive->entry);
 }
 
 static void take_synchronous(struct receiver *receiver, const struct header *header,
@@ -357,10 +356,12 @@ static void take_synchronous(struct receiver *receiver, const struct header *hea
     struct receive *receive = create(receiver, header);
 
     handle(receive, RECEIVE_HELD);
-    if (posted != NULL)
+    if (posted != NULL) {
         match(receive, posted);
-    else
-        wait_for_receive(receive, is_in_turn);
+        return;
+    }
+    credit_reserve_header(receiver->credit, &receive->reservation);
+    wait_for_receive(receive, is_in_turn);
 }
 
 static void take_ordinary(struct receiver *receiver, int peer, const struct record *record,
@@ -372,8 +373,11 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
     bool is_declined = posted == NULL && !credit_reserve(receiver->credit, &receive->reservation,
                                                          header->route->has_credit || is_eager);
 
-    answer_sources(receiver, peer, header, is_declined);
-    receive->relay = send_relayed(receiver->sender, peer, record, is_declined);
+    receive->has_reported = subtree_reports(header, peer);
+    if (receive->has_reported || !is_declined)
+        assembly_answer_sources(&receive->assembly, peer, header, is_declined);
+    receive->assembly.relay = relay_open(receiver->relayer, record, is_declined);
+    receive->subtree = subtree_open(receiver->subtrees, peer, header, is_declined);
     if (posted != NULL) {
         match(receive, posted);
         return;
@@ -394,109 +398,55 @@ static void take_expected_eager(struct receiver *receiver, int peer, const struc
     open_target(receiver, posted, length, &target, posted->done);
     buffer_write(&target, (struct range){ 0, length }, record->payload);
     buffer_unref(&target);
-    send_relayed(receiver->sender, peer, record, false);
+    relay_open(receiver->relayer, record, false);
+    subtree_open(receiver->subtrees, peer, &record->header, false);
+}
+
+/* A parent that was late and the origin that has stood in for it both send the header. */
+static void take_duplicate(struct receiver *receiver, int peer, const struct header *header)
+{
+    struct answer decline = { header->route->order, header->envelope.origin, { EDGE_TREE } };
+
+    if (envelope_has(&header->envelope, ENVELOPE_WANTS_CTS))
+        control_post(receiver->control, peer,
+                     &(struct record){ .kind = RECORD_DECLINE, .answer = decline }, NULL);
+    subtrees_take_duplicate(receiver->subtrees, peer, header);
 }
 
 void receive_take_header(struct receiver *receiver, int peer, const struct record *record)
 {
     const struct envelope *envelope = &record->header.envelope;
     const struct stop *self = record->header.route;
-    bool is_in_turn =
-        order_is_in_turn(receiver->order, (struct message_key){ envelope->origin, self->order });
+    struct message_key key = { envelope->origin, self->order };
+    bool is_in_turn = order_is_in_turn(order_of(receiver), key);
+    bool is_synchronous = envelope_has(envelope, ENVELOPE_SYNCHRONOUS);
 
     log_set_subject(envelope->origin, self->tag);
+    if (envelope_has(envelope, ENVELOPE_WANTS_ACK))
+        inbound_note_eager(receiver->assembler.inbound, peer, envelope->length);
+    if (order_has_come(order_of(receiver), key)) {
+        take_duplicate(receiver, peer, &record->header);
+        return;
+    }
     if (envelope->origin != receiver->control->link->rank)
         receiver->counters->received_bytes += envelope->length;
-    if (envelope_has(envelope, ENVELOPE_WANTS_ACK))
-        inbound_note_eager(receiver->inbound, peer, envelope->length);
-    if (self->has_credit)
-        credit_note_spent(receiver->credit, envelope->origin, envelope->length);
+    credit_note_spent(receiver->credit, envelope->origin, envelope->length, self->has_credit);
 
     struct engine_receive *posted =
         is_in_turn ? match_take_posted(receiver->match, envelope, self->tag) : NULL;
 
-    if (envelope_has(envelope, ENVELOPE_SYNCHRONOUS)) {
+    if (is_synchronous)
         take_synchronous(receiver, &record->header, posted, is_in_turn);
-    } else {
-        if (posted != NULL && envelope_has(envelope, ENVELOPE_EAGER))
-            take_expected_eager(receiver, peer, record, posted);
-        else
-            take_ordinary(receiver, peer, record, posted, is_in_turn);
+    else if (posted != NULL && envelope_has(envelope, ENVELOPE_EAGER))
+        take_expected_eager(receiver, peer, record, posted);
+    else
+        take_ordinary(receiver, peer, record, posted, is_in_turn);
 
-        /* Only its children ask for more, or a wide multicast would flood the origin with grants.
-         */
-        credit_replenish(receiver->credit, envelope->origin, envelope->length,
-                         !self->has_credit && peer == envelope->origin);
-    }
+    /* Only its children ask for more, or a wide multicast would flood the origin with grants. */
+    credit_replenish(receiver->credit, envelope->origin, envelope->length,
+                     !self->has_credit && !is_synchronous && peer == envelope->origin);
     if (is_in_turn)
-        order_advance(receiver->order, envelope->origin);
-}
-
-static void segment_landed(void *argument, struct range segment)
-{
-    struct receive *receive = argument;
-
-    if (receive->relay != NULL && !send_note_landed(receive->relay, segment))
-        log_fatal("rank %d's message with tag %" PRIu64 " came with one segment twice",
-                  receive->envelope.origin, receive->reservation.tag);
-    receive->landed += segment.length;
-    if (receive->landed < receive->envelope.length)
-        return;
-    if (receive->relay != NULL)
-        send_note_whole(receive->relay, receive->landing == &receive->target);
-    handle(receive, RECEIVE_LANDED);
-}
-
-/* A relay's segments may come in any order, but keep to the message's size. Others come in order.
- */
-static bool fits(const struct receive *receive, struct range segment)
-{
-    uint64_t size = receive->envelope.segment_size,
-             rest = receive->envelope.length - segment.offset;
-
-    if (segment.length > receive->envelope.length - receive->announced)
-        return false;
-    if (receive->relay == NULL)
-        return segment.offset == receive->announced;
-    return segment.offset % size == 0 && segment.length == (rest < size ? rest : size);
-}
-
-static bool count_announced(struct receive *receive, const struct fragment *fragment)
-{
-    uint64_t length = receive->envelope.length;
-
-    if (fragment->offset >= length ||
-        ((fragment->flags & FRAGMENT_INLINE) != 0 && fragment->size > length - fragment->offset))
-        return false;
-    for (uint32_t i = 0; i < fragment->count; i++) {
-        struct range segment = fragment_segment(fragment, length, i);
-
-        if (!fits(receive, segment))
-            return false;
-        receive->announced += segment.length;
-    }
-    return true;
-}
-
-bool receive_take_fragment(struct receiver *receiver, int peer, const struct record *record)
-{
-    const struct fragment *fragment = &record->fragment;
-    struct message_key key = { fragment->origin, fragment->order };
-    struct receive *receive;
-
-    HASH_FIND(hh, receiver->expected, &key, sizeof(key), receive);
-    if (receive == NULL || fragment->tag >= receiver->control->link->tags ||
-        !count_announced(receive, fragment))
-        return false;
-    log_set_subject(peer, receive->reservation.tag);
-    if (receive->announced == receive->envelope.length)
-        HASH_DEL(receiver->expected, receive);
-    if (receive->landing == NULL)
-        choose_landing(receive);
-    inbound_take_fragment(
-        receiver->inbound, peer, record,
-        (struct destination){ receive->landing, segment_landed, receive, receive->priority });
-    return true;
+        order_advance(order_of(receiver), envelope->origin);
 }
 
 static const char *remark_on(const struct receive *receive)
@@ -535,7 +485,7 @@ void receive_drop_unmatched(struct receiver *receiver)
             log_warning("nobody received the %" PRIu64 " bytes that rank %d sent with tag %" PRIu64,
                         receive->envelope.length, receive->envelope.origin,
                         receive->reservation.tag);
-        if (receive->landing != NULL)
+        if (receive->assembly.buffer != NULL)
             buffer_unref(&receive->store);
         unref(receive);
     }

@@ -2,30 +2,27 @@
 #ifndef RAMIFY_ENGINE_RECEIVE_H
 #define RAMIFY_ENGINE_RECEIVE_H
 
+#include "engine/assembly.h"
 #include "engine/credit.h"
-#include "engine/inbound.h"
 #include "engine/match.h"
-#include "engine/order.h"
-#include "engine/send.h"
+#include "engine/subtree.h"
 
 struct receiver {
     struct control *control;
-    struct transits *transits;
-    struct pool *pool;
     struct credit *credit;
-    struct order *order;
     struct match *match;
-    struct inbound *inbound;
-    struct sender *sender;
+    struct relayer *relayer;
+    struct subtrees *subtrees;
     struct engine_counters *counters;
 
-    /* Both start as NULL. */
-    struct receive *expected;  /* by key: those with fragments to come */
+    struct assembler assembler;
     struct receive *unmatched; /* oldest first */
 };
 
+/* The first group of fields must be set, and the rest zero. */
+void receiver_init(struct receiver *receiver, struct inbound *inbound, struct order *order);
+
 void receive_take_header(struct receiver *receiver, int peer, const struct record *header);
-bool receive_take_fragment(struct receiver *receiver, int peer, const struct record *fragment);
 
 /* As engine_receive(). */
 void receive_post(struct receiver *receiver, struct engine_receive *posted);

@@ -82,16 +82,15 @@ struct buffer *source_copy(struct source *source, struct range range)
     return &copy->buffer;
 }
 
-bool source_move_to_copy(struct source *source, uint64_t offset)
+void source_move_to_copy(struct source *source, uint64_t offset)
 {
     struct buffer *relayed = source->buffer;
     struct buffer *copy = source_copy(source, (struct range){ offset, relayed->length - offset });
 
     if (copy == NULL)
-        return false;
+        return;
     source->buffer = copy;
     buffer_unref(relayed);
-    return true;
 }
 
 bool source_holds_receive(const struct source *source)
@@ -117,12 +116,19 @@ void source_pack(struct source *source)
 {
     buffer_pack(&source->own);
     source->staging->packed += source->own.length;
-    source->is_packed = true;
+    source->is_packed = source->is_counted = true;
+}
+
+void source_discount(struct source *source)
+{
+    if (source->is_counted)
+        source->staging->packed -= source->own.length;
+    source->is_counted = false;
 }
 
 void source_discard_packed(struct source *source)
 {
     buffer_discard_packed(&source->own);
-    source->staging->packed -= source->own.length;
+    source_discount(source);
     source->is_packed = false;
 }

@@ -20,10 +20,10 @@ struct staging {
 /* A relay's source is empty when all but `staging` is zero. */
 struct source {
     struct staging *staging;
-    struct buffer *buffer; /* NULL before a relay's first fragment, and once it is closed */
-    struct buffer own;     /* the origin's data */
-    uint64_t *landed;      /* at a relay, a bit for each segment */
-    bool is_packed;        /* and counted as such */
+    struct buffer *buffer;      /* NULL before a relay's first fragment, and once it is closed */
+    struct buffer own;          /* the origin's data */
+    uint64_t *landed;           /* at a relay, a bit for each segment */
+    bool is_packed, is_counted; /* the second, among the packed bytes of the staging */
 };
 
 void source_open_own(struct source *source, const struct engine_message *message,
@@ -39,8 +39,9 @@ bool source_note_landed(struct source *source, uint64_t segment);
 
 bool source_has_segment(const struct source *source, uint64_t segment);
 
-/* Read from `offset` on from a copy, and give the relayed buffer back. Fails without room. */
-bool source_move_to_copy(struct source *source, uint64_t offset);
+/* Read from `offset` on from a copy, and give the relayed buffer back. Without room, nothing
+ * changes. */
+void source_move_to_copy(struct source *source, uint64_t offset);
 
 /* Whether a segment in the link would keep a receive from completing. */
 bool source_holds_receive(const struct source *source);
@@ -53,6 +54,9 @@ bool source_must_pack(const struct source *source, uint64_t length);
 bool source_may_pack(const struct source *source);
 
 void source_pack(struct source *source);
+
+/* The packed copy stays for a peer that has stalled, and must not keep others from having one. */
+void source_discount(struct source *source);
 
 /* No segment may be reading the packed copy. */
 void source_discard_packed(struct source *source);

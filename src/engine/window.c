@@ -25,6 +25,8 @@ enum {
 
     /* What is ahead of a sample's first byte then makes it only a little too low. */
     WINDOWS_IN_SAMPLE = 16,
+
+    LATENCIES_FOR_REPORT = 64,
 };
 
 /* A rate that has grown by this much opens the window, and the sample's slow start would hide it.
@@ -39,14 +41,21 @@ struct window_peer {
     uint32_t ack_interval;         /* as the peer was last told */
     int top_priority;              /* as its latest ACK said */
     uint32_t segments;             /* that the link has */
+
+    /* Since when an ACK is due, and whether that was when the former one gave this intake. */
+    double due_since;
+    uint64_t intake;
+    bool follows_ack;
 };
 
-void window_init(struct window *window, struct control *control, bool peers_listen,
-                 const int hosts[], const struct link_model links[LINK_CLASSES],
-                 struct link_model measured)
+void window_init(struct window *window, struct health *health, bool peers_listen, const int hosts[],
+                 const struct link_model links[LINK_CLASSES], struct link_model measured)
 {
+    struct control *control = health->control;
+
     *window = (struct window){
         .control = control,
+        .health = health,
         .hosts = hosts,
         .peers = allocate_zeroed((size_t)control->link->size, sizeof(*window->peers)),
         .polled_at = INFINITY,
@@ -218,6 +227,14 @@ static bool has_paused(const struct rail *rail, double time)
            time - rail->sent_at > 2 * rail->estimator.model.latency;
 }
 
+/* Until its bytes have left the rail, the peer cannot be blamed for not having them. */
+static double time_of_leaving(const struct rail *rail, const struct window_peer *peer, double time)
+{
+    double ahead = rail->backlog - (double)(rail->sent - peer->last);
+
+    return time + greatest(ahead, 0) / rail->estimator.model.bandwidth;
+}
+
 static void note_bytes(struct window *window, int peer, uint64_t bytes)
 {
     struct rail *rail = rail_of(window, peer);
@@ -239,6 +256,9 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
         state->first = rail->sent;
     else if (rail->sent - state->first > behind)
         state->first = rail->sent - behind;
+
+    bool was_due = awaited_of(state) > 0;
+
     rail->awaited -= awaited_of(state);
     state->sent += bytes;
     rail->awaited += awaited_of(state);
@@ -246,6 +266,10 @@ static void note_bytes(struct window *window, int peer, uint64_t bytes)
     rail->backlog += (double)bytes;
     rail->sent_at = time;
     rail->was_closed = false;
+    if (!was_due) {
+        state->due_since = time_of_leaving(rail, state, time);
+        state->follows_ack = false;
+    }
 }
 
 static void add_to_sample(struct rail *rail, uint64_t bytes, double time)
@@ -304,6 +328,25 @@ void window_note_eager(struct window *window, int peer, uint64_t length)
     note_bytes(window, peer, length + WIRE_RECORD_COST);
 }
 
+/* A peer with several senders takes little from each, so only what it takes from all can count
+ * against it. That is known only from one ACK to the next. */
+static void judge_intake(struct window *window, int peer, const struct ack *ack)
+{
+    const struct rail *rail = rail_of(window, peer);
+    const struct window_peer *state = &window->peers[peer];
+    struct link_model model = rail->estimator.model;
+    double excused = 2 * (model.latency + estimator_attention(&rail->estimator));
+    struct intake intake = {
+        (double)(state->follows_ack ? ack->intake - state->intake : ack->landed - state->delivered),
+        greatest(control_now(window->control) - state->due_since - excused, 0)
+    };
+
+    if (awaited_of(state) > 0 &&
+        (state->follows_ack || !health_is_slow_rate(intake, model.bandwidth)))
+        health_note_intake(window->health, peer, intake, model.bandwidth,
+                           greatest(SMALLEST_SAMPLE, window_size(rail)));
+}
+
 bool window_take_ack(struct window *window, int peer, const struct ack *ack)
 {
     struct window_peer *state = &window->peers[peer];
@@ -313,13 +356,40 @@ bool window_take_ack(struct window *window, int peer, const struct ack *ack)
         return false;
     window_take_attention(window, peer, ack->attention);
     state->top_priority = ack->top_priority;
+    judge_intake(window, peer, ack);
     note_delivered(window, peer, ack->landed - state->delivered);
+    state->intake = ack->intake;
+    state->follows_ack = true;
+    state->due_since = time_of_leaving(rail_of(window, peer), state, control_now(window->control));
     return true;
 }
 
 void window_take_attention(struct window *window, int peer, double attention)
 {
     estimator_note_peer(&rail_of(window, peer)->estimator, attention);
+}
+
+/* A ping may queue behind the full windows of several peers. */
+double window_tick(const struct window *window)
+{
+    double tick = HEALTH_SHORTEST_TICK;
+
+    for (const struct rail *rail = window->rails; rail < window->rails + LINK_CLASSES; rail++) {
+        const struct estimator *estimator = &rail->estimator;
+        double queued =
+            rail->wants_acks ? 2 * WINDOWS_FOR_PEER * plan_ample_size(estimator->model) : 0;
+
+        tick = greatest(tick, queued / estimator->model.bandwidth +
+                                  4 * (estimator->model.latency + estimator_attention(estimator)));
+    }
+    return tick;
+}
+
+double window_report_delay(const struct window *window, int peer)
+{
+    double latency = window->rails[window_class_of(window, peer)].estimator.model.latency;
+
+    return least(LATENCIES_FOR_REPORT * latency, HEALTH_SHORTEST_TICK / 8);
 }
 
 void window_note_poll(struct window *window)

@@ -8,7 +8,7 @@
 #ifndef RAMIFY_ENGINE_WINDOW_H
 #define RAMIFY_ENGINE_WINDOW_H
 
-#include "engine/control.h"
+#include "engine/health.h"
 #include "schedule/estimator.h"
 
 /* The bytes that were both sent and delivered since some moment. */
@@ -34,6 +34,7 @@ struct rail {
 
 struct window {
     struct control *control;
+    struct health *health;
     const int *hosts;
     struct rail rails[LINK_CLASSES];
     struct window_peer *peers;
@@ -41,9 +42,8 @@ struct window {
 };
 
 /* Where peers do not listen, each has only a window of its own, and nothing is learnt. */
-void window_init(struct window *window, struct control *control, bool peers_listen,
-                 const int hosts[], const struct link_model links[LINK_CLASSES],
-                 struct link_model measured);
+void window_init(struct window *window, struct health *health, bool peers_listen, const int hosts[],
+                 const struct link_model links[LINK_CLASSES], struct link_model measured);
 void window_destroy(struct window *window);
 
 enum link_class window_class_of(const struct window *window, int peer);
@@ -70,6 +70,11 @@ void window_note_completed(struct window *window, int peer, uint64_t length);
 
 /* An eager payload that wants an ACK is handed over. */
 void window_note_eager(struct window *window, int peer, uint64_t length);
+
+/* In seconds: a tick, in a few of which a healthy peer answers however full the links are, and a
+ * delay that lets reports to this peer share packets. */
+double window_tick(const struct window *window);
+double window_report_delay(const struct window *window, int peer);
 
 void window_note_poll(struct window *window);
 double window_own_attention(const struct window *window);

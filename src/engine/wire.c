@@ -5,6 +5,7 @@
 
 #include "engine/message.h"
 #include "schedule/circulant.h"
+#include "schedule/route.h"
 
 struct prefix {
     uint16_t version, kind;
@@ -17,8 +18,10 @@ enum {
 };
 
 _Static_assert(ROUTE_OFFSET == 48 && sizeof(struct stop) == 32 && sizeof(struct seat) == 16 &&
-                   sizeof(struct fragment) == 48 && sizeof(struct answer) == 16 &&
-                   sizeof(struct late_cts) == 32 && sizeof(struct ack) == 16,
+                   sizeof(struct fragment) == 56 && sizeof(struct answer) == 16 &&
+                   sizeof(struct late_cts) == 40 && sizeof(struct ack) == 24 &&
+                   sizeof(struct cut) == 24 && sizeof(struct suspect) == 16 &&
+                   sizeof(struct probe) == 16,
                "records must have no padding");
 
 uint64_t envelope_segment_count(const struct envelope *envelope)
@@ -26,8 +29,9 @@ uint64_t envelope_segment_count(const struct envelope *envelope)
     return (envelope->length + envelope->segment_size - 1) / envelope->segment_size;
 }
 
-struct range fragment_segment(const struct fragment *fragment, uint64_t length, uint32_t index)
+struct range fragment_segment(const struct fragment *fragment, uint32_t index)
 {
+    uint64_t length = fragment->length;
     uint64_t offset = fragment->offset + index * fragment->stride;
 
     if (offset >= length)
@@ -46,12 +50,21 @@ static size_t body_size(enum record_kind kind)
         return sizeof(struct fragment);
     case RECORD_CTS:
     case RECORD_DECLINE:
+    case RECORD_STOP:
     case RECORD_SUBTREE:
         return sizeof(struct answer);
     case RECORD_LATE_CTS:
         return sizeof(struct late_cts);
     case RECORD_ACK:
         return sizeof(struct ack);
+    case RECORD_CUT:
+        return sizeof(struct cut);
+    case RECORD_SUSPECT:
+        return sizeof(struct suspect);
+    case RECORD_PROBE:
+        return sizeof(struct probe);
+    case RECORD_BLOCKED:
+        return sizeof(struct blocked);
     default:
         return sizeof(uint64_t);
     }
@@ -137,16 +150,19 @@ static bool envelope_is_valid(const struct envelope *envelope, int ranks)
         envelope->length > ENGINE_MAX_LENGTH || envelope->seats > ENGINE_MAX_RECIPIENTS + 1)
         return false;
     if (envelope_has(envelope, ENVELOPE_EAGER))
-        return (envelope->flags & ~(uint32_t)ENVELOPE_WANTS_ACK) == ENVELOPE_EAGER &&
+        return (envelope->flags & ~(uint32_t)(ENVELOPE_WANTS_ACK | ENVELOPE_ADOPTED)) ==
+                   ENVELOPE_EAGER &&
                envelope->length <= WIRE_EAGER_LIMIT && envelope->seats == 0;
     if (envelope->flags == (ENVELOPE_SYNCHRONOUS | ENVELOPE_WANTS_CTS))
         return envelope->seats == 0;
+    if (envelope->flags == ENVELOPE_ADOPTED)
+        return envelope->length > 0 && envelope->segment_size > 0;
     return (envelope->flags & ~(uint32_t)ENVELOPE_WANTS_CTS) == 0 && envelope->length > 0;
 }
 
 static bool stop_is_valid(const struct envelope *envelope, const struct stop *stop)
 {
-    bool relays = stop->descendants > 0 || stop->seat > 0;
+    bool relays = stop_relays(stop);
 
     if (stop->seat > 0 && stop->seat >= envelope->seats)
         return false;
@@ -198,11 +214,12 @@ static bool decode_header(const char *bytes, size_t size, int ranks, struct reco
 static bool fragment_is_valid(const struct fragment *fragment, int ranks)
 {
     if (!is_rank(fragment->origin, ranks) || !is_estimate(fragment->attention) ||
-        fragment->size == 0 || fragment->count == 0 || fragment->offset >= ENGINE_MAX_LENGTH ||
-        fragment->stride >= ENGINE_MAX_LENGTH / 2)
+        fragment->size == 0 || fragment->count == 0 || fragment->length > ENGINE_MAX_LENGTH ||
+        fragment->offset >= fragment->length || fragment->stride >= ENGINE_MAX_LENGTH / 2)
         return false;
     if ((fragment->flags & FRAGMENT_INLINE) != 0)
-        return fragment->size <= WIRE_EAGER_LIMIT && fragment->count == 1;
+        return fragment->size <= WIRE_EAGER_LIMIT && fragment->count == 1 &&
+               fragment->size <= fragment->length - fragment->offset;
     return fragment->size <= LINK_LARGEST_SEGMENT &&
            fragment->count <= (fragment->tag == 0 ? 1 : WIRE_LONGEST_RUN);
 }
@@ -219,12 +236,21 @@ static bool body_is_valid(const struct record *record, int ranks, int self)
         return fragment_is_valid(&record->fragment, ranks);
     case RECORD_CTS:
     case RECORD_DECLINE:
+    case RECORD_STOP:
         return is_origin(&record->answer, ranks, self) &&
                record->answer.edge < EDGE_FIRST_ROUND + CIRCULANT_MOST_ROUNDS;
     case RECORD_SUBTREE:
         return is_origin(&record->answer, ranks, self);
     case RECORD_LATE_CTS:
         return is_rank(record->late_cts.recipient.rank, ranks);
+    case RECORD_CUT:
+        return is_rank(record->cut.origin, ranks);
+    case RECORD_SUSPECT:
+        return is_rank(record->suspect.rank, ranks) &&
+               (record->suspect.standing == STANDING_SLOW ||
+                record->suspect.standing == STANDING_STALLED);
+    case RECORD_PROBE:
+        return is_rank(record->probe.initiator, ranks);
     case RECORD_ACK:
         return is_estimate(record->ack.attention);
     default:

@@ -15,7 +15,7 @@
 #include "schedule/plan.h"
 
 enum {
-    WIRE_VERSION = 4,
+    WIRE_VERSION = 5,
     WIRE_EAGER_LIMIT = PLAN_LARGEST_EAGER, /* a record may hold a payload up to this size */
     WIRE_LONGEST_RUN = 1 << 16,            /* in segments */
     WIRE_FIRST_ACK_INTERVAL = 64 << 10,    /* until a fragment header names another */
@@ -27,22 +27,38 @@ enum record_kind {
     RECORD_FRAGMENT, /* announces a run of segments */
     RECORD_CTS,      /* clear to send: to each rank that has segments for this one */
     RECORD_DECLINE,  /* instead of that, where there is no room */
-    RECORD_SUBTREE,  /* to the sender of a header: how many late CTSs its origin will get */
-    RECORD_LATE_CTS, /* to the origin, for segments that a declined header left with it */
+    RECORD_SUBTREE,  /* to the sender of a header: its subtree has the payload, or has declined */
+    RECORD_LATE_CTS, /* to the origin, for segments that no relay will bring */
+    RECORD_STOP,     /* to a relay: the rest of this edge is asked of the origin */
+    RECORD_CUT,      /* from a relay, or from the origin for it: ask the origin for the rest */
+    RECORD_TAG_FREE, /* its number is the tag of a run that was cut, and has no receives left */
+    RECORD_SUSPECT,  /* to the origin, of a recipient that has stalled or is slow */
     RECORD_ACK,
-    RECORD_CREDIT,  /* its number is the bytes granted */
+    RECORD_CREDIT,
     RECORD_FLUSH,   /* its number is an order number, whose turn it awaits */
     RECORD_FLUSHED, /* answers the oldest flush */
+
+    /* These look for stalls and deadlocks, and are no sign that a job is moving. */
+    RECORD_PING,
+    RECORD_PONG,
+    RECORD_PROBE,
+    RECORD_BLOCKED,
     RECORD_KINDS,
 };
+
+static inline bool record_is_progress(enum record_kind kind)
+{
+    return kind < RECORD_PING;
+}
 
 enum envelope_flag {
     ENVELOPE_EAGER = 1,       /* the header holds the payload */
     ENVELOPE_SYNCHRONOUS = 2, /* the CTS waits for the match */
 
-    /* These two belong to one hop. */
+    /* These belong to one hop. */
     ENVELOPE_WANTS_CTS = 4,
     ENVELOPE_WANTS_ACK = 8, /* the eager payload counts towards one */
+    ENVELOPE_ADOPTED = 16,  /* the origin stands in for the parent, and sends only what is asked */
 };
 
 struct envelope {
@@ -69,6 +85,11 @@ struct stop {
     uint32_t has_credit : 1; /* the origin has spent its credit, so it cannot decline */
 };
 
+static inline bool stop_relays(const struct stop *stop)
+{
+    return stop->descendants > 0 || stop->seat > 0;
+}
+
 /* A recipient in a circulant graph. */
 struct seat {
     uint64_t order;
@@ -89,9 +110,11 @@ enum fragment_flag {
 /* `count` segments follow with this tag. Tag 0 is shared, so its runs have one segment. */
 struct fragment {
     uint64_t order, offset, stride;
+    uint64_t length; /* of the message, which its recipient may have forgotten */
     int32_t origin;
     uint32_t size, count;
-    uint16_t tag, flags;
+    uint16_t tag;
+    uint8_t flags, edge;
     uint32_t ack_interval; /* in bytes; 0 if these segments do not count towards an ACK */
     float attention;       /* the sender's */
 };
@@ -102,7 +125,7 @@ enum {
     EDGE_FIRST_ROUND,
 };
 
-/* The body of a CTS, a decline and a subtree's report. */
+/* The body of a CTS, a decline, a stop and a subtree's report. */
 struct answer {
     uint64_t order;
     int32_t origin;
@@ -112,15 +135,47 @@ struct answer {
     };
 };
 
-/* The rank may be a child of the record's sender. */
 struct late_cts {
     uint64_t serial;
     struct seat recipient;
-    uint32_t seat, edge;
+    uint64_t first_step; /* in the edge's stripe */
+    uint32_t seat;
+    uint16_t edge, was_declined;
+};
+
+/* Unless the tag is 0, the latest run that has it ends after `sent` segments. */
+struct cut {
+    uint64_t order;
+    int32_t origin;
+    uint32_t edge, tag, sent;
+};
+
+struct suspect {
+    uint64_t serial;
+    int32_t rank;
+    uint32_t standing; /* as in route.h */
+};
+
+struct grant {
+    uint32_t bytes, slots;
+};
+
+/* A search for a deadlock is known by its initiator, and by the tick in which that began it. */
+struct probe {
+    uint64_t tick;
+    int32_t initiator;
+    uint16_t is_idle;       /* no rank on its path was working */
+    uint16_t awaits_anyone; /* it goes back to the initiator, to be sent to the likely ranks */
+};
+
+/* Answers a probe. A message without a serial still waits in the backlog. */
+struct blocked {
+    uint64_t tick, serial, has_serial;
 };
 
 struct ack {
     uint64_t landed; /* all that has counted so far */
+    uint64_t intake; /* likewise, from all peers */
     float attention;
     int32_t top_priority; /* of what is arriving there, from any peer */
 };
@@ -132,7 +187,12 @@ struct record {
         struct fragment fragment;
         struct answer answer;
         struct late_cts late_cts;
+        struct cut cut;
+        struct suspect suspect;
         struct ack ack;
+        struct grant grant;
+        struct probe probe;
+        struct blocked blocked;
         uint64_t number;
         unsigned char body[sizeof(struct fragment)]; /* each of those as it is on the wire */
     };
@@ -142,8 +202,8 @@ struct record {
 /* The envelope must have a segment size. */
 uint64_t envelope_segment_count(const struct envelope *envelope);
 
-/* A segment of a run, in a message of this length. One that would start beyond it is its last. */
-struct range fragment_segment(const struct fragment *fragment, uint64_t length, uint32_t index);
+/* A segment of a run. One that would start beyond the message is its last. */
+struct range fragment_segment(const struct fragment *fragment, uint32_t index);
 
 size_t record_size(const struct record *record);
 void record_encode(const struct record *record, void *bytes);

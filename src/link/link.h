@@ -47,6 +47,10 @@ struct link {
     void (*receive)(struct link *link, int peer, unsigned tag, struct span span,
                     struct completion done);
 
+    /* Try to take back the receive whose completion has this argument. If that succeeds, `recalled`
+     * runs instead of its completion. It fails, without a word, once a segment has matched. */
+    void (*recall)(struct link *link, const void *argument, struct completion recalled);
+
     /* Returns whether anything arrived or completed. */
     bool (*poll)(struct link *link, packet_handler *handler, void *argument);
 

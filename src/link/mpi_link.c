@@ -68,6 +68,11 @@ static void receive_segment(struct link *link, int peer, unsigned tag, struct sp
                         mpi_requests_add(&self->requests, done)));
 }
 
+static void recall(struct link *link, const void *argument, struct completion recalled)
+{
+    mpi_requests_recall(&self_of(link)->requests, argument, recalled);
+}
+
 /* A test that finds nothing makes MPI read the network, and only the next one sees what came. */
 static bool poll_ring(struct link *link, packet_handler *handler, void *argument)
 {
@@ -122,6 +127,7 @@ static struct mpi_link *create(MPI_Comm comm, int first_tag, unsigned segment_ta
                   .send_packet = send_packet,
                   .send = send_segment,
                   .receive = receive_segment,
+                  .recall = recall,
                   .is_receiving_packet = is_receiving_packet,
                   .now = now,
                   .destroy = destroy },

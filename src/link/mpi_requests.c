@@ -14,8 +14,28 @@ MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done)
         set->indices = reallocate(set->indices, set->capacity, sizeof(int));
         set->statuses = reallocate(set->statuses, set->capacity, sizeof(MPI_Status));
     }
-    set->purposes[set->count] = (struct mpi_purpose){ done, log_subject };
+    set->purposes[set->count] = (struct mpi_purpose){ .done = done, .subject = log_subject };
     return &set->requests[set->count++];
+}
+
+/* A null request has completed in the present poll, and its argument may have been used again. */
+void mpi_requests_recall(struct mpi_requests *set, const void *argument, struct completion recalled)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->purposes[i].done.argument == argument && set->requests[i] != MPI_REQUEST_NULL) {
+            set->purposes[i].recalled = recalled;
+            CHECK_MPI(MPI_Cancel(&set->requests[i]));
+        }
+}
+
+static void complete(struct mpi_purpose purpose, const MPI_Status *status)
+{
+    int is_recalled = false;
+
+    log_subject = purpose.subject;
+    if (purpose.recalled.function != NULL)
+        CHECK_MPI(MPI_Test_cancelled(status, &is_recalled));
+    completion_run(is_recalled ? purpose.recalled : purpose.done);
 }
 
 static void drop_completed(struct mpi_requests *set)
@@ -49,9 +69,8 @@ bool mpi_requests_poll(struct mpi_requests *set)
     if (completed <= 0)
         return false;
     for (int i = 0; i < completed; i++) {
-        log_subject = set->purposes[set->indices[i]].subject;
         set->status = &set->statuses[i];
-        completion_run(set->purposes[set->indices[i]].done);
+        complete(set->purposes[set->indices[i]], set->status);
     }
     log_clear_subject();
     drop_completed(set);

@@ -11,7 +11,7 @@
 #include "util/log.h"
 
 struct mpi_purpose {
-    struct completion done;
+    struct completion done, recalled;
     struct log_subject subject;
 };
 
@@ -30,6 +30,10 @@ MPI_Request *mpi_requests_add(struct mpi_requests *set, struct completion done);
 
 /* Run the completions that are due, which may add requests, and return whether there were any. */
 bool mpi_requests_poll(struct mpi_requests *set);
+
+/* As the link's recall(). A completion may call it. */
+void mpi_requests_recall(struct mpi_requests *set, const void *argument,
+                         struct completion recalled);
 
 /* Withdraw all requests, which must be receives, without running their completions. */
 void mpi_requests_cancel(struct mpi_requests *set);

@@ -12,7 +12,7 @@ struct member {
     uint32_t turn; /* among equal priorities */
 };
 
-/* Positions count the members by urgency from 1; the origin's is 0. */
+/* Positions count the members by urgency from 1, after the slow ones; the origin's is 0. */
 struct sketch {
     const struct route_terms *terms;
     uint32_t count;
@@ -40,6 +40,8 @@ static int by_urgency(const void *first, const void *second)
 {
     const struct member *a = first, *b = second;
 
+    if (a->waypoint.standing != b->waypoint.standing)
+        return a->waypoint.standing == STANDING_SLOW ? -1 : 1;
     if (a->waypoint.priority != b->waypoint.priority)
         return a->waypoint.priority > b->waypoint.priority ? -1 : 1;
     if (a->turn != b->turn)
@@ -181,6 +183,17 @@ static bool leaders_pay(const struct route_terms *terms, uint32_t leaders, uint3
                              plan_seconds(direct, &to_all));
 }
 
+/* Where most hosts are slow, direct sends to them would take longer than a tree does. */
+static uint32_t count_slow_leaders(const struct sketch *sketch, const uint32_t leaders[],
+                                   uint32_t count)
+{
+    uint32_t slow = 0;
+
+    while (slow < count && sketch->members[leaders[slow] - 1].waypoint.standing == STANDING_SLOW)
+        slow++;
+    return 2 * slow <= count ? slow : 0;
+}
+
 static struct route_plan choose_parents(struct sketch *sketch)
 {
     const struct route_terms *terms = sketch->terms;
@@ -204,7 +217,11 @@ static struct route_plan choose_parents(struct sketch *sketch)
     if (leader_count == 0) {
         route = plan_outermost(sketch, LINK_HOST, terms->wish, positions, sketch->count);
     } else if (leaders_pay(terms, leader_count, remote_count)) {
-        route = plan_outermost(sketch, LINK_NETWORK, terms->wish, leaders, leader_count);
+        uint32_t slow = count_slow_leaders(sketch, leaders, leader_count);
+
+        hang_tree(sketch, RAMIFY_TREE_FLAT, 0, leaders, slow);
+        route =
+            plan_outermost(sketch, LINK_NETWORK, terms->wish, leaders + slow, leader_count - slow);
         plan_within_hosts(sketch, positions, route.plan.segment_size);
     } else {
         route = plan_outermost(sketch, LINK_NETWORK,
@@ -228,20 +245,28 @@ static void write_route(const struct sketch *sketch, struct waypoint route[])
     free(places);
 }
 
-/* The origin's own copies stay outside the schedule, where they would make it send twice. */
+/* The origin's own copies would make it send twice. */
+static bool stays_outside(const struct route_terms *terms, const struct waypoint *waypoint)
+{
+    return waypoint->rank == terms->origin || waypoint->standing == STANDING_STALLED ||
+           (waypoint->standing == STANDING_SLOW &&
+            host_of(terms, waypoint->rank) == host_of(terms, terms->origin));
+}
+
 struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint waypoints[],
                                 uint32_t count)
 {
     struct sketch sketch = { .terms = terms,
                              .members = allocate(count * sizeof(struct member)),
                              .parents = allocate(count * sizeof(uint32_t)) };
-    uint32_t own_count = 0;
+    uint32_t outside = 0;
 
     for (uint32_t i = 0; i < count; i++) {
-        struct waypoint waypoint = { waypoints[i].rank, waypoints[i].priority, .index = i };
+        struct waypoint waypoint = { waypoints[i].rank, waypoints[i].priority,
+                                     waypoints[i].standing, .index = i };
 
-        if (waypoint.rank == terms->origin)
-            waypoints[own_count++] = waypoint;
+        if (stays_outside(terms, &waypoint))
+            waypoints[outside++] = waypoint;
         else
             sketch.members[sketch.count++] =
                 (struct member){ waypoint, host_of(terms, waypoint.rank),
@@ -251,7 +276,7 @@ struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint
 
     struct route_plan route = choose_parents(&sketch);
 
-    write_route(&sketch, waypoints + own_count);
+    write_route(&sketch, waypoints + outside);
     free(sketch.parents);
     free(sketch.members);
     return route;

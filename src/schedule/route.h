@@ -4,14 +4,24 @@
  * Each host's most urgent recipient leads it. The leaders share one schedule over the network, and
  * each passes the message down a tree within its host, so that the payload enters a host once.
  * Where that is no faster, the origin sends to every recipient itself.
+ *
+ * A recipient that has stalled is a leaf under the origin. So is a slow one, but for the ranks on
+ * its host: they are behind the same link, so it leads them.
  */
 #ifndef RAMIFY_SCHEDULE_ROUTE_H
 #define RAMIFY_SCHEDULE_ROUTE_H
 
 #include "schedule/plan.h"
 
+enum standing {
+    STANDING_HEALTHY,
+    STANDING_SLOW,
+    STANDING_STALLED,
+};
+
 struct waypoint {
     int rank, priority;
+    enum standing standing;
     uint32_t index; /* in the list as it was given */
     uint32_t descendants;
     uint32_t seat; /* in the circulant graph, or 0 if its parent sends it every segment */
@@ -39,7 +49,8 @@ struct route_plan {
     uint32_t seats;   /* the origin's included; 0 without a circulant graph */
 };
 
-/* Put the waypoints, of which the caller sets rank and priority, in the order of the route. */
+/* Put the waypoints, of which the caller sets rank, priority and standing, in the order of the
+ * route. */
 struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint waypoints[],
                                 uint32_t count);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "util/log.h"
 
@@ -37,4 +38,11 @@ char *copy_text(const char *text)
     size_t size = strlen(text) + 1;
 
     return memcpy(allocate(size), text, size);
+}
+
+bool memory_is_available(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return memory != MAP_FAILED && munmap(memory, size) == 0;
 }

@@ -40,6 +40,7 @@ struct puppet {
     struct operation *operations;
     struct packet *inbox;
     double time;
+    unsigned recalls;
 };
 
 static struct puppet puppets[RANKS];
@@ -88,6 +89,16 @@ static void receive_segment(struct link *link, int peer, unsigned tag, struct sp
 {
     assert(tag < link->tags);
     add_operation(link, peer, (struct operation){ span, .is_receive = true, .done = done });
+}
+
+/* Every other one comes too late. */
+static void recall(struct link *link, const void *argument, struct completion recalled)
+{
+    struct operation *operation;
+
+    DL_SEARCH_SCALAR(puppet_of(link)->operations, operation, done.argument, argument);
+    if (operation != NULL && ++puppet_of(link)->recalls % 2 == 1)
+        *operation = (struct operation){ .done = recalled, operation->prev, operation->next };
 }
 
 /* The buffer is touched at the last moment at which a link may. */
@@ -159,7 +170,7 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
     unsigned choice =
         puppet->input != NULL ? input_byte(puppet->input) : DELIVER | DISCARD | COMPLETE;
 
-    puppet->time += 1e-5;
+    puppet->time += choice == UINT8_MAX ? 1 : 1e-5;
     if (choice == INVENT)
         invent(puppet->input, handler, argument);
     if ((choice & ALTER) && puppet->inbox != NULL)
@@ -276,6 +287,7 @@ static void start_engines(struct input *input)
                                        .send_packet = send_packet,
                                        .send = send_segment,
                                        .receive = receive_segment,
+                                       .recall = recall,
                                        .poll = poll_link,
                                        .is_receiving_packet = is_receiving_packet,
                                        .now = now },

@@ -91,9 +91,16 @@ static void sent(void *argument)
         world.ranks[message->recipients[i].rank].held_bytes += message->length;
     }
     send->rank->unfinished_eager_sends -= !message->synchronous;
+    if (send->action->blocks)
+        send->rank->blocking_send = NULL;
     world_note_completion(send->rank, send->action->blocks);
     scrap(&send->payload);
     free(send);
+}
+
+static enum interest_level ask(const void *send)
+{
+    return ((const struct send *)send)->action->blocks ? INTEREST_CERTAIN : INTEREST_NONE;
 }
 
 void ledger_send(struct rank *rank, const struct action *action)
@@ -112,6 +119,8 @@ void ledger_send(struct rank *rank, const struct action *action)
               (struct span){ (void *)world_bytes(action->value), message.length, NULL });
     message.data = rotated_data(&send->payload);
     message.datatype = rotated_datatype(&send->payload);
+    message.interest = (struct interest){ ask, send };
+    rank->blocking_send = action->blocks ? action : NULL;
     message.done = (struct completion){ sent, send };
     rank->unfinished++;
     rank->unfinished_eager_sends += !message.synchronous;
@@ -221,6 +230,46 @@ void ledger_check_barrier(const struct rank *rank)
         REQUIRE(entry->send == NULL || entry->barriers > rank->barriers ||
                 entry->send->message.synchronous);
     }
+}
+
+bool ledger_awaits_header(const struct rank *rank)
+{
+    const struct receive *receive;
+
+    DL_FOREACH (rank->receives, receive)
+        if (receive->entry.send == NULL)
+            return true;
+    return false;
+}
+
+static bool depends_on_stopped(const struct receive *receive)
+{
+    struct span bytes = { receive->payload.bytes, receive->payload.length, NULL };
+
+    /* The link may be reading a packed copy that is unpacked only afterwards. */
+    if (receive->payload.kind >= ROTATED_IRREGULAR)
+        bytes = (struct span){ NULL, SIZE_MAX, NULL };
+    for (int other = 0; other < world.script.ranks; other++)
+        if (world.ranks[other].is_stopped &&
+            (other == receive->action->origin ||
+             (receive->entry.send != NULL &&
+              network_entangles(world.network, receive->rank->number, other, bytes))))
+            return true;
+    return false;
+}
+
+bool ledger_is_held_up(const struct rank *rank)
+{
+    const struct receive *receive;
+
+    DL_FOREACH (rank->receives, receive) {
+        const struct pairing *pairing = pairing_of_receive(receive);
+
+        if ((receive->entry.send != NULL || pairing->matched < pairing->sent) &&
+            !depends_on_stopped(receive))
+            return true;
+    }
+    return false;
 }
 
 void ledger_clear(struct rank *rank)

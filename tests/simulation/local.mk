@@ -4,7 +4,7 @@ unit_tests += tests/simulation/simulate tests/simulation/limits tests/simulation
 metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning
 
 tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \
-	tests/simulation/meeting.c tests/simulation/swap.c \
+	tests/simulation/meeting.c tests/simulation/mishap.c tests/simulation/swap.c \
 	tests/simulation/meter.c tests/simulation/meter.h \
 	tests/simulation/script.c tests/simulation/script.h \
 	tests/simulation/world.c tests/simulation/world.h
@@ -16,7 +16,7 @@ tests_simulation_load_SOURCES = tests/simulation/load.c tests/simulation/copies.
 tests_simulation_load_LDFLAGS = -Wl,--wrap=memcpy,--wrap=mempcpy
 
 .PHONY: check-planted check-simulation
-SIMULATION_SEEDS = 100000
+SIMULATION_SEEDS = 1000000
 check-simulation: tests/simulation/simulate
 	tests/simulation/simulate 0 $(SIMULATION_SEEDS)
 

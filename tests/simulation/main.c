@@ -26,7 +26,7 @@ int main(int argc, char **argv)
 {
     uint64_t first = argc > 1 ? strtoull(argv[1], NULL, 10) : 0;
     uint64_t count = argc > 2 ? strtoull(argv[2], NULL, 10) : argc > 1 ? 1 : QUICK_COUNT;
-    uint64_t declined = 0, most_ranks = 0;
+    uint64_t declined = 0, adoptions = 0, most_ranks = 0;
 
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     log_join_job(-1, abort);
@@ -39,15 +39,17 @@ int main(int argc, char **argv)
 
         uint64_t digest = world_run(seed);
 
-        for (int rank = 0; rank < world.script.ranks; rank++)
+        for (int rank = 0; rank < world.script.ranks; rank++) {
             declined += world.ranks[rank].counters.declined;
+            adoptions += world.ranks[rank].counters.adoptions;
+        }
         if ((uint64_t)world.script.ranks > most_ranks)
             most_ranks = (uint64_t)world.script.ranks;
         if (seed % REPLAY_INTERVAL == 0)
             REQUIRE(world_run(seed) == digest);
     }
     printf("ok 1 - %" PRIu64 " seeds, on up to %" PRIu64 " ranks, with %" PRIu64
-           " messages declined\n",
-           count, most_ranks, declined);
+           " messages declined and %" PRIu64 " adoptions\n",
+           count, most_ranks, declined, adoptions);
     return EXIT_SUCCESS;
 }

@@ -10,13 +10,14 @@ static void unblock(void *rank)
 
 static bool waive(struct rank *rank)
 {
-    rank->has_waived = true;
+    rank->is_waiving = rank->has_waived = true;
     engine_waive_limit(rank->engine, true);
     return true;
 }
 
 static bool end_waiver(struct rank *rank)
 {
+    rank->is_waiving = false;
     engine_waive_limit(rank->engine, false);
     return true;
 }
@@ -52,7 +53,8 @@ static bool arrive(struct rank *rank)
 
 static bool await_the_others(struct rank *rank)
 {
-    return world.arrivals >= rank->meetings * (uint64_t)world.script.ranks;
+    rank->is_meeting = world.arrivals < rank->meetings * (uint64_t)world.script.ranks;
+    return !rank->is_meeting;
 }
 
 static bool vote(struct rank *rank)
@@ -72,6 +74,11 @@ static bool step(struct rank *rank, stage *const stages[])
     }
     rank->stage += stages[rank->stage](rank);
     return false;
+}
+
+bool meeting_plain(struct rank *rank)
+{
+    return step(rank, (stage *const[]){ arrive, await_the_others, NULL });
 }
 
 bool meeting_barrier(struct rank *rank)

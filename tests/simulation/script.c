@@ -96,7 +96,7 @@ static void add_receives(struct writer *writer, size_t count)
 
 static void draw_setup(struct writer *writer)
 {
-    static const uint64_t limits[] = { 0, 1, 3 << 10, 16 << 10, 100 << 10 };
+    static const uint64_t limits[] = { 0, 1, 3 << 10, 16 << 10, 100 << 10, 4 << 20 };
     struct script *script = writer->script;
 
     script->ranks = 1 + roll(writer, roll(writer, 100) > 0 ? 12 : MOST_RANKS);
@@ -125,8 +125,10 @@ void script_write(struct script *script, uint64_t *seed)
         struct action for_all = { .rank = EVERY_RANK, .blocks = roll(&writer, 2) };
 
         for_all.kind = choice == 0 ? ACTION_BARRIER : ACTION_EXCHANGE;
+        if (choice == 3)
+            for_all.kind = ACTION_PLAIN_BARRIER;
         for_all.value = roll(&writer, VALUES);
-        if (choice < 3)
+        if (choice < 4)
             add(&writer, for_all);
         else if (choice < 16)
             add_receives(&writer, (size_t)roll(&writer, script->ranks + 3));

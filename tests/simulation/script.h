@@ -23,6 +23,7 @@ enum action_kind {
     ACTION_CANCEL, /* of the rank's oldest receive, which it then posts again */
     ACTION_EXCHANGE,
     ACTION_BARRIER,
+    ACTION_PLAIN_BARRIER,
 };
 
 struct action {

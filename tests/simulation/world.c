@@ -9,7 +9,6 @@
 
 enum {
     TICKS_BEFORE_TIME_PASSES = 60, /* more than a short stall takes */
-    LONGEST_BUSY_TICKS = 150,      /* enough for time to pass, and for its peers to lose patience */
     TICKS_OF_A_HANG = 5000,
 };
 
@@ -40,11 +39,24 @@ void world_note_completion(struct rank *rank, bool unblocks)
                    (uint64_t)(network_time(world.network) * 1e9);
 }
 
+static bool waits_elsewhere(void *rank)
+{
+    return ((const struct rank *)rank)->is_meeting;
+}
+
+static bool is_working(void *argument)
+{
+    const struct rank *rank = argument;
+
+    return !rank->is_blocked && !rank->is_meeting;
+}
+
 static void start_rank(struct rank *rank, int number)
 {
     struct engine_setup setup = world.script.setup;
 
     rank->number = number;
+    setup.program = (struct engine_program){ waits_elsewhere, is_working, rank };
     setup.counters = &rank->counters;
     rank->engine = engine_create(network_link(world.network, number), &setup);
     rank->exchanger = exchanger_create(rank->engine);
@@ -79,6 +91,8 @@ static bool perform(struct rank *rank, const struct action *action)
     case ACTION_EXCHANGE:
         swap_start(rank, action);
         break;
+    case ACTION_PLAIN_BARRIER:
+        return meeting_plain(rank);
     case ACTION_BARRIER:
         return meeting_barrier(rank);
     }
@@ -103,26 +117,46 @@ static bool run_program(struct rank *rank)
     return rank->next_action > first;
 }
 
-/* Early data may exceed its limit only after one warning, for which there must be a reason. */
+static bool waits(const struct rank *rank)
+{
+    return rank->is_blocked || rank->is_meeting || rank->exchanges > 0 ||
+           (rank->is_waiving && rank->unfinished > 0) || ledger_awaits_header(rank);
+}
+
+/* There is no deadlock unless a sender is blocked while its recipient waits for something. */
+static void note_who_may_overdraw(const struct rank *sender)
+{
+    const struct action *send = sender->blocking_send;
+
+    for (uint32_t i = 0; send != NULL && i < send->message.recipient_count; i++) {
+        struct rank *recipient = &world.ranks[send->message.recipients[i].rank];
+
+        recipient->may_overdraw = recipient->may_overdraw || waits(recipient);
+    }
+    for (int rank = 0; (sender->exchanges > 0 || sender->is_waiving) && sender->unfinished > 0 &&
+                       rank < world.script.ranks;
+         rank++)
+        world.ranks[rank].may_overdraw =
+            world.ranks[rank].may_overdraw || waits(&world.ranks[rank]);
+}
+
+/* Early data may exceed its limit only in what may be a deadlock, and after one warning. */
 static void check_memory(const struct rank *rank)
 {
     const struct engine_setup *setup = &world.script.setup;
 
     REQUIRE(rank->warnings <= 1);
-    if (rank->warnings > 0)
-        REQUIRE(rank->has_waived || network_time(world.network) > 0.25);
-    else if (setup->peers_listen && setup->early_limit > 0)
-        REQUIRE(rank->held_bytes <= setup->early_limit);
+    if (!setup->peers_listen || setup->early_limit == 0)
+        return;
+    note_who_may_overdraw(rank);
+    if (rank->held_bytes > setup->early_limit)
+        REQUIRE(rank->warnings == 1 && (rank->has_waived || rank->may_overdraw));
 }
 
 static bool tick(struct rank *rank)
 {
-    if (rank->stalled_ticks == 0 && draw(&world.dice, 200) == 0)
-        rank->stalled_ticks = (uint64_t)draw(&world.dice, 50);
-    if (rank->stalled_ticks == 0 && rank->is_busy && draw(&world.dice, 10) == 0)
-        rank->stalled_ticks = (uint64_t)draw(&world.dice, LONGEST_BUSY_TICKS);
-    if (rank->stalled_ticks > 0) {
-        rank->stalled_ticks--;
+    if (!mishap_lets_run(rank)) {
+        check_memory(rank);
         return false;
     }
 
@@ -133,11 +167,16 @@ static bool tick(struct rank *rank)
     advanced |= run_program(rank);
     rank->warnings += meter.warnings - warnings;
     check_memory(rank);
+    if (advanced)
+        mishap_note_step(rank);
     return advanced;
 }
 
+/* Where ticks are long, ranks lose patience in the midst of healthy transfers. */
 static void run_ranks(void)
 {
+    double tick_seconds = draw(&world.dice, 4) > 0 ? 1e-6 : 1e-3 * (1 + draw(&world.dice, 20));
+
     for (int running = 1, quiet_ticks = 0; running > 0; quiet_ticks++) {
         running = 0;
         for (struct rank *rank = world.ranks; rank < world.ranks + world.script.ranks; rank++) {
@@ -145,7 +184,9 @@ static void run_ranks(void)
                 quiet_ticks = 0;
             running += rank->engine != NULL;
         }
-        network_skip(world.network, quiet_ticks > TICKS_BEFORE_TIME_PASSES ? 0.05 : 1e-6);
+        network_skip(world.network, quiet_ticks > TICKS_BEFORE_TIME_PASSES ? 0.05 : tick_seconds);
+        if (quiet_ticks > TICKS_BEFORE_TIME_PASSES && mishap_resume_if_due())
+            quiet_ticks = 0;
         REQUIRE(quiet_ticks < TICKS_OF_A_HANG);
     }
 }
@@ -163,9 +204,7 @@ uint64_t world_run(uint64_t seed)
         network_limit_tags(world.network, 1 + (unsigned)draw(&world.dice, 3));
     for (int rank = 0; rank < world.script.ranks; rank++)
         start_rank(&world.ranks[rank], rank);
-    if (draw(&world.dice, 4) == 0)
-        for (int count = 1 + draw(&world.dice, 3); count > 0; count--)
-            world.ranks[draw(&world.dice, world.script.ranks)].is_busy = true;
+    mishap_draw();
     run_ranks();
     for (int rank = 0; rank < world.script.ranks; rank++)
         ledger_clear(&world.ranks[rank]);

@@ -8,6 +8,15 @@
 
 #define REQUIRE(condition) ((condition) ? (void)0 : world_fail(#condition, __FILE__, __LINE__))
 
+enum mishap {
+    MISHAP_NONE,
+    MISHAP_BUSY,  /* it stalls often, and for long */
+    MISHAP_SLOW,  /* it runs one tick in ten */
+    MISHAP_PAUSE, /* it stops, and resumes by itself */
+    MISHAP_STOP,  /* until all others have had what they can get without it */
+    MISHAPS,
+};
+
 struct rank {
     int number;
     struct engine *engine; /* NULL once it has shut down */
@@ -16,12 +25,18 @@ struct rank {
     struct engine_counters counters;
 
     size_t next_action;
-    uint64_t stalled_ticks;
-    bool is_busy;        /* it stalls often, and for long */
     bool is_blocked;     /* until a completion */
     uint64_t unfinished; /* sends, receives and exchanges */
+    uint64_t exchanges;  /* of those */
+
+    /* mishap.c */
+    enum mishap mishap;
+    uint64_t steps_to_mishap, stalled_ticks;
+    bool is_stopped;
 
     /* ledger.c */
+    const struct action *blocking_send;
+    bool may_overdraw; /* it has waited for something while a sender was blocked on it */
     struct pairing *pairings;
     struct receive *receives;
     uint64_t unfinished_eager_sends;
@@ -31,7 +46,7 @@ struct rank {
     /* meeting.c */
     int stage;
     uint64_t meetings, barriers, activity;
-    bool has_waived;
+    bool is_meeting, is_waiving, has_waived;
 };
 
 struct world {
@@ -62,13 +77,26 @@ void ledger_receive(struct rank *rank, const struct action *action);
 void ledger_cancel(struct rank *rank);
 void ledger_check_flush(const struct rank *origin);
 void ledger_check_barrier(const struct rank *rank);
+bool ledger_awaits_header(const struct rank *rank);
+
+/* Whether a receive is unfinished although its message is sent, and no stopped rank is to blame. */
+bool ledger_is_held_up(const struct rank *rank);
 void ledger_clear(struct rank *rank);
+
+/* mishap.c: ranks that stall, stop and lag. */
+void mishap_draw(void);
+bool mishap_lets_run(struct rank *rank);
+void mishap_note_step(struct rank *rank);
+
+/* When nothing has happened for a while. Returns whether the stopped ranks have resumed. */
+bool mishap_resume_if_due(void);
 
 /* swap.c: a sparse exchange, checked likewise. */
 void swap_start(struct rank *rank, const struct action *action);
 
-/* meeting.c: a step of the backend's barrier, or of its shutdown. Both return whether it is over.
+/* meeting.c: a step of the backend's barrier, or of its shutdown. All return whether it is over.
  */
+bool meeting_plain(struct rank *rank); /* one that the engine does not see */
 bool meeting_barrier(struct rank *rank);
 bool meeting_shutdown(struct rank *rank);
 

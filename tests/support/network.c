@@ -47,7 +47,7 @@ struct port {
     struct operation *inbound, *offers, *finished;
     uint64_t segments_sent, segments_received, packets_sent;
     double sending_until, receiving_until;
-    bool is_closed;
+    bool is_closed, is_frozen;
 };
 
 struct network {
@@ -212,6 +212,19 @@ static void receive_segment(struct link *link, int peer, unsigned tag, struct sp
     enqueue(&port_of(link)->offers, (struct operation){ peer, tag, span, .done = done });
 }
 
+static void recall(struct link *link, const void *argument, struct completion recalled)
+{
+    struct port *port = port_of(link);
+    struct operation *offer;
+
+    DL_SEARCH_SCALAR(port->offers, offer, done.argument, argument);
+    if (offer == NULL)
+        return;
+    DL_DELETE(port->offers, offer);
+    offer->done = recalled;
+    DL_APPEND(port->finished, offer);
+}
+
 static bool match(struct port *port, struct operation *send)
 {
     if (send->offer != NULL)
@@ -267,6 +280,21 @@ static bool is_delayed(struct network *network, struct operation *operation)
     return draw(&network->seed, 2) == 0;
 }
 
+static bool is_frozen(const struct network *network, const struct operation *send)
+{
+    return network->ports[send->peer].is_frozen && !send->is_buffered;
+}
+
+/* A segment's envelope may come without its bytes, and then takes a receive for good. */
+static bool is_stuck(struct port *port, struct operation *send)
+{
+    if (!is_frozen(port->network, send))
+        return false;
+    if (send->lane != LANE_PACKET && send->span.length % 3 != 0)
+        match(port, send);
+    return true;
+}
+
 static bool poll_link(struct link *link, packet_handler *handler, void *argument)
 {
     struct port *port = port_of(link);
@@ -283,7 +311,7 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
 
         if (operation->wire_time > 0 && operation->due <= network->time)
             enter_receiver(port, operation);
-        if (*blocked == poll || is_delayed(network, operation) ||
+        if (*blocked == poll || is_delayed(network, operation) || is_stuck(port, operation) ||
             (operation->lane != LANE_PACKET && !deliver_segment(port, operation))) {
             *blocked = poll;
             continue;
@@ -343,7 +371,7 @@ struct network *network_create(int size, uint64_t seed)
     for (int rank = 0; rank < size; rank++)
         network->ports[rank] = (struct port){
             .link = { rank, size, LINK_MOST_TAGS, send_packet, send_segment, receive_segment,
-                      poll_link, is_receiving_packet, now, destroy },
+                      recall, poll_link, is_receiving_packet, now, destroy },
             .network = network,
         };
     return network;
@@ -410,6 +438,25 @@ void network_note_copy(size_t length)
 void network_roughen(struct network *network)
 {
     network->is_rough = true;
+}
+
+void network_freeze(struct network *network, int rank, bool is_frozen)
+{
+    network->ports[rank].is_frozen = is_frozen;
+}
+
+bool network_entangles(const struct network *network, int rank, int stopped, struct span bytes)
+{
+    const struct operation *send;
+
+    DL_FOREACH (network->ports[rank].inbound, send)
+        if (send->peer == stopped && send->lane != LANE_PACKET && is_frozen(network, send))
+            return true;
+    DL_FOREACH (network->ports[stopped].inbound, send)
+        if (send->peer == rank && send->lane != LANE_PACKET && !send->is_buffered &&
+            (uintptr_t)send->span.bytes - (uintptr_t)bytes.bytes < bytes.length)
+            return true;
+    return false;
 }
 
 void network_limit_tags(struct network *network, unsigned tags)

@@ -45,6 +45,14 @@ void network_note_copy(size_t length);
 /* Lanes then stall now and then, and sends may complete before they arrive. */
 void network_roughen(struct network *network);
 
+/* While a rank is frozen, what it has sent but not completed stays where it is, as over sockets.
+ * Otherwise its receivers fetch that without its help. */
+void network_freeze(struct network *network, int rank, bool is_frozen);
+
+/* Whether a segment between the two is under way that cannot end while `stopped` stands still, and
+ * that `rank` either receives, or sends from these bytes. */
+bool network_entangles(const struct network *network, int rank, int stopped, struct span bytes);
+
 void network_limit_tags(struct network *network, unsigned tags);
 
 void network_skip(struct network *network, double seconds);
