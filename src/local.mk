@@ -62,6 +62,7 @@ src_libcore_la_SOURCES = \
 	src/engine/window.c src/engine/window.h \
 	src/engine/wire.c src/engine/wire.h \
 	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
+	src/exchange/senders.c src/exchange/stray.c \
 	src/exchange/exchange.c src/exchange/exchange.h \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/protocol.c src/exchange/protocol.h \

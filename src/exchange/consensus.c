@@ -11,7 +11,7 @@ enum {
 
 static void say(struct epoch *epoch, int rank, enum protocol_kind kind)
 {
-    struct protocol_message *message = protocol_message_create(protocol_inline_offset(0), epoch);
+    struct protocol_message *message = protocol_message_create(protocol_inline_offset(0));
 
     message->head.kind = kind;
     epoch_post(epoch, rank, message);
@@ -37,6 +37,7 @@ static void count_release(struct epoch *epoch)
         return;
     for (int i = 0; i < siblings_from(epoch->exchange, first); i++)
         say(epoch, (int)first + i, PROTOCOL_RELEASE);
+    engine_end_wait(epoch->exchanger->engine, &epoch->barrier);
     epoch_release(epoch);
 }
 
@@ -61,6 +62,7 @@ void consensus_start(struct epoch *epoch, uint64_t manifests)
     const struct exchange *exchange = epoch->exchange;
 
     epoch->references++;
+    engine_begin_wait(epoch->exchanger->engine, &epoch->barrier, ENGINE_ANYONE);
     epoch->awaited_releases = exchange->rank < RADIX ? siblings_from(exchange, 0) : 1;
     epoch->awaited_arrivals =
         manifests + (uint64_t)siblings_from(exchange, first_child(exchange)) + 1;
@@ -75,4 +77,10 @@ void consensus_read(struct epoch *epoch, const struct protocol_head *head)
         count_release(epoch);
     else
         count_arrival(epoch);
+}
+
+void consensus_give_up(struct epoch *epoch)
+{
+    if (epoch->awaited_releases > 0)
+        engine_end_wait(epoch->exchanger->engine, &epoch->barrier);
 }

@@ -46,7 +46,7 @@ static void send_manifest(struct epoch *epoch, int rank, struct slot slots[], ui
         length += entry_inline_size(&entry);
     }
 
-    struct protocol_message *message = protocol_message_create(length, epoch);
+    struct protocol_message *message = protocol_message_create(length);
     char *bytes = memset(&message->head, 0, length);
 
     message->head.kind = PROTOCOL_MANIFEST;

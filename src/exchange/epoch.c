@@ -4,16 +4,28 @@
 
 #include "util/array.h"
 
-struct epoch *epoch_of(struct exchanger *exchanger, struct epoch_key key)
+struct epoch *epoch_create(struct exchanger *exchanger, struct epoch_key key,
+                           const struct space *space, struct exchange *exchange,
+                           struct completion done)
+{
+    struct epoch *epoch = allocate(sizeof(*epoch));
+
+    *epoch = (struct epoch){ .key = key,
+                             .exchanger = exchanger,
+                             .exchange = exchange,
+                             .space = *space,
+                             .done = done,
+                             .references = 1 };
+    exchange->epoch = epoch;
+    HASH_ADD(hh, exchanger->epochs, key, sizeof(key), epoch);
+    return epoch;
+}
+
+struct epoch *epoch_find(struct exchanger *exchanger, struct epoch_key key)
 {
     struct epoch *epoch;
 
     HASH_FIND(hh, exchanger->epochs, &key, sizeof(key), epoch);
-    if (epoch == NULL) {
-        epoch = allocate(sizeof(*epoch));
-        *epoch = (struct epoch){ .key = key, .exchanger = exchanger };
-        HASH_ADD(hh, exchanger->epochs, key, sizeof(key), epoch);
-    }
     return epoch;
 }
 
@@ -46,6 +58,7 @@ void epoch_release(void *argument)
     exchange->epoch = NULL;
     HASH_DEL(epoch->exchanger->epochs, epoch);
     completion_run(epoch->done);
+    free(epoch->senders);
     free(epoch);
 }
 
@@ -53,25 +66,16 @@ static void message_sent(void *argument)
 {
     struct protocol_message *message = argument;
 
-    epoch_release(message->owner);
+    epoch_release(message->epoch);
     free(message);
 }
 
 void epoch_post(struct epoch *epoch, int rank, struct protocol_message *message)
 {
-    message->owner = epoch;
-    message->head.epoch = epoch->key;
+    message->epoch = epoch;
     message->head.source = epoch->exchange->rank;
     message->head.flags |= epoch->exchange->knows_senders ? PROTOCOL_KNOWS_SENDERS : 0;
     epoch->references++;
-    engine_send(epoch->exchanger->engine,
-                &(struct engine_message){
-                    .data = &message->head,
-                    .length = message->length,
-                    .channel = ENGINE_FIRST_OPEN_CHANNEL,
-                    .recipients = &(struct engine_recipient){ epoch_engine_rank(epoch, rank),
-                                                              .priority = INT_MAX },
-                    .recipient_count = 1,
-                    .done = { message_sent, message },
-                });
+    protocol_send(epoch->exchanger->engine, epoch_engine_rank(epoch, rank), epoch->key, message,
+                  (struct completion){ message_sent, message });
 }

@@ -7,6 +7,44 @@
 #include "exchange/epoch.h"
 #include "util/memory.h"
 
+/* How far a space has come. A message may be for it before it exists here, or after. */
+struct history {
+    uint64_t space;
+    uint64_t started;     /* epochs */
+    uint64_t put_off_end; /* the engine holds no message for this epoch or a later one */
+    UT_hash_handle hh;
+};
+
+static struct history *history_of(struct exchanger *exchanger, uint64_t space)
+{
+    struct history *history;
+
+    HASH_FIND(hh, exchanger->histories, &space, sizeof(space), history);
+    if (history == NULL) {
+        history = allocate(sizeof(*history));
+        *history = (struct history){ .space = space };
+        HASH_ADD(hh, exchanger->histories, space, sizeof(space), history);
+    }
+    return history;
+}
+
+static bool has_started(struct exchanger *exchanger, struct epoch_key key)
+{
+    return key.number < history_of(exchanger, key.space)->started;
+}
+
+/* Returns whether the epoch may yet start, and then notes that a message waits for it. */
+static bool put_off(struct exchanger *exchanger, struct epoch_key key)
+{
+    struct history *history = history_of(exchanger, key.space);
+
+    if (key.number < history->started || exchanger->starts_no_more)
+        return false;
+    if (key.number >= history->put_off_end)
+        history->put_off_end = key.number + 1;
+    return true;
+}
+
 static void *place_message(struct engine_receive *receive, uint64_t length)
 {
     (void)length;
@@ -17,25 +55,92 @@ static void message_received(void *argument)
 {
     struct protocol_message *message = argument;
 
-    DL_APPEND(((struct exchanger *)message->owner)->unread, message);
+    DL_APPEND(message->exchanger->unread, message);
 }
 
-static struct engine_receive *accept_message(void *exchanger, int origin, uint64_t channel,
+/* A message keeps its epoch running until it has been read, however long its bytes take. */
+static struct engine_receive *accept_message(void *argument, int origin, uint64_t channel,
                                              uint64_t tag, uint64_t length)
 {
-    (void)channel, (void)tag;
+    struct exchanger *exchanger = argument;
+    struct epoch_key key = protocol_key(channel, tag);
+    struct epoch *epoch = epoch_find(exchanger, key);
 
-    struct protocol_message *message = protocol_message_create(length, exchanger);
+    if (epoch == NULL && put_off(exchanger, key))
+        return NULL;
 
-    message->receive = (struct engine_receive){ .origin = origin,
-                                                .place = place_message,
-                                                .done = { message_received, message } };
+    struct protocol_message *message = protocol_message_create(length);
+
+    message->exchanger = exchanger;
+    message->epoch = epoch;
+    message->key = key;
+    message->receive = (struct engine_receive){
+        .origin = origin, .tag = tag, .place = place_message, .done = { message_received, message }
+    };
+    if (epoch != NULL) {
+        epoch->references++;
+        if (length > 0)
+            senders_note_manifest(epoch, origin);
+    }
     return &message->receive;
 }
 
-static void read_messages(void *exchanger)
+static void read_empty(struct exchanger *exchanger, struct protocol_message *message)
 {
-    exchanger_advance(exchanger);
+    enum protocol_answer answer = protocol_answer_in(message->receive.tag);
+    int origin = message->receive.origin;
+
+    if (answer == ANSWER_NONE)
+        protocol_answer(exchanger->engine, origin, message->key,
+                        has_started(exchanger, message->key) ? ANSWER_STARTED : ANSWER_NEVER);
+    else if (message->epoch != NULL)
+        senders_read_answer(message->epoch, origin, answer);
+    free(message);
+}
+
+static void read_in_epoch(struct epoch *epoch, struct protocol_message *message)
+{
+    const struct protocol_head *head = &message->head;
+
+    if (head->source < 0 || head->source >= epoch->exchange->size)
+        log_fatal("rank %d takes part in exchange %" PRIu64 " as rank %d, which is out of range",
+                  message->receive.origin, epoch->key.number, head->source);
+    protocol_check_senders(message, epoch->exchange->knows_senders);
+    if (!epoch->exchange->knows_senders)
+        consensus_read(epoch, head);
+    if (head->kind == PROTOCOL_MANIFEST)
+        intake_read(epoch, message);
+    else
+        free(message);
+}
+
+static void read_message(struct exchanger *exchanger, struct protocol_message *message)
+{
+    struct epoch *epoch = message->epoch;
+
+    if (message->length == 0)
+        read_empty(exchanger, message);
+    else if (!protocol_message_is_valid(message))
+        log_fatal("rank %d sent a protocol message of an exchange that is not valid",
+                  message->receive.origin);
+    else if (epoch != NULL)
+        read_in_epoch(epoch, message);
+    else
+        stray_read(exchanger->engine, message, has_started(exchanger, message->key));
+    if (epoch != NULL)
+        epoch_release(epoch);
+}
+
+static void read_messages(void *argument)
+{
+    struct exchanger *exchanger = argument;
+    struct protocol_message *message;
+
+    while ((message = exchanger->unread) != NULL) {
+        DL_DELETE(exchanger->unread, message);
+        exchanger->activity++;
+        read_message(exchanger, message);
+    }
 }
 
 struct exchanger *exchanger_create(struct engine *engine)
@@ -49,67 +154,40 @@ struct exchanger *exchanger_create(struct engine *engine)
 
 void exchanger_destroy(struct exchanger *exchanger)
 {
-    struct epoch *epoch = exchanger->epochs, *next_epoch;
-    struct protocol_message *message, *next;
+    struct history *history = exchanger->histories, *next;
 
-    HASH_CLEAR(hh, exchanger->epochs);
-    for (; epoch != NULL; epoch = next_epoch) {
-        next_epoch = epoch->hh.next;
-        DL_FOREACH_SAFE (epoch->early, message, next) {
-            if (message->head.entry_count > 0)
-                log_warning("nobody received the %" PRIu32
-                            " messages that rank %d sent in exchange %" PRIu64,
-                            message->head.entry_count, message->receive.origin, epoch->key.number);
-            free(message);
-        }
-        free(epoch);
+    HASH_CLEAR(hh, exchanger->histories);
+    for (; history != NULL; history = next) {
+        next = history->hh.next;
+        if (history->put_off_end > history->started && !exchanger->starts_no_more)
+            log_warning("another rank started exchange %" PRIu64 ", which never started here",
+                        history->put_off_end - 1);
+        free(history);
     }
     free(exchanger);
-}
-
-/* The caller holds a reference, which keeps the epoch alive. */
-static void read_message(struct epoch *epoch, struct protocol_message *message)
-{
-    const struct protocol_head *head = &message->head;
-    bool knows_senders = epoch->exchange->knows_senders;
-
-    if (head->source < 0 || head->source >= epoch->exchange->size)
-        log_fatal("rank %d takes part in exchange %" PRIu64 " as rank %d, which is out of range",
-                  message->receive.origin, epoch->key.number, head->source);
-    if (((head->flags & PROTOCOL_KNOWS_SENDERS) != 0) != knows_senders)
-        log_fatal("exchange %" PRIu64 " has %s senders here, but not on rank %d: ranks must start "
-                  "the same exchanges in the same order",
-                  epoch->key.number, knows_senders ? "known" : "unknown", head->source);
-    if (!knows_senders)
-        consensus_read(epoch, head);
-    if (head->kind == PROTOCOL_MANIFEST)
-        intake_read(epoch, message);
-    else
-        free(message);
 }
 
 void exchanger_start(struct exchanger *exchanger, struct space *space, struct exchange *exchange,
                      struct completion done)
 {
-    struct epoch *epoch = epoch_of(exchanger, (struct epoch_key){ space->id, space->epochs++ });
-    struct protocol_message *message, *next;
+    struct history *history = history_of(exchanger, space->id);
+    struct epoch_key key = { space->id, history->started++ };
+    struct epoch *epoch = epoch_create(exchanger, key, space, exchange, done);
 
     exchanger->activity++;
-    exchange->epoch = epoch;
-    epoch->exchange = exchange;
-    epoch->space = *space;
-    epoch->done = done;
-    epoch->references = 1;
+    if (exchange->knows_senders) {
+        intake_start(epoch);
+        senders_await(epoch);
+    }
 
     uint64_t manifests = dispatch_parcels(epoch);
 
-    if (exchange->knows_senders)
-        intake_start(epoch);
-    else
+    if (!exchange->knows_senders)
         consensus_start(epoch, manifests);
-    DL_FOREACH_SAFE (epoch->early, message, next)
-        read_message(epoch, message);
-    epoch->early = NULL;
+    if (key.number < history->put_off_end) {
+        engine_offer_again(exchanger->engine, protocol_channel(key), key.number);
+        read_messages(exchanger);
+    }
     epoch_release(epoch);
 }
 
@@ -120,6 +198,8 @@ void exchanger_abandon(struct exchange *exchange)
     log_warning("exchange %" PRIu64 " is cancelled: another rank has not played its part",
                 epoch->key.number);
     exchange_note_error(exchange, RAMIFY_CANCELLED);
+    senders_give_up(epoch);
+    consensus_give_up(epoch);
     epoch->references = 1;
     epoch_release(epoch);
 }
@@ -130,35 +210,42 @@ void exchanger_report(const void *owner, double age, struct report *report)
     report_collective(report, "an exchange", age);
 }
 
-static void route_message(struct exchanger *exchanger, struct protocol_message *message)
+void exchanger_close(struct exchanger *exchanger)
 {
-    if (!protocol_message_is_valid(message))
-        log_fatal("rank %d sent a protocol message of an exchange that is not valid",
-                  message->receive.origin);
+    exchanger->is_closing = true;
+}
 
-    struct epoch *epoch = epoch_of(exchanger, message->head.epoch);
+void exchanger_hold(struct exchanger *exchanger)
+{
+    exchanger->holds++;
+}
 
-    if (epoch->exchange == NULL) {
-        DL_APPEND(epoch->early, message);
-        return;
-    }
-    epoch->references++;
-    read_message(epoch, message);
-    epoch_release(epoch);
+/* It counts as activity, since answers may follow. */
+void exchanger_let_go(struct exchanger *exchanger)
+{
+    exchanger->activity++;
+    exchanger->holds--;
+}
+
+static void stop_starting(struct exchanger *exchanger)
+{
+    exchanger->starts_no_more = true;
+    for (struct history *history = exchanger->histories; history != NULL;
+         history = history->hh.next)
+        for (struct epoch_key key = { history->space, history->started };
+             key.number < history->put_off_end; key.number++)
+            engine_offer_again(exchanger->engine, protocol_channel(key), key.number);
 }
 
 bool exchanger_advance(struct exchanger *exchanger)
 {
-    struct protocol_message *message;
+    if (exchanger->is_closing && !exchanger->starts_no_more && exchanger->holds == 0)
+        stop_starting(exchanger);
 
-    if (exchanger->unread == NULL)
-        return false;
-    while ((message = exchanger->unread) != NULL) {
-        DL_DELETE(exchanger->unread, message);
-        exchanger->activity++;
-        route_message(exchanger, message);
-    }
-    return true;
+    bool has_read = exchanger->unread != NULL;
+
+    read_messages(exchanger);
+    return senders_ask(exchanger) || has_read;
 }
 
 uint64_t exchanger_activity(const struct exchanger *exchanger)

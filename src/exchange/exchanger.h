@@ -15,14 +15,13 @@ struct space {
     uint64_t id;        /* below 2^62, and equal on those ranks */
     const int *members; /* their ranks in the engine; NULL if they are the same */
     struct plan wish;   /* for payloads */
-    uint64_t epochs;    /* started so far */
 };
 
 struct exchanger;
 
 struct exchanger *exchanger_create(struct engine *engine);
 
-/* No exchange may be running. Warns of messages that none took. */
+/* No exchange may be running. Warns of those that only other ranks started. */
 void exchanger_destroy(struct exchanger *exchanger);
 
 /* The exchange and the members are borrowed until `done`. */
@@ -35,10 +34,19 @@ void exchanger_abandon(struct exchange *exchange);
 /* The line of a hang report for whatever owns a running exchange. */
 void exchanger_report(const void *owner, double age, struct report *report);
 
-/* Answer the protocol messages that the engine has delivered, and return whether there were any. */
+/* The program starts no more exchanges. Once nothing holds the exchanger either, ranks that wait
+ * for one are told so, and what comes for one is dropped with a warning. */
+void exchanger_close(struct exchanger *exchanger);
+
+/* From any thread: something else, such as a callback, may start an exchange until it lets go. */
+void exchanger_hold(struct exchanger *exchanger);
+void exchanger_let_go(struct exchanger *exchanger);
+
+/* Answer the protocol messages that the engine has delivered, and ask after silent senders. Returns
+ * whether there was anything to do. */
 bool exchanger_advance(struct exchanger *exchanger);
 
-/* How many exchanges it has started and protocol messages it has handled. From any thread. */
+/* Grows with each exchange, protocol message and hold that it handles. From any thread. */
 uint64_t exchanger_activity(const struct exchanger *exchanger);
 
 #endif

@@ -30,12 +30,7 @@ static int compare_expectations(const void *first, const void *second)
 
 void intake_start(struct epoch *epoch)
 {
-    struct exchange *exchange = epoch->exchange;
-    const struct expectation *all = exchange->expectations;
-
-    SORT(exchange->expectations, exchange->expectation_count, compare_expectations);
-    for (size_t i = 0; i < exchange->expectation_count; i++)
-        epoch->references += i == 0 || all[i].rank != all[i - 1].rank;
+    SORT(epoch->exchange->expectations, epoch->exchange->expectation_count, compare_expectations);
 }
 
 static int compare_with_rank(const void *rank, const void *expectation)
@@ -190,6 +185,4 @@ void intake_read(struct epoch *epoch, struct protocol_message *manifest)
         take_entry(epoch, terms, manifest, index, inline_data);
         inline_data += entry_inline_size(&manifest->entries[index]);
     }
-    if (terms.count > 0)
-        epoch_release(epoch);
 }

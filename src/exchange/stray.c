@@ -1,0 +1,44 @@
+/* Protocol messages for an epoch that has ended here, or that will never start. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "exchange/epoch.h"
+#include "util/memory.h"
+
+static void *nowhere(struct engine_receive *receive, uint64_t length)
+{
+    (void)receive, (void)length;
+    return NULL;
+}
+
+/* Its sender would otherwise wait for room that never comes. */
+static void consume_payload(struct engine *engine, const struct protocol_message *manifest,
+                            uint32_t index)
+{
+    struct engine_receive *receive = allocate(sizeof(*receive));
+
+    *receive = (struct engine_receive){ .origin = manifest->receive.origin,
+                                        .channel = payload_channel(manifest->key),
+                                        .tag = payload_tag(manifest->key, index),
+                                        .place = nowhere,
+                                        .done = { free, receive } };
+    engine_receive(engine, receive);
+}
+
+void stray_read(struct engine *engine, struct protocol_message *message, bool has_ended)
+{
+    const struct protocol_head *head = &message->head;
+
+    /* Under NBX, no rank ends an epoch before all that is for it has come. */
+    if (has_ended)
+        protocol_check_senders(message, true);
+    if (head->entry_count > 0)
+        log_warning("nobody received the %" PRIu32
+                    " messages that rank %d sent in exchange %" PRIu64 ", which %s",
+                    head->entry_count, head->source, message->key.number,
+                    has_ended ? "completed here without expecting them" : "never started here");
+    for (uint32_t index = 0; index < head->entry_count; index++)
+        if (message->entries[index].state == ENTRY_APART)
+            consume_payload(engine, message, index);
+    free(message);
+}
