@@ -37,6 +37,12 @@ ramify_request *request_create(ramify_context *context, size_t recipients, ramif
     return request;
 }
 
+/* Such a request may start an exchange while the context is being finalized. */
+static bool holds_exchanger(const ramify_request *request)
+{
+    return request->callback != NULL || request->exchange != NULL;
+}
+
 void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller)
 {
     unsigned flags = request->callback != NULL ? JOB_CALLS_BACK : 0;
@@ -45,6 +51,8 @@ void request_submit(ramify_request *request, const struct job_type *type, ramify
         flags |= JOB_IS_AWAITED;
         *caller = request;
     }
+    if (holds_exchanger(request))
+        exchanger_hold(request->context->endpoint.exchanger);
     log_clear_subject();
     operation_submit(&request->operation, request->context->endpoint.progress, type, request,
                      flags);
@@ -58,6 +66,8 @@ void request_finish(void *owner)
 
     if (request->callback != NULL)
         request->callback(request->status, request->length, request->argument);
+    if (holds_exchanger(request) && !request->context->endpoint.closed)
+        exchanger_let_go(request->context->endpoint.exchanger);
     operation_finish(&request->operation);
 }
 

@@ -254,10 +254,17 @@ static void release(void *argument, struct completion done)
     completion_run(done);
 }
 
+static void close_exchanger(void *exchanger, struct completion done)
+{
+    exchanger_close(exchanger);
+    completion_run(done);
+}
+
 void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void))
 {
     if (endpoint->closed)
         return;
+    progress_call(endpoint->progress, close_exchanger, endpoint->exchanger);
     drain(endpoint, await_submitters);
     progress_call(endpoint->progress, release, endpoint);
 }

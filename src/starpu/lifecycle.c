@@ -104,6 +104,7 @@ static void start_on_thread(void *argument, struct completion done)
 
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
+    exchanger_hold(backend.exchanger); /* tasks may start exchanges until the shutdown ends */
     check_caches_agree();
     channels_start(comm);
     foreign_start();
