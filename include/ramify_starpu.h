@@ -5,7 +5,7 @@
  *
  * Starting an exchange and fetching are collective: the ranks of a communicator do them in the same
  * order. The transfers are ordered with tasks as starpu_mpi_isend_detached() and
- * starpu_mpi_irecv_detached() are, and use the initial communicator's tags below -2^62.
+ * starpu_mpi_irecv_detached() are, but take none of the program's tags.
  *
  * Threads. One thread at a time may use an exchange, its callback included.
  *

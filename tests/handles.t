@@ -15,6 +15,8 @@ check 'the end of the job completes an exchange that had to wait for its name' '
 	job 2 "$programs/last_minute" && ! says warning'
 check 'a shutdown waits for a name that other traffic overtakes' '
 	job 2 "$programs/last_minute" slow && ! says warning'
+check "no tag of the program's matches the traffic of an exchange" '
+	job 2 "$programs/own_tags" && ! says warning'
 check 'a fetch gets the version of its place in submission order, or says why not' '
 	job 6 "$programs/fetch" && ! says warning &&
 	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&

@@ -13,7 +13,7 @@ void request_init(struct _starpu_mpi_req *request)
 {
     request->backend = allocate_zeroed(1, sizeof(*request->backend));
     request->backend->request = request;
-    request->backend->extra = handle_transfer_extra_recipients();
+    request->backend->exchanged = handle_transfer_take_mark();
     latch_init(&request->backend->completed);
 }
 

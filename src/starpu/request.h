@@ -19,7 +19,7 @@ struct _starpu_mpi_req_backend {
     struct job job;
     struct _starpu_mpi_req **members;
     unsigned member_count;
-    const struct extra_recipients *extra; /* or NULL */
+    const struct handle_transfer *exchanged; /* NULL for a request of the program's */
     bool foreign;
     struct payload payload;
     struct engine_receive receive;

@@ -139,9 +139,9 @@ void trace_stop(struct progress *progress)
 /* starpu_fxt_tool pairs a send with its destination's first receive whose tag has the same low 32
  * bits, from whatever source. Each rank counts its private tags from the same start, so they would
  * be taken for one another's, and for the program's. */
-static starpu_mpi_tag_t traced_tag(starpu_mpi_tag_t tag, int origin)
+static starpu_mpi_tag_t traced_tag(const transfer_t *transfer, starpu_mpi_tag_t tag, int origin)
 {
-    if (!handle_transfer_owns_tag(tag))
+    if (transfer->exchanged == NULL)
         return tag;
     return -1 - (int64_t)(((uint64_t)tag * (uint64_t)mark.ranks + (uint64_t)origin) & INT32_MAX);
 }
@@ -160,7 +160,7 @@ static bool describe(const transfer_t *transfer, const struct _starpu_mpi_req *r
         .prio = request->prio,
         .ptr = transfer->payload.data,
         .node_tag = { .node.rank = rank,
-                      .data_tag = traced_tag(request->node_tag.data_tag, origin) },
+                      .data_tag = traced_tag(transfer, request->node_tag.data_tag, origin) },
         .pre_sync_jobid = request->pre_sync_jobid,
         .post_sync_jobid = request->post_sync_jobid
     };
@@ -183,8 +183,8 @@ void trace_starting(const transfer_t *transfer)
 
 void trace_sent(const transfer_t *transfer, const struct _starpu_mpi_req *request, int peer)
 {
-    bool is_shared =
-        transfer->member_count > 1 || (transfer->extra != NULL && transfer->extra->count > 0);
+    bool is_shared = transfer->member_count > 1 ||
+                     (transfer->exchanged != NULL && transfer->exchanged->extra_count > 0);
     struct _starpu_mpi_req description;
 
     log_transfer(transfer, peer, request->node_tag.data_tag);

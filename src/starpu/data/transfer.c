@@ -74,14 +74,15 @@ static void start_send(void *owner)
     transfer_t *transfer = owner;
     struct channel *channel = enter_channel(transfer);
     unsigned members = transfer->member_count;
-    unsigned count = members + (transfer->extra != NULL ? transfer->extra->count : 0);
+    unsigned count = members + (transfer->exchanged != NULL ? transfer->exchanged->extra_count : 0);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     trace_starting(transfer);
     payload_offer(&transfer->payload, transfer->request);
     for (unsigned i = 0; i < count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i < members ? i : 0];
-        int rank = i < members ? request->node_tag.node.rank : transfer->extra->ranks[i - members];
+        int rank = i < members ? request->node_tag.node.rank
+                               : transfer->exchanged->extra_ranks[i - members];
 
         recipients[i] = (struct engine_recipient){ .rank = rank,
                                                    .priority = request->prio,
@@ -90,18 +91,23 @@ static void start_send(void *owner)
                          transfer->payload.length);
         trace_sent(transfer, request, rank);
     }
-    channel_send(channel,
-                 &(struct engine_message){
-                     .data = transfer->payload.data,
-                     .datatype = transfer->payload.datatype,
-                     .length = transfer->payload.length,
-                     .recipient_count = count,
-                     .wish = { backend.options.tree, backend.options.chunk_size },
-                     .identity = identity_of(transfer->request),
-                     .synchronous = transfer->request->sync,
-                     .done = job_completion(&transfer->job),
-                 },
-                 recipients);
+
+    struct engine_message message = { .data = transfer->payload.data,
+                                      .datatype = transfer->payload.datatype,
+                                      .length = transfer->payload.length,
+                                      .recipients = recipients,
+                                      .recipient_count = count,
+                                      .wish = { backend.options.tree, backend.options.chunk_size },
+                                      .identity = identity_of(transfer->request),
+                                      .synchronous = transfer->request->sync,
+                                      .done = job_completion(&transfer->job) };
+
+    if (transfer->exchanged != NULL) {
+        message.channel = HANDLE_TRANSFER_CHANNEL;
+        engine_send(backend.engine, &message);
+    } else {
+        channel_send(channel, &message, recipients);
+    }
     free(recipients);
 }
 
@@ -125,7 +131,12 @@ static void start_receive(void *owner)
                                                  .place = place,
                                                  .datatype = transfer->payload.datatype,
                                                  .done = job_completion(&transfer->job) };
-    channel_receive(channel, &transfer->receive);
+    if (transfer->exchanged != NULL) {
+        transfer->receive.channel = HANDLE_TRANSFER_CHANNEL;
+        engine_receive(backend.engine, &transfer->receive);
+    } else {
+        channel_receive(channel, &transfer->receive);
+    }
     trace_posted(transfer);
 }
 
@@ -159,22 +170,29 @@ static void abandon(void *owner)
               direction_of(request), request->node_tag.node.rank, request->node_tag.data_tag);
 }
 
+static const char *remark_on(const struct _starpu_mpi_req *request)
+{
+    if (request->backend->exchanged != NULL)
+        return "of an exchange or a fetch";
+    return request->node_tag.node.comm != backend_initial_comm ? "not on the initial communicator"
+                                                               : NULL;
+}
+
 static void report_transfer(const void *owner, double age, struct report *report)
 {
     const transfer_t *transfer = owner;
 
     for (unsigned i = 0; i < transfer->member_count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i];
-        bool is_elsewhere = request->node_tag.node.comm != backend_initial_comm;
 
-        report_add(report,
-                   &(struct report_line){
-                       .kind = request->request_type == SEND_REQ ? REPORT_SEND : REPORT_RECEIVE,
-                       .peer = request->node_tag.node.rank,
-                       .tag = (uint64_t)request->node_tag.data_tag,
-                       .size = transfer->payload.length,
-                       .age = age,
-                       .remark = is_elsewhere ? "not on the initial communicator" : NULL });
+        report_add(report, &(struct report_line){ .kind = request->request_type == SEND_REQ
+                                                              ? REPORT_SEND
+                                                              : REPORT_RECEIVE,
+                                                  .peer = request->node_tag.node.rank,
+                                                  .tag = (uint64_t)request->node_tag.data_tag,
+                                                  .size = transfer->payload.length,
+                                                  .age = age,
+                                                  .remark = remark_on(request) });
     }
 }
 

@@ -7,11 +7,14 @@
 #include "starpu/exchange/collective.h"
 #include "util/array.h"
 
-static _Thread_local const struct extra_recipients *current_extra;
+static _Thread_local const struct handle_transfer *next_mark;
 
-const struct extra_recipients *handle_transfer_extra_recipients(void)
+const struct handle_transfer *handle_transfer_take_mark(void)
 {
-    return current_extra;
+    const struct handle_transfer *mark = next_mark;
+
+    next_mark = NULL;
+    return mark;
 }
 
 /* Under a partition plan, StarPU brings the value from the active parts, or from the whole. */
@@ -42,24 +45,24 @@ bool handle_is_remote(starpu_data_handle_t handle)
 static void send_handle(const struct collective *collective, struct handle_send *const sends[],
                         size_t count)
 {
-    static _Atomic starpu_mpi_tag_t next_tag = INT64_MIN;
-    struct extra_recipients *extra = allocate(sizeof(*extra) + (count - 1) * sizeof(int));
+    static _Atomic starpu_mpi_tag_t next_tag;
+    struct handle_transfer *mark = allocate(sizeof(*mark) + (count - 1) * sizeof(int));
     starpu_mpi_tag_t tag = next_tag++;
     int priority = sends[0]->priority;
 
-    extra->count = (unsigned)count - 1;
+    mark->extra_count = (unsigned)count - 1;
     for (size_t i = 0; i < count; i++) {
         sends[i]->descriptor.tag = tag;
         if (sends[i]->priority > priority)
             priority = sends[i]->priority;
         if (i > 0)
-            extra->ranks[i - 1] = collective_initial_rank(collective, sends[i]->rank);
+            mark->extra_ranks[i - 1] = collective_initial_rank(collective, sends[i]->rank);
     }
-    current_extra = extra;
+    next_mark = mark;
     starpu_mpi_isend_detached_prio(sends[0]->handle,
                                    collective_initial_rank(collective, sends[0]->rank), tag,
-                                   priority, backend_initial_comm, free, extra);
-    current_extra = NULL;
+                                   priority, backend_initial_comm, free, mark);
+    next_mark = NULL;
 }
 
 static int by_handle(const void *first, const void *second)
@@ -106,7 +109,7 @@ static void start_refusal(void *owner)
     struct refusal *refusal = owner;
 
     refusal->receive.done = job_completion(&refusal->job);
-    channel_receive(channel_of(backend_initial_comm), &refusal->receive);
+    engine_receive(backend.engine, &refusal->receive);
 }
 
 void handle_transfer_receive(const struct collective *collective, int source,
@@ -114,18 +117,22 @@ void handle_transfer_receive(const struct collective *collective, int source,
                              starpu_data_handle_t handle)
 {
     static const struct job_type type = { .start = start_refusal, .finish = free };
+    static const struct handle_transfer mark;
     int origin = collective_initial_rank(collective, source);
 
     if (handle != NULL) {
+        next_mark = &mark;
         starpu_mpi_irecv_detached(handle, origin, descriptor->tag, backend_initial_comm, NULL,
                                   NULL);
+        next_mark = NULL;
         return;
     }
 
     struct refusal *refusal = allocate(sizeof(*refusal));
 
-    *refusal = (struct refusal){
-        .receive = { .origin = origin, .tag = (uint64_t)descriptor->tag, .place = nowhere }
-    };
+    *refusal = (struct refusal){ .receive = { .origin = origin,
+                                              .channel = HANDLE_TRANSFER_CHANNEL,
+                                              .tag = (uint64_t)descriptor->tag,
+                                              .place = nowhere } };
     progress_submit(backend.progress, &refusal->job, &type, refusal, 0);
 }

@@ -1,5 +1,5 @@
-/* Moves the handles of exchanges and fetches, as StarPU's requests under tags of our own. They use
- * the initial communicator, because the collective's may be freed while they still wait for tasks.
+/* Moves the handles of exchanges and fetches, as StarPU's requests on a channel of their own. They
+ * name the initial communicator, because the collective's may be freed while they wait for tasks.
  */
 #ifndef RAMIFY_STARPU_EXCHANGE_HANDLE_TRANSFER_H
 #define RAMIFY_STARPU_EXCHANGE_HANDLE_TRANSFER_H
@@ -8,7 +8,11 @@
 
 #include <ramify/status.h>
 
+#include "engine/message.h"
 #include "starpu/exchange/shape.h"
+
+/* Far above the numbers of communicators. */
+#define HANDLE_TRANSFER_CHANNEL (ENGINE_FIRST_RESERVED_CHANNEL - 1)
 
 struct collective;
 
@@ -26,16 +30,11 @@ struct handle_send {
     struct handle_descriptor descriptor;
 };
 
-/* Further recipients of a send, under the same tag. */
-struct extra_recipients {
-    unsigned count;
-    int ranks[];
+/* Marks a request as one of these. A send may have further recipients, under the same tag. */
+struct handle_transfer {
+    unsigned extra_count;
+    int extra_ranks[];
 };
-
-static inline bool handle_transfer_owns_tag(starpu_mpi_tag_t tag)
-{
-    return tag < INT64_MIN / 2;
-}
 
 /* Whether the handle has a value, or a task has been submitted to give it one, and is not split
  * by starpu_data_partition(). */
@@ -48,8 +47,8 @@ bool handle_is_remote(starpu_data_handle_t handle);
 void handle_transfer_send(const struct collective *collective, struct handle_send sends[],
                           size_t count);
 
-/* For the request that this thread is creating: its extra recipients, or NULL. */
-const struct extra_recipients *handle_transfer_extra_recipients(void);
+/* Once for each request that this thread creates: its mark, or NULL if it is the program's. */
+const struct handle_transfer *handle_transfer_take_mark(void);
 
 /* With a NULL handle, the message is consumed. */
 void handle_transfer_receive(const struct collective *collective, int source,
