@@ -123,12 +123,13 @@ typedef struct ramify_starpu_need {
  * this call will give it. The call blocks until every rank has made it, but waits for no task and
  * no data: tasks submitted afterwards on a need's handle do. Not from a callback.
  *
- * Nobody may ask for a handle that its owner has given to starpu_data_unregister_submit() and that
- * may still exist: StarPU could free it while it is being served.
+ * A handle whose owner gives it to starpu_data_unregister_submit() before this call is refused; one
+ * that another thread gives to it meanwhile is either served or refused. That needs libstarpumpi to
+ * be linked before libstarpu, as pkg-config has it: otherwise the first fetch warns.
  *
  * @return The first error among the needs, each of which has its own. The others are still served.
  * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,
- *                               or has split it with starpu_data_partition().
+ *                               is unregistering it, or has split it with starpu_data_partition().
  * @retval RAMIFY_ERR_MISMATCH   The need's handle has another size.
  * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL. Also,
  *                               with no need's status written, if the call itself is refused: from

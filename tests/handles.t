@@ -22,6 +22,13 @@ check 'a fetch gets the version of its place in submission order, or says why no
 	says "rank 1: .*cannot fetch tag 12345 from rank 2: it has no handle with that tag" &&
 	says "tag 1000 from rank 2: .* another rank" && says "tag 1001 from rank 2: .* never been given" &&
 	says "tag 3000 from rank 0: .* is partitioned"'
+check 'a fetch of a handle that is being unregistered gets its data or an error' '
+	job 2 "$programs/unregistered" && ! says warning &&
+	says "tag 8 from rank 0: its handle with that tag is being unregistered"'
+check 'a program in which StarPU comes first is told that its fetches cannot tell' '
+	starpu=$(pkg-config --variable=libdir "starpu-$STARPU_API")/libstarpu-$STARPU_API.so &&
+	job 6 env LD_PRELOAD="${LD_PRELOAD:-} $starpu" "$programs/fetch" ready &&
+	says "link the shared libstarpumpi before libstarpu"'
 check 'an owner serves a handle that is ready with one multicast' '
 	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
 check 'a fetch that meets an exchange is told so' '

@@ -39,7 +39,7 @@ check 'the engine exports what its headers declare, and no more' '
 	exports "$engine" | sort | test_cmp declared -'
 check 'the backend exports the public names of the stock library and of its header, and no more' '
 	{
-		exports "$stock" | grep -E "^f?starpu_" && mpi_wrappers &&
+		exports "$stock" | grep -E "^f?starpu_" && mpi_wrappers && starpu_wrappers &&
 		declared_in "$SOURCE"/include/ramify_starpu.h "$SOURCE"/include/ramify/status.h
 	} | sort >public &&
 	exports "$backend" | sort | test_cmp public -'

@@ -10,6 +10,11 @@ mpi_wrappers() {
 	$MPICC -E -dM -include mpi.h - </dev/null | sed -n 's/^#define MPICH_VERSION .*/MPI_Finalize/p'
 }
 
+# What the backend defines in front of StarPU's, for the reason in src/starpu/seam/unregister.h.
+starpu_wrappers() {
+	echo starpu_data_unregister_submit
+}
+
 declared_in() {
 	sed -En 's/^[a-z].*[ *](ramify_[a-z0-9_]+)\(.*/\1/p' "$@"
 }

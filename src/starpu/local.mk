@@ -45,6 +45,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/seam/libraries.c src/starpu/seam/libraries.h \
 	src/starpu/seam/seam.h \
 	src/starpu/seam/tags.c src/starpu/seam/tags.h \
+	src/starpu/seam/unregister.c src/starpu/seam/unregister.h \
 	src/starpu/comm/barrier.c src/starpu/comm/barrier.h \
 	src/starpu/comm/channel.c src/starpu/comm/channel.h \
 	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \

@@ -8,6 +8,7 @@
 #include "starpu/exchange/collective.h"
 #include "starpu/exchange/handle_transfer.h"
 #include "starpu/seam/tags.h"
+#include "starpu/seam/unregister.h"
 #include "util/array.h"
 #include "util/log.h"
 
@@ -31,6 +32,7 @@ struct pending_need {
 /* In a descriptor's label. */
 enum refusal_reason {
     REFUSAL_NO_SUCH_TAG,
+    REFUSAL_UNREGISTERED,
     REFUSAL_NOT_OWNED,
     REFUSAL_NO_VALUE,
     REFUSAL_OTHER_SIZE,
@@ -39,6 +41,7 @@ enum refusal_reason {
 
 static const char *const refusal_texts[] = {
     [REFUSAL_NO_SUCH_TAG] = "it has no handle with that tag",
+    [REFUSAL_UNREGISTERED] = "its handle with that tag is being unregistered",
     [REFUSAL_NOT_OWNED] = "its handle with that tag is registered as another rank's",
     [REFUSAL_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
     [REFUSAL_OTHER_SIZE] = "its handle and ours differ in size",
@@ -52,8 +55,6 @@ static struct handle_descriptor refusal(ramify_status status, enum refusal_reaso
 
 static struct handle_descriptor answer(const struct query *query, starpu_data_handle_t handle)
 {
-    if (handle == NULL)
-        return refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_NO_SUCH_TAG);
     if (handle_is_remote(handle))
         return refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_NOT_OWNED);
     if (!handle_can_be_sent(handle))
@@ -68,6 +69,20 @@ static struct handle_descriptor answer(const struct query *query, starpu_data_ha
     return (struct handle_descriptor){ .shape = shape };
 }
 
+/* Borrows the handle, if there is one. */
+static struct handle_send prepare_send(const struct query *query, int rank)
+{
+    struct handle_send send = { .rank = rank, .priority = query->priority };
+    enum tag_state state = tags_borrow(query->tag, &send.handle);
+
+    if (state == TAG_LENT)
+        send.descriptor = answer(query, send.handle);
+    else
+        send.descriptor = refusal(RAMIFY_ERR_NOT_FOUND, state == TAG_RETIRED ? REFUSAL_UNREGISTERED
+                                                                             : REFUSAL_NO_SUCH_TAG);
+    return send;
+}
+
 /* The sends must outlive the replies. */
 static struct handle_send *serve(const struct collective *queries, struct collective *replies)
 {
@@ -77,22 +92,26 @@ static struct handle_send *serve(const struct collective *queries, struct collec
     for (size_t i = 0; i < count; i++) {
         const ramify_message *message = &queries->exchange.deliveries[i].message;
         const struct query *query = collective_delivery(queries, i, sizeof(*query));
-        starpu_data_handle_t handle = _starpu_mpi_tag_get_data_handle_from_tag(query->tag);
 
-        sends[i] =
-            (struct handle_send){ handle, message->source, query->priority, answer(query, handle) };
+        sends[i] = prepare_send(query, message->source);
         exchange_add(&replies->exchange, function,
                      (struct parcel){ .rank = message->source,
                                       .data = &sends[i].descriptor,
                                       .length = sizeof(struct handle_descriptor) });
     }
     handle_transfer_send(replies, sends, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct query *query = queries->exchange.deliveries[i].message.data;
+
+        if (sends[i].handle != NULL && tags_give_back(query->tag, sends[i].handle))
+            starpu_data_unregister_submit(sends[i].handle);
+    }
     return sends;
 }
 
 static bool is_met_already(const struct query *query, const ramify_starpu_need *need, int rank)
 {
-    return need->owner == rank &&
+    return need->owner == rank && need->handle != NULL &&
            need->handle == _starpu_mpi_tag_get_data_handle_from_tag(need->tag) &&
            answer(query, need->handle).status == RAMIFY_OK;
 }
@@ -196,6 +215,7 @@ ramify_status ramify_starpu_fetch(MPI_Comm comm, ramify_starpu_need needs[], siz
 
     if (status != RAMIFY_OK)
         return status;
+    unregister_check_link_order();
     if (needs != NULL ? count <= EXCHANGE_MAX_PARCELS : count == 0)
         return fetch(&queries, needs, count);
     fetch(&queries, NULL, 0); /* the others are waiting */

@@ -10,6 +10,8 @@
 struct entry {
     starpu_mpi_tag_t tag;
     starpu_data_handle_t handle;
+    unsigned loans;
+    bool is_retired; /* its unregistration has been submitted, or waits for the loans */
     UT_hash_handle hh;
 };
 
@@ -39,6 +41,49 @@ starpu_data_handle_t _starpu_mpi_tag_get_data_handle_from_tag(starpu_mpi_tag_t t
 
     pthread_mutex_unlock(&lock);
     return handle;
+}
+
+enum tag_state tags_borrow(starpu_mpi_tag_t tag, starpu_data_handle_t *handle)
+{
+    pthread_mutex_lock(&lock);
+
+    struct entry *entry = find(tag);
+    enum tag_state state = entry == NULL ? TAG_UNKNOWN : entry->is_retired ? TAG_RETIRED : TAG_LENT;
+
+    if (state == TAG_LENT) {
+        entry->loans++;
+        *handle = entry->handle;
+    }
+    pthread_mutex_unlock(&lock);
+    return state;
+}
+
+bool tags_give_back(starpu_mpi_tag_t tag, starpu_data_handle_t handle)
+{
+    pthread_mutex_lock(&lock);
+
+    struct entry *entry = find(tag);
+    bool is_due =
+        entry != NULL && entry->handle == handle && --entry->loans == 0 && entry->is_retired;
+
+    pthread_mutex_unlock(&lock);
+    return is_due;
+}
+
+bool tags_retire(starpu_data_handle_t handle)
+{
+    bool is_lent = false;
+
+    pthread_mutex_lock(&lock);
+
+    struct entry *entry = find(starpu_mpi_data_get_tag(handle));
+
+    if (entry != NULL && entry->handle == handle) {
+        entry->is_retired = true;
+        is_lent = entry->loans > 0;
+    }
+    pthread_mutex_unlock(&lock);
+    return !is_lent;
 }
 
 /* The handle may have no tag, or have outlived a shutdown and lost its tag to another. */

@@ -1,10 +1,27 @@
-/* The map from tags to handles that StarPU's load balancer consults. From any thread. */
+/* The map from tags to handles that fetches and StarPU's load balancer consult. From any thread. */
 #ifndef RAMIFY_STARPU_SEAM_TAGS_H
 #define RAMIFY_STARPU_SEAM_TAGS_H
 
+#include <stdbool.h>
+
 #include <starpu_mpi.h>
 
+enum tag_state {
+    TAG_UNKNOWN,
+    TAG_RETIRED,
+    TAG_LENT,
+};
+
 starpu_data_handle_t _starpu_mpi_tag_get_data_handle_from_tag(starpu_mpi_tag_t tag);
+
+/* A handle that is lent stays registered until it is given back. That returns whether it was
+ * retired meanwhile, and the caller must now submit its unregistration. */
+enum tag_state tags_borrow(starpu_mpi_tag_t tag, starpu_data_handle_t *handle);
+bool tags_give_back(starpu_mpi_tag_t tag, starpu_data_handle_t handle);
+
+/* For a handle that StarPU-MPI knows: lend it no more. Returns false if its unregistration is left
+ * to a borrower. */
+bool tags_retire(starpu_data_handle_t handle);
 
 /* These fill StarPU's table. */
 void tags_register(starpu_data_handle_t handle, starpu_mpi_tag_t tag);
