@@ -33,5 +33,9 @@ check 'an owner serves a handle that is ready with one multicast' '
 	job 6 "$programs/fetch" ready && (($(total multicasts) == 1))'
 check 'a fetch that meets an exchange is told so' '
 	fails_with "disagree on whether to exchange or to fetch" job 6 "$programs/fetch" disagree'
+if [[ $STARPU_API != 1.3 ]]; then
+	check "handles arrive that add up to more than StarPU's throttle allows" '
+		STARPU_MPI_MEM_THROTTLE=1 STARPU_LIMIT_CPU_MEM=16 job 2 "$programs/throttled"'
+fi
 
 test_done

@@ -11,10 +11,11 @@ tests_exchange_records_LDADD = src/libramify.la
 if WITH_STARPU
 scripts += tests/handles.t
 check_PROGRAMS += tests/exchange/fetch tests/exchange/handles tests/exchange/last_minute \
-	tests/exchange/own_tags tests/exchange/unregistered
+	tests/exchange/own_tags tests/exchange/throttled tests/exchange/unregistered
 tests_exchange_fetch_LDADD = $(ramify_starpu_libs)
 tests_exchange_handles_LDADD = $(ramify_starpu_libs)
 tests_exchange_last_minute_LDADD = $(ramify_starpu_libs)
 tests_exchange_own_tags_LDADD = $(ramify_starpu_libs)
+tests_exchange_throttled_LDADD = $(ramify_starpu_libs)
 tests_exchange_unregistered_LDADD = $(ramify_starpu_libs)
 endif

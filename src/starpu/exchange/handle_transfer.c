@@ -121,6 +121,8 @@ void handle_transfer_receive(const struct collective *collective, int source,
     int origin = collective_initial_rank(collective, source);
 
     if (handle != NULL) {
+        /* No room would come: the tasks that free it are submitted only after this. */
+        seam_avoid_throttle(handle);
         next_mark = &mark;
         starpu_mpi_irecv_detached(handle, origin, descriptor->tag, backend_initial_comm, NULL,
                                   NULL);

@@ -18,6 +18,9 @@ unsigned seam_node(const struct _starpu_mpi_req *request);
 /* On any thread, as soon as the request's handle is acquired. */
 void seam_request_ready(struct _starpu_mpi_req *request);
 
+/* Keep the next receive into the handle from blocking under STARPU_MPI_MEM_THROTTLE. */
+void seam_avoid_throttle(starpu_data_handle_t handle);
+
 /* On the submitting thread, around the front end's putting a send in a bag. */
 void seam_before_joining(struct _starpu_mpi_req *request);
 void seam_after_joining(struct _starpu_mpi_req *request);

@@ -17,6 +17,11 @@ void seam_request_ready(struct _starpu_mpi_req *request)
     (void)request;
 }
 
+void seam_avoid_throttle(starpu_data_handle_t handle)
+{
+    (void)handle;
+}
+
 /* The front end crashes on a send that cannot join the open bag, so close that bag first. */
 void seam_before_joining(struct _starpu_mpi_req *request)
 {

@@ -17,6 +17,19 @@ void seam_request_ready(struct _starpu_mpi_req *request)
     request->reserved_size = 0;
 }
 
+static void release_at_once(void *handle)
+{
+    starpu_data_release_on_node(handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+/* Only a handle's first write is throttled, and one on no node takes no memory. */
+void seam_avoid_throttle(starpu_data_handle_t handle)
+{
+    if (_starpu_mpi_mem_throttle && !handle->initialized)
+        starpu_data_acquire_on_node_cb(handle, STARPU_ACQUIRE_NO_NODE, STARPU_W, release_at_once,
+                                       handle);
+}
+
 void seam_before_joining(struct _starpu_mpi_req *request)
 {
     (void)request;
