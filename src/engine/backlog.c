@@ -74,6 +74,22 @@ static void put_off(struct backlog *backlog, struct split_message *split,
     backlog->count++;
 }
 
+void backlog_release(struct backlog *backlog, int peer)
+{
+    struct backlog_part *part;
+
+    while ((part = backlog->queues[peer]) != NULL &&
+           credit_take_slot(backlog->origin->credit, peer)) {
+        struct engine_recipient recipient = part->recipient;
+
+        DL_DELETE(backlog->queues[peer], part);
+        backlog->count--;
+        hold_end(backlog->origin->sender->holds, &part->hold);
+        log_set_subject(peer, recipient.tag);
+        send_part(backlog, part->message, &recipient, 1);
+    }
+}
+
 /* The recipients before `first` have been admitted. */
 static void split_off(struct backlog *backlog, const struct engine_message *message, uint32_t first)
 {
@@ -92,8 +108,16 @@ static void split_off(struct backlog *backlog, const struct engine_message *mess
             admitted[admitted_count++] = message->recipients[i];
         else
             put_off(backlog, split, message->recipients[i]);
+
+    uint32_t part_count = split->unfinished++ - 1;
+
     send_part(backlog, split, admitted, admitted_count);
     free(admitted);
+
+    /* Headers that had credit have freed their slots, and no grant will come for those. */
+    for (uint32_t i = 0; i < part_count; i++)
+        backlog_release(backlog, split->parts[i].recipient.rank);
+    part_done(split);
 }
 
 void backlog_send(struct backlog *backlog, const struct engine_message *message)
@@ -107,20 +131,4 @@ void backlog_send(struct backlog *backlog, const struct engine_message *message)
         origin_send(backlog->origin, message);
     else
         split_off(backlog, message, admitted);
-}
-
-void backlog_release(struct backlog *backlog, int peer)
-{
-    struct backlog_part *part;
-
-    while ((part = backlog->queues[peer]) != NULL &&
-           credit_take_slot(backlog->origin->credit, peer)) {
-        struct engine_recipient recipient = part->recipient;
-
-        DL_DELETE(backlog->queues[peer], part);
-        backlog->count--;
-        hold_end(backlog->origin->sender->holds, &part->hold);
-        log_set_subject(peer, recipient.tag);
-        send_part(backlog, part->message, &recipient, 1);
-    }
 }

@@ -259,23 +259,15 @@ static struct overdraft *present_overdraft(struct credit *credit, int origin)
     return overdraft;
 }
 
-static void overdraw(struct credit *credit, struct reservation *reservation)
+static bool spend_spare(struct credit *credit, struct overdraft *overdraft,
+                        struct reservation *reservation)
 {
-    struct overdraft *overdraft = &credit->accounts[reservation->origin].overdraft;
-
-    overdraft->bytes += cost_of(reservation->length);
-    overdraft->awaited++;
-    reservation->is_awaited = credit->is_overdrawn = true;
-}
-
-static bool spend_spare(struct credit *credit, struct reservation *reservation)
-{
-    struct overdraft *overdraft = present_overdraft(credit, reservation->origin);
-
     if (cost_of(reservation->length) > overdraft->spare)
         return false;
     overdraft->spare -= cost_of(reservation->length);
-    overdraw(credit, reservation);
+    overdraft->bytes += cost_of(reservation->length);
+    overdraft->awaited++;
+    reservation->is_awaited = credit->is_overdrawn = true;
     return true;
 }
 
@@ -291,7 +283,7 @@ bool credit_reserve(struct credit *credit, struct reservation *reservation, bool
 {
     credit_reserve_header(credit, reservation);
     if (is_promised || credit->accounts == NULL || may_grant(credit, reservation) ||
-        spend_spare(credit, reservation)) {
+        spend_spare(credit, present_overdraft(credit, reservation->origin), reservation)) {
         grant(credit, reservation);
         return true;
     }
@@ -421,7 +413,7 @@ void credit_break_deadlock(struct credit *credit, int origin, const struct block
         if (!is_found)
             overdraft->spare = overdraft->bytes + cost_of(reservation->length);
         is_found = true;
-        if (!spend_spare(credit, reservation))
+        if (!spend_spare(credit, overdraft, reservation))
             return;
         grant_declined(credit, reservation);
     }

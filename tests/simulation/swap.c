@@ -55,6 +55,7 @@ static void check_swap(void *argument)
                     0);
     }
     REQUIRE(seen == exchange->delivery_count);
+    swap->rank->exchanges--;
     world_note_completion(swap->rank, swap->action->blocks);
     exchange_clear(exchange);
     free(swap);
@@ -83,6 +84,7 @@ void swap_start(struct rank *rank, const struct action *action)
             exchange_expect(exchange, __func__, peer, RAMIFY_ANY_COUNT);
     }
     rank->unfinished++;
+    rank->exchanges++;
     rank->is_blocked = action->blocks;
     exchanger_start(rank->exchanger, &rank->space, exchange,
                     (struct completion){ check_swap, swap });

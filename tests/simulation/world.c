@@ -123,21 +123,25 @@ static bool waits(const struct rank *rank)
            (rank->is_waiving && rank->unfinished > 0) || ledger_awaits_header(rank);
 }
 
-/* There is no deadlock unless a sender is blocked while its recipient waits for something. */
+static void excuse_if_waiting(struct rank *rank)
+{
+    rank->may_overdraw = rank->may_overdraw || waits(rank);
+}
+
+/* There is no deadlock unless a sender is blocked while its recipient waits for something. Sends of
+ * one value may complete together, and the first of them stands at that value in the script. */
 static void note_who_may_overdraw(const struct rank *sender)
 {
-    const struct action *send = sender->blocking_send;
+    const struct action *last = sender->blocking_send, *send = last;
 
-    for (uint32_t i = 0; send != NULL && i < send->message.recipient_count; i++) {
-        struct rank *recipient = &world.ranks[send->message.recipients[i].rank];
-
-        recipient->may_overdraw = recipient->may_overdraw || waits(recipient);
-    }
-    for (int rank = 0; (sender->exchanges > 0 || sender->is_waiving) && sender->unfinished > 0 &&
-                       rank < world.script.ranks;
-         rank++)
-        world.ranks[rank].may_overdraw =
-            world.ranks[rank].may_overdraw || waits(&world.ranks[rank]);
+    if (last != NULL && last->message.identity != NULL)
+        send = &world.script.actions[last->value];
+    for (; last != NULL && send <= last; send++)
+        for (uint32_t i = 0; i < send->message.recipient_count; i++)
+            excuse_if_waiting(&world.ranks[send->message.recipients[i].rank]);
+    if (sender->exchanges > 0 || (sender->is_waiving && sender->unfinished > 0))
+        for (int rank = 0; rank < world.script.ranks; rank++)
+            excuse_if_waiting(&world.ranks[rank]);
 }
 
 /* Early data may exceed its limit only in what may be a deadlock, and after one warning. */
