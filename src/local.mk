@@ -67,11 +67,13 @@ src_libcore_la_SOURCES = \
 	src/exchange/protocol.c src/exchange/protocol.h \
 	src/exchange/epoch.c src/exchange/epoch.h \
 	src/progress/backoff.c src/progress/backoff.h \
+	src/progress/deputy.c \
 	src/progress/hang.c src/progress/help.c \
 	src/progress/operation.c src/progress/operation.h \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/step.c \
 	src/progress/state.h \
+	src/progress/thread.c src/progress/thread.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
 	src/endpoint/calibration.c src/endpoint/calibration.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \

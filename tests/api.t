@@ -23,6 +23,21 @@ check 'a bad option on one rank fails them all' '
 	says "returned -3"'
 check 'MPI_Finalize closes the contexts that are open' 'job 4 "$api/lifetime" && ran_on_ramify 8'
 check 'MPI_Finalize may find the progress thread inside MPI' 'job 2 "$api/busy_finalize"'
+check 'a blocked callback holds up neither its subtree nor new sends, and others keep their order' '
+	RAMIFY_TREE=chain job 4 "$api/blocked_callback" relay && was_relayed'
+
+# reports_callback REASON [LEVEL]: the callback returns only when the report is in the file.
+reports_callback() {
+	job 1 "$api/blocked_callback" "$@" && cat report >output &&
+		says "pending: a callback has been running for [0-9.]+ s; 1 completions wait for it" &&
+		says "pending: receive from rank 0, tag 9," && says "hang report \($1\)"
+}
+
+for level in multiple serialized; do
+	check "a blocked callback is reported on a signal, $level" "reports_callback signal $level"
+	check "a blocked callback is reported by the watchdog, $level" "
+		RAMIFY_WATCHDOG=200ms reports_callback RAMIFY_WATCHDOG $level"
+done
 check 'groups agree with those of MPI' 'job 6 "$api/group_oracle"'
 check 'groups take multicasts, refuse bad input and outlive their context' '
 	job 6 "$api/groups" && was_relayed && says "ramify_group_create: member 3 is repeated" &&

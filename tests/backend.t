@@ -37,6 +37,14 @@ for tree in chain binary binomial circulant; do
 	done
 done
 
+for policy in thread waiters workers; do
+	for kind in transfer acquisition; do
+		check "a relay whose $kind callback blocks, progress by $policy" "
+			RAMIFY_TREE=chain RAMIFY_PROGRESS=$policy passes blocked_callback $kind && was_relayed &&
+			says 'rank 1: pending: a callback has been running for [0-9.]+ s'"
+	done
+done
+
 check 'handshakes that other traffic overtakes' 'passes late_handshake'
 
 # On a link that is said to be slow, a first send lingers for long.

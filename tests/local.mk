@@ -38,6 +38,8 @@ LDADD = tests/libunit.la $(CMOCKA_LIBS)
 scripts = tests/api.t tests/clocks.t tests/examples.t
 check_PROGRAMS += tests/api/busy_finalize tests/api/calibration tests/api/clocks \
 	tests/api/group_oracle tests/api/groups tests/api/lifetime tests/api/transfers
+check_PROGRAMS += tests/api/blocked_callback
+tests_api_blocked_callback_LDADD = src/libramify.la
 tests_api_busy_finalize_LDADD = src/libramify.la
 tests_api_calibration_LDADD = src/libcore.la
 tests_api_clocks_LDADD = src/libramify.la
@@ -65,6 +67,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
 cases += own_core strided_memory uneven_bridge
+cases += blocked_callback
 case_programs = $(cases:%=tests/backend/%)
 check_DATA = $(case_programs)
 EXTRA_DIST += $(case_programs:=.c)

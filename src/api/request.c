@@ -56,8 +56,11 @@ void request_finish(void *owner)
 {
     ramify_request *request = owner;
 
-    if (request->callback != NULL)
+    if (request->callback != NULL) {
+        progress_begin_callback(request->operation.job.progress);
         request->callback(request->status, request->length, request->argument);
+        progress_end_callback(request->operation.job.progress);
+    }
     operation_finish(&request->operation);
 }
 

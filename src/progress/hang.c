@@ -1,6 +1,8 @@
 /* Hang reports, after a silence or on a signal. */
 #include <signal.h>
 
+#include <utlist.h>
+
 #include "progress/state.h"
 #include "util/monotonic.h"
 
@@ -36,6 +38,13 @@ static void list_pending(const struct progress *progress, struct report *report)
 {
     int64_t now = monotonic_nanoseconds();
 
+    if (progress->watch.callback_since != 0) {
+        const struct job *job;
+        uint64_t delayed;
+
+        DL_COUNT(progress->completed, job, delayed);
+        report_callback(report, (double)(now - progress->watch.callback_since) / SECOND, delayed);
+    }
     for (const struct job *job = progress->started; job != NULL; job = job->next)
         if (job->type->report != NULL)
             job->type->report(job->owner, (double)(now - job->started_at) / SECOND, report);
@@ -44,13 +53,23 @@ static void list_pending(const struct progress *progress, struct report *report)
             poller->report(poller->argument, report);
 }
 
+static void end_silence(struct watch *watch)
+{
+    watch->quiet_since = 0;
+    watch->has_expired = false;
+}
+
+void watch_callback(struct watch *watch, int64_t since)
+{
+    watch->callback_since = since;
+    end_silence(watch);
+}
+
 /* Once for each silence. */
 static bool expires(struct watch *watch, bool advanced)
 {
-    if (advanced) {
-        watch->quiet_since = 0;
-        watch->has_expired = false;
-    }
+    if (advanced)
+        end_silence(watch);
     if (advanced || watch->timeout == 0 || watch->has_expired)
         return false;
 

@@ -1,13 +1,11 @@
 /* The dedicated thread, and how jobs reach it. */
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 
 #include <utlist.h>
 
 #include "progress/state.h"
-#include "util/log.h"
+#include "progress/thread.h"
 #include "util/memory.h"
 #include "util/monotonic.h"
 
@@ -69,9 +67,6 @@ static void stand_by_while_helped(struct progress *progress)
     } while (stand_by(progress) && progress->helpers > 0 && progress->helped_steps != steps);
 }
 
-/* Linux's usual 50 us would make the shortest nap five times as long. */
-static const unsigned long timer_slack = 10UL * MICROSECOND;
-
 static bool rest(struct progress *progress, bool in_transit)
 {
     struct timespec deadline;
@@ -93,8 +88,7 @@ static void *run(void *argument)
 {
     struct progress *progress = argument;
 
-    pthread_setname_np(pthread_self(), "ramify");
-    prctl(PR_SET_TIMERSLACK, timer_slack);
+    thread_set_up("ramify");
     for (;;) {
         pthread_mutex_lock(&progress->lock);
 
@@ -125,19 +119,12 @@ void progress_wake(struct progress *progress)
 struct progress *progress_create(void)
 {
     struct progress *progress = allocate_zeroed(1, sizeof(*progress));
-    pthread_condattr_t monotonic;
 
     pthread_mutex_init(&progress->inbox_lock, NULL);
     pthread_mutex_init(&progress->lock, NULL);
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&progress->wake, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-
-    int error = pthread_create(&progress->thread, NULL, run, progress);
-
-    if (error != 0)
-        log_fatal("cannot start the progress thread: %s", strerror(error));
+    thread_init_condition(&progress->wake);
+    deputy_start(progress);
+    thread_start(&progress->thread, run, progress);
     return progress;
 }
 
@@ -158,6 +145,7 @@ void progress_destroy(struct progress *progress)
     pthread_join(progress->thread, NULL);
     while (progress->references > 0)
         sched_yield();
+    deputy_stop(&progress->deputy);
     pthread_cond_destroy(&progress->wake);
     pthread_mutex_destroy(&progress->lock);
     pthread_mutex_destroy(&progress->inbox_lock);

@@ -3,7 +3,8 @@
  * holds the progress lock starts them, polls, and finishes them, each in order, so what it drives
  * needs no other lock.
  *
- * "The progress thread" elsewhere means that holder, unless it speaks of a user's callback.
+ * "The progress thread" elsewhere means that holder, unless it speaks of a user's callback. While a
+ * callback lasts, a deputy thread starts jobs and polls in the holder's place.
  *
  * Unless it is told to listen always, it polls only while a job is unfinished. A program below
  * MPI_THREAD_MULTIPLE can then use MPI at all other times.
@@ -118,6 +119,16 @@ enum progress_activity {
 
 /* From a progress_call(). The observer is told after each step, on any thread. NULL removes it. */
 void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity));
+
+/* From a job's `finish`, around the program's code. The deputy may be at work in between, so the
+ * caller must not touch the engine, or anything else that is the progress thread's. */
+void progress_begin_callback(struct progress *progress);
+void progress_end_callback(struct progress *progress);
+
+/* For code that needs such things, and that a callback may call. If the caller is in a callback,
+ * this keeps the deputy out and returns true; progress_lend() must then let it in again. */
+bool progress_recall(struct progress *progress);
+void progress_lend(struct progress *progress);
 
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);

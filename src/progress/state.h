@@ -1,4 +1,5 @@
-/* What the steps (step.c), the dedicated thread (progress.c) and its helpers (help.c) share. */
+/* What the steps (step.c), the dedicated thread (progress.c), its helpers (help.c) and its deputy
+ * (deputy.c) share. */
 #ifndef RAMIFY_PROGRESS_STATE_H
 #define RAMIFY_PROGRESS_STATE_H
 
@@ -13,11 +14,27 @@ struct watch {
     int64_t quiet_since; /* 0 if the latest step did something */
     bool has_expired;
     unsigned signals_seen;
+    int64_t callback_since; /* 0 unless one is running */
+};
+
+struct deputy {
+    pthread_t thread;
+    pthread_mutex_t nap_lock;
+    pthread_cond_t wake;
+    bool stopping;
+
+    /* When this step's first callback began, or 0. Many short ones count as a long one. */
+    _Atomic int64_t away_since;
+
+    atomic_bool may_step;
+    pthread_mutex_t stepping;
+    const struct progress *outer; /* what the lender had lent before */
 };
 
 struct progress {
     pthread_t thread;
     struct backoff backoff; /* the dedicated thread's */
+    struct deputy deputy;
 
     pthread_mutex_t inbox_lock;
     pthread_cond_t wake;
@@ -57,9 +74,16 @@ enum step_result step_run(struct progress *progress, bool is_helper);
 bool step_is_listening(const struct progress *progress);
 bool step_in_transit(const struct progress *progress);
 
+/* The deputy's step, which finishes no job. Returns whether anything happened. */
+bool step_beside_callback(struct progress *progress);
+
 /* Hang reports (hang.c), under the progress lock too. */
 void watch_start(struct watch *watch, const struct progress_settings *settings);
 void watch_step(struct progress *progress, bool advanced);
+void watch_callback(struct watch *watch, int64_t since);
+
+void deputy_start(struct progress *progress);
+void deputy_stop(struct deputy *deputy);
 
 /* Have the dedicated thread do a step soon, even if it is standing by. */
 void progress_wake(struct progress *progress);

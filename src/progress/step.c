@@ -45,8 +45,11 @@ static bool heads_with(const struct job *list, unsigned flags)
     return list != NULL && (list->flags & flags) != 0;
 }
 
+/* Jobs may pass a call: its submitter is blocked, so they are other threads', in no order with it.
+ */
 static bool start_jobs(struct progress *progress, unsigned barred)
 {
+    struct job *job, *next;
     int count = 0;
 
     if (progress->has_new_jobs) {
@@ -59,17 +62,17 @@ static bool start_jobs(struct progress *progress, unsigned barred)
 
     int64_t now = progress->waiting != NULL ? monotonic_nanoseconds() : 0;
 
-    for (; count < JOBS_PER_STEP && progress->waiting != NULL &&
-           !heads_with(progress->waiting, barred);
-         count++) {
-        struct job *job = progress->waiting;
-
+    DL_FOREACH_SAFE (progress->waiting, job, next) {
+        if (job->flags & barred)
+            continue;
         DL_DELETE(progress->waiting, job);
         if (job->type->finish != NULL)
             DL_APPEND(progress->started, job);
         job->started_at = now;
         job->type->start(job->owner);
         log_clear_subject();
+        if (++count == JOBS_PER_STEP)
+            break;
     }
     return count > 0;
 }
@@ -113,6 +116,8 @@ static bool finish_jobs(struct progress *progress, unsigned barred)
         job->type->finish(job->owner);
         log_clear_subject();
     }
+    if (count > 0)
+        atomic_store_explicit(&progress->deputy.away_since, 0, memory_order_relaxed);
     return count > 0;
 }
 
@@ -136,6 +141,21 @@ enum step_result step_run(struct progress *progress, bool is_helper)
         heads_with(progress->completed, barred_finishes))
         return STEP_NEEDS_THREAD;
     return advanced ? STEP_ADVANCED : STEP_IDLE;
+}
+
+/* The callback may be calling MPI, and only those who listen always are sure that two threads may.
+ */
+bool step_beside_callback(struct progress *progress)
+{
+    bool advanced = false;
+
+    current = progress;
+    if (progress->listens_always) {
+        advanced = start_jobs(progress, JOB_IS_CALL);
+        advanced |= poll_all(progress);
+    }
+    watch_step(progress, advanced);
+    return advanced;
 }
 
 void progress_add_poller(struct progress *progress, struct poller *poller)

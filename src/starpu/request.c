@@ -56,9 +56,11 @@ void request_terminate(struct _starpu_mpi_req *request, size_t length)
     if (!request->detached)
         fill_status(request, length);
     bag_prepare_to_leave(request);
-    _starpu_mpi_release_req_data(request);
+    progress_begin_callback(backend.progress);
+    _starpu_mpi_release_req_data(request); /* which runs those of starpu_data_acquire_cb() */
     if (request->callback != NULL)
         request->callback(request->callback_arg);
+    progress_end_callback(backend.progress);
     request->completed = 1;
     if (request->detached)
         _starpu_mpi_request_destroy(request);

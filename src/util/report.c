@@ -30,12 +30,19 @@ void report_collective(struct report *report, const char *what, double age)
         log_note("pending: %s, age %.1f s", what, age);
 }
 
+void report_callback(struct report *report, double age, uint64_t delayed)
+{
+    report->has_callback = true;
+    log_note("pending: a callback has been running for %.1f s; %" PRIu64 " completions wait for it",
+             age, delayed);
+}
+
 bool report_is_empty(const struct report *report)
 {
     for (int kind = 0; kind < REPORT_KINDS; kind++)
         if (report->counts[kind] > 0)
             return false;
-    return report->collectives == 0;
+    return report->collectives == 0 && !report->has_callback;
 }
 
 void report_end(const struct report *report)

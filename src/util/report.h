@@ -25,12 +25,17 @@ struct report_line {
 struct report {
     const char *reason;
     uint64_t counts[REPORT_KINDS], collectives;
+    bool has_callback;
 };
 
 /* Prints the first lines of each kind, and only counts the rest. */
 void report_add(struct report *report, const struct report_line *line);
 
 void report_collective(struct report *report, const char *what, double age);
+
+/* A callback that is running, and how many completions are queued behind it. */
+void report_callback(struct report *report, double age, uint64_t delayed);
+
 bool report_is_empty(const struct report *report);
 void report_end(const struct report *report);
 

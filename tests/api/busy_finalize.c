@@ -11,7 +11,7 @@ enum {
 
 static atomic_bool has_entered, has_left;
 
-/* It blocks, as no real callback should, to widen the moment that a poll would take. */
+/* It blocks, to widen the moment that a poll would take. */
 static void linger_in_mpi(ramify_status status, size_t length, void *unused)
 {
     (void)length, (void)unused;

@@ -160,7 +160,13 @@ struct channel *channel_of(MPI_Comm comm)
 {
     if (comm == MPI_COMM_NULL)
         log_fatal("a transfer or barrier was started on MPI_COMM_NULL");
-    return find_channel(comm, false);
+
+    bool in_callback = progress_recall(backend.progress);
+    struct channel *channel = find_channel(comm, false);
+
+    if (in_callback)
+        progress_lend(backend.progress);
+    return channel;
 }
 
 struct engine *channel_engine(struct channel *channel)
@@ -230,9 +236,13 @@ static void space_named(void *argument)
 
 void channel_name_space(struct channel *channel)
 {
+    bool in_callback = progress_recall(backend.progress);
+
     channel->space.id = (uint64_t)(backend.rank + 1) << 32 | (uint32_t)channel->number;
     handshake_broadcast(&channel->space.id, channel->comm,
                         (struct completion){ space_named, channel });
+    if (in_callback)
+        progress_lend(backend.progress);
 }
 
 void channel_start_exchange(struct channel *channel, struct channel_exchange *start)

@@ -50,7 +50,9 @@ void channels_start(MPI_Comm initial);
  * that request may be far from ready. */
 void channel_announce(MPI_Comm comm);
 
+/* Also from a callback. */
 struct channel *channel_of(MPI_Comm comm);
+
 struct engine *channel_engine(struct channel *channel);
 
 /* The member's rank in the initial communicator, or MPI_UNDEFINED. */
@@ -61,7 +63,8 @@ void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[]);
 void channel_receive(struct channel *channel, struct engine_receive *receive);
 
-/* Collective, once in a run, on an intracommunicator that is neither initial nor foreign. */
+/* Collective, once in a run, on an intracommunicator that is neither initial nor foreign. Also
+ * from a callback. */
 void channel_name_space(struct channel *channel);
 
 /* As exchanger_start(), once the space has its name. `start` is borrowed until its completion runs.
