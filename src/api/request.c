@@ -64,8 +64,11 @@ void request_finish(void *owner)
 {
     ramify_request *request = owner;
 
-    if (request->callback != NULL)
+    if (request->callback != NULL) {
+        progress_begin_callback(request->operation.job.progress);
         request->callback(request->status, request->length, request->argument);
+        progress_end_callback(request->operation.job.progress);
+    }
     if (holds_exchanger(request) && !request->context->endpoint.closed)
         exchanger_let_go(request->context->endpoint.exchanger);
     operation_finish(&request->operation);
