@@ -39,5 +39,34 @@ check 'a rank without memory for a message says so, and all else arrives' '
 	says "rank 2: .*out of memory for message 0 from rank 1, of 134217728 bytes"'
 check 'ranks that disagree on the senders are told so' '
 	fails_with "must start the same exchanges in the same order" job 4 "$programs/errors" disagree'
+check 'so they are when one has completed its exchange already' '
+	fails_with "must start the same exchanges in the same order" \
+		job 3 "$programs/disagreement" consensus'
+
+# late ARG...
+late() {
+	RAMIFY_EARLY_LIMIT=1M measuring_memory job 2 "$programs/late" "$@" && (($(total declined) > 0))
+}
+
+check 'a rank that runs ahead in one-way exchanges keeps to the early limit' 'late'
+check 'so does one large manifest' 'late known && late unknown'
+
+# disagree SCENARIO
+disagree() {
+	RAMIFY_EARLY_LIMIT=1M job 3 "$programs/disagreement" "$1"
+}
+
+check 'an expected sender that starts without sending is an error' '
+	disagree silent && ! says warning &&
+	says "rank 0: .*exchange 1: rank 2 is expected to send, but has started it with no message"'
+check 'so is one that finalizes instead' '
+	disagree absent && disagree absent-later && ! says warning &&
+	says "rank 0: .*rank 2 is expected to send, but is finalizing"'
+check 'a sender that is only late is no error' 'disagree slow && leaves_nothing_behind'
+check 'nor is one that sends from a callback while it finalizes' '
+	disagree callback && leaves_nothing_behind'
+check 'a sender that nobody expects is reported, and goes on' '
+	disagree unexpected && ! says "RAMIFY_EARLY_LIMIT|with tag" &&
+	says "rank 0: .*the 3001 messages that rank 2 sent in exchange 0, which completed here"'
 
 test_done

@@ -1,9 +1,12 @@
 scripts += tests/exchange.t
+unit_tests += tests/exchange/queries
 EXTRA_DIST += tests/exchange/buffers.h tests/exchange/tasks.h
 check_PROGRAMS += tests/exchange/buffers tests/exchange/errors tests/exchange/memory \
-	tests/exchange/patterns tests/exchange/records
+	tests/exchange/patterns tests/exchange/records tests/exchange/disagreement tests/exchange/late
 tests_exchange_buffers_LDADD = src/libramify.la
+tests_exchange_disagreement_LDADD = src/libramify.la
 tests_exchange_errors_LDADD = src/libramify.la
+tests_exchange_late_LDADD = src/libramify.la
 tests_exchange_memory_LDADD = src/libramify.la
 tests_exchange_patterns_LDADD = src/libramify.la
 tests_exchange_records_LDADD = src/libramify.la
