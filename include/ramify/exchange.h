@@ -34,7 +34,7 @@ typedef struct ramify_exchange ramify_exchange;
 #define RAMIFY_ANY_COUNT SIZE_MAX
 
 /** All ranks must make the same choice for an exchange. A message between two that differ ends the
- * job with an error, if it finds the exchange running; otherwise ranks may wait for ever. */
+ * job with an error, or is dropped with a warning; if there is none, ranks may wait for ever. */
 typedef enum ramify_senders {
     RAMIFY_SENDERS_UNKNOWN, /**< Found by a nonblocking consensus (NBX). */
     RAMIFY_SENDERS_KNOWN,   /**< Named with ramify_exchange_expect(); no consensus is needed. */
@@ -83,6 +83,8 @@ ramify_status ramify_exchange_add(ramify_exchange *exchange, int rank, const voi
 
 /**
  * Under RAMIFY_SENDERS_KNOWN, expect a message from @p rank: one call for each, in sending order.
+ * If that rank starts the exchange without sending, or finalizes the context instead, the exchange
+ * completes with RAMIFY_ERR_MISMATCH.
  *
  * @param count  Its size in records or, for a plain buffer, bytes. A message of another size is
  *               dropped with RAMIFY_ERR_MISMATCH. RAMIFY_ANY_COUNT takes any size, and in a rank's
