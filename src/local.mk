@@ -88,6 +88,7 @@ src_libcore_la_SOURCES = \
 	src/endpoint/calibration.c src/endpoint/calibration.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
+	src/endpoint/other_pollers.c src/endpoint/other_pollers.h \
 	src/endpoint/placement.c src/endpoint/placement.h \
 	src/endpoint/statistics.c src/endpoint/statistics.h \
 	src/endpoint/summary.c src/endpoint/summary.h

@@ -53,6 +53,7 @@ unit_tests += tests/unit/bench tests/unit/forecast
 tests_unit_bench_LDADD = src/libbench.la $(LDADD)
 tests_unit_forecast_LDADD = src/libviews.la $(LDADD)
 
+scripts += tests/stalls.t
 scripts += tests/backend.t tests/bench.t tests/cholesky.t tests/command.t tests/errors.t \
 	tests/install.t
 EXTRA_DIST += tests/bench/corrupt.c
@@ -67,7 +68,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
 cases += own_core strided_memory uneven_bridge
-cases += blocked_callback
+cases += blocked_callback early_limit stopped
 case_programs = $(cases:%=tests/backend/%)
 check_DATA = $(case_programs)
 EXTRA_DIST += $(case_programs:=.c)

@@ -4,6 +4,7 @@
 
 #include "endpoint/agreement.h"
 #include "endpoint/calibration.h"
+#include "endpoint/other_pollers.h"
 #include "endpoint/placement.h"
 #include "endpoint/statistics.h"
 #include "link/mpi_check.h"
@@ -27,6 +28,23 @@ static bool endpoint_in_transit(void *argument)
 static void report_endpoint(void *argument, struct report *report)
 {
     engine_report(((struct endpoint *)argument)->engine, report);
+}
+
+/* The requests are those of barriers and handshakes. */
+static bool waits_elsewhere(void *argument)
+{
+    const struct endpoint *endpoint = argument;
+    const struct engine_program *program = &endpoint->program;
+
+    return other_pollers_were_seen(endpoint->progress) || endpoint->requests.count > 0 ||
+           (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument));
+}
+
+static bool is_working(void *argument)
+{
+    const struct engine_program *program = &((const struct endpoint *)argument)->program;
+
+    return program->is_working != NULL && program->is_working(program->argument);
 }
 
 static bool all_have_thread_multiple(MPI_Comm comm)
@@ -60,6 +78,7 @@ static struct engine *create_engine(struct endpoint *endpoint)
         .hosts = endpoint->hosts,
         .tally = endpoint->tally,
         .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
+        .program = { waits_elsewhere, is_working, endpoint },
         .counters = &endpoint->counters,
     };
 
@@ -101,6 +120,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                 "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
     statistics_open(endpoint);
+    other_pollers_watch(progress);
     endpoint->engine = create_engine(endpoint);
     endpoint->exchanger = exchanger_create(endpoint->engine);
     progress_configure(
@@ -248,6 +268,7 @@ static void release(void *argument, struct completion done)
     statistics_close(endpoint);
     exchanger_destroy(endpoint->exchanger);
     engine_destroy(endpoint->engine);
+    other_pollers_unwatch();
     mpi_requests_destroy(&endpoint->requests);
     free(endpoint->hosts);
     CHECK_MPI(MPI_Comm_free(&endpoint->comm));

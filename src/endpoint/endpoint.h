@@ -26,8 +26,9 @@ struct endpoint {
     struct engine *engine;
     struct exchanger *exchanger;
     struct engine_counters counters;
-    struct tally *tally;          /* NULL without statistics */
-    struct mpi_requests requests; /* polled beside the engine */
+    struct tally *tally;           /* NULL without statistics */
+    struct mpi_requests requests;  /* polled beside the engine */
+    struct engine_program program; /* what its owner knows; zero until that sets it */
     struct poller poller;
     struct finalization finalization;
 };

@@ -94,12 +94,14 @@ void detector_take_blocked(struct detector *detector, int peer, const struct blo
     detector->pause = detector->next_search = 0;
 }
 
-/* While the limit is waived, this rank waits for all that it has sent. */
+/* In a fence, and while the limit is waived, this rank waits for all that it has sent. */
 static enum interest_level level_of(const struct detector *detector, const struct hold *hold)
 {
     enum interest_level level = interest_ask(hold->interest);
+    const struct credit *credit = detector->credit;
+    bool awaits_all = credit->waivers > 0 || credit->control->transits->fences > 0;
 
-    return level == INTEREST_NONE && detector->credit->waivers > 0 ? INTEREST_POSSIBLE : level;
+    return level == INTEREST_NONE && awaits_all ? INTEREST_POSSIBLE : level;
 }
 
 static void survey_hold(struct survey *survey, struct blocker blocker)

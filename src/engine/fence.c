@@ -17,6 +17,7 @@ static void pass_fences(struct transits *transits)
         struct fence *fence = CONTAINER_OF(transits->list, struct fence, transit);
 
         DL_DELETE(transits->list, &fence->transit);
+        transits->fences--;
         completion_run(fence->done);
         free(fence);
     }
@@ -53,6 +54,7 @@ void fence_start(struct transits *transits, const bool listeners[], struct compl
             DL_APPEND(awaited, transit);
         }
     *fence = (struct fence){ .done = done };
+    transits->fences++;
     DL_APPEND(awaited, &fence->transit);
     DL_CONCAT(awaited, transits->list);
     transits->list = awaited;

@@ -20,6 +20,7 @@ struct transit {
 /* Empty when zeroed. */
 struct transits {
     struct transit *list; /* oldest first */
+    unsigned fences;
 };
 
 /* For what depends only on ranks that have something to send, and thus advance. */

@@ -15,6 +15,7 @@
 #include "starpu/comm/foreign.h"
 #include "starpu/comm/handshake.h"
 #include "starpu/idle.h"
+#include "starpu/interest.h"
 #include "starpu/request_counters.h"
 #include "starpu/seam/libraries.h"
 #include "starpu/trace.h"
@@ -105,6 +106,7 @@ static void start_on_thread(void *argument, struct completion done)
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
     exchanger_hold(backend.exchanger); /* tasks may start exchanges until the shutdown ends */
+    backend.program = interest_program;
     check_caches_agree();
     channels_start(comm);
     foreign_start();

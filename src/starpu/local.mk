@@ -38,6 +38,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/request_counters.c src/starpu/request_counters.h \
 	src/starpu/idle.c src/starpu/idle.h \
+	src/starpu/interest.c src/starpu/interest.h \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/trace.c src/starpu/trace.h \

@@ -2,6 +2,7 @@
 #ifndef RAMIFY_STARPU_REQUEST_COUNTERS_H
 #define RAMIFY_STARPU_REQUEST_COUNTERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum request_counter {
@@ -19,5 +20,7 @@ uint64_t request_counter_read(enum request_counter total);
 /* Block until every request posted (for the foreign total: started) is counted in this total too,
  * and return its value. */
 uint64_t request_counter_await(enum request_counter total);
+
+bool request_counter_has_waiters(void);
 
 #endif

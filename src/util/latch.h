@@ -9,7 +9,7 @@
 struct latch {
     pthread_mutex_t lock;
     pthread_cond_t opened;
-    bool open;
+    bool open, is_awaited;
 };
 
 void latch_init(struct latch *latch);
@@ -21,5 +21,8 @@ bool latch_is_open(struct latch *latch);
 bool latch_count_while_closed(struct latch *latch, atomic_uint *counter);
 
 void latch_wait(struct latch *latch);
+
+/* Whether a thread has come to either of those two. */
+bool latch_is_awaited(struct latch *latch);
 
 #endif

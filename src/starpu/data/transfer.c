@@ -6,6 +6,7 @@
 #include "starpu/backend.h"
 #include "starpu/comm/channel.h"
 #include "starpu/exchange/handle_transfer.h"
+#include "starpu/interest.h"
 #include "starpu/request.h"
 #include "starpu/request_counters.h"
 #include "starpu/trace.h"
@@ -100,6 +101,7 @@ static void start_send(void *owner)
                                       .wish = { backend.options.tree, backend.options.chunk_size },
                                       .identity = identity_of(transfer->request),
                                       .synchronous = transfer->request->sync,
+                                      .interest = interest_in_transfer(transfer),
                                       .done = job_completion(&transfer->job) };
 
     if (transfer->exchanged != NULL) {
