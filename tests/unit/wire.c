@@ -7,6 +7,7 @@
 
 #include "engine/message.h"
 #include "schedule/circulant.h"
+#include "schedule/route.h"
 #include "support/unit.h"
 
 enum {
@@ -52,19 +53,23 @@ static const struct record seated = {
 };
 static const struct record run = {
     RECORD_FRAGMENT,
-    .fragment = { 5, 10, 20, .origin = 1, .size = 10, .count = 3, .tag = 2,
+    .fragment = { 5, 10, 20, 100, .edge = 3, .origin = 1, .size = 10, .count = 3, .tag = 2,
                   .flags = FRAGMENT_ACK_AT_END, .ack_interval = 99, .attention = 1e-3F },
 };
 static const struct record inlined = {
     RECORD_FRAGMENT,
-    .fragment = { .order = 5, .size = 5, .count = 1, .tag = 1, .flags = FRAGMENT_INLINE },
+    .fragment = { .order = 5, .length = 4000, .size = 5, .count = 1, .tag = 1, .flags = FRAGMENT_INLINE },
     .payload = "hello",
 };
 static const struct record cts = { RECORD_CTS, .answer = { 4, 3, .edge = LAST_EDGE } };
 static const struct record decline = { RECORD_DECLINE, .answer = { 5, 2, .edge = EDGE_TREE } };
 static const struct record subtree = { RECORD_SUBTREE, .answer = { 6, 1, .late_count = 1000 } };
-static const struct record late_cts = { RECORD_LATE_CTS, .late_cts = { 9, { 8, 3, -7 }, 2, 1 } };
-static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, .attention = 0.5F,
+static const struct record late_cts = { RECORD_LATE_CTS, .late_cts = { 9, { 8, 3, -7 }, 4, 2, 1, 1 } };
+static const struct record stop = { RECORD_STOP, .answer = { 7, 2, .edge = 2 } };
+static const struct record cut = { RECORD_CUT, .cut = { 7, 2, 3, 4, 5 } };
+static const struct record suspect = { RECORD_SUSPECT, .suspect = { 9, 1, STANDING_SLOW } };
+static const struct record probe = { RECORD_PROBE, .probe = { 9, 1, 1, 1 } };
+static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, UINT64_C(1) << 51, .attention = 0.5F,
                                                         .top_priority = -3 } };
 
 static const struct sample {
@@ -75,14 +80,22 @@ static const struct sample {
     { &announced, 40, 80 },
     { &synchronous, 40, 80 },
     { &seated, 40, 176 },
-    { &run, 48, 56 },
-    { &inlined, 48, 64 },
+    { &run, 56, 64 },
+    { &inlined, 56, 72 },
     { &cts, 16, 24 },
     { &decline, 16, 24 },
     { &subtree, 16, 24 },
-    { &late_cts, 32, 40 },
-    { &ack, 16, 24 },
-    { &(const struct record){ RECORD_CREDIT, .number = UINT64_MAX }, 8, 16 },
+    { &late_cts, 40, 48 },
+{ &stop, 16, 24 },
+{ &cut, 24, 32 },
+{ &suspect, 16, 24 },
+{ &probe, 16, 24 },
+    { &ack, 24, 32 },
+{ &(const struct record){ RECORD_TAG_FREE, .number = 3 }, 8, 16 },
+{ &(const struct record){ RECORD_PING, .number = 0 }, 8, 16 },
+{ &(const struct record){ RECORD_PONG, .number = 0 }, 8, 16 },
+{ &(const struct record){ RECORD_BLOCKED, .blocked = { 4, 5, 1 } }, 24, 32 },
+    { &(const struct record){ RECORD_CREDIT, .grant = { UINT32_MAX, 2 } }, 8, 16 },
     { &(const struct record){ RECORD_FLUSH, .number = 12 }, 8, 16 },
     { &(const struct record){ RECORD_FLUSHED, .number = 0 }, 8, 16 },
 };
@@ -262,6 +275,10 @@ static void ranks_outside_the_job_are_refused(void **state)
         ASSERT_LIMIT(decline, answer.origin, good, bad);
         ASSERT_LIMIT(subtree, answer.origin, good, bad);
         ASSERT_LIMIT(late_cts, late_cts.recipient.rank, good, bad);
+ASSERT_LIMIT(stop, answer.origin, good, bad);
+ASSERT_LIMIT(cut, cut.origin, good, bad);
+ASSERT_LIMIT(suspect, suspect.rank, good, bad);
+ASSERT_LIMIT(probe, probe.initiator, good, bad);
 
         record.header.route = stops;
         record.header.circle = seats;
@@ -294,13 +311,13 @@ static void only_some_flags_go_together(void **state)
 {
     (void)state;
     for (uint32_t flags = 0; flags < 64; flags++) {
-        struct stop stop = { .has_credit = (flags & ENVELOPE_EAGER) != 0 };
         struct record record = announced;
 
-        record.header.route = &stop;
+        record.header.envelope.segment_size = 10;
+        record.header.route = &(struct stop){ .has_credit = (flags & ENVELOPE_EAGER) != 0 };
         assert_int_equal(SURVIVES_WITH(record, header.envelope.flags, flags),
-                         flags == 0 || flags == ENVELOPE_WANTS_CTS || flags == ENVELOPE_EAGER ||
-                             flags == (ENVELOPE_EAGER | ENVELOPE_WANTS_ACK) ||
+                         flags == 0 || flags == ENVELOPE_WANTS_CTS || flags == ENVELOPE_ADOPTED ||
+ (flags & ~(uint32_t)(ENVELOPE_WANTS_ACK | ENVELOPE_ADOPTED)) == ENVELOPE_EAGER ||
                              flags == (ENVELOPE_SYNCHRONOUS | ENVELOPE_WANTS_CTS));
     }
 }
@@ -383,7 +400,9 @@ static void a_fragment_keeps_to_its_limits(void **state)
     ASSERT_LIMIT(run, fragment.size, LINK_LARGEST_SEGMENT, LINK_LARGEST_SEGMENT + 1);
     ASSERT_LIMIT(run, fragment.count, 1, 0);
     ASSERT_LIMIT(run, fragment.count, WIRE_LONGEST_RUN, WIRE_LONGEST_RUN + 1);
-    ASSERT_LIMIT(run, fragment.offset, ENGINE_MAX_LENGTH - 1, ENGINE_MAX_LENGTH);
+    ASSERT_LIMIT(run, fragment.offset, 99, 100);
+ASSERT_LIMIT(run, fragment.length, ENGINE_MAX_LENGTH, ENGINE_MAX_LENGTH + 1);
+ASSERT_LIMIT(inlined, fragment.length, 5, 4);
     ASSERT_LIMIT(run, fragment.stride, ENGINE_MAX_LENGTH / 2 - 1, ENGINE_MAX_LENGTH / 2);
     ASSERT_LIMIT(inlined, fragment.size, WIRE_EAGER_LIMIT, WIRE_EAGER_LIMIT + 1);
     ASSERT_LIMIT(inlined, fragment.count, 1, 2);
@@ -409,6 +428,19 @@ static void an_answer_names_a_possible_edge(void **state)
     ASSERT_LIMIT(decline, answer.edge, LAST_EDGE, LAST_EDGE + 1);
 }
 
+static void a_suspect_is_slow_or_stalled(void **state)
+{
+    (void)state;
+    ASSERT_LIMIT(suspect, suspect.standing, STANDING_SLOW, STANDING_HEALTHY);
+    ASSERT_LIMIT(suspect, suspect.standing, STANDING_STALLED, STANDING_STALLED + 1);
+}
+
+static struct range segment_of(struct fragment fragment, uint64_t length, uint32_t index)
+{
+    fragment.length = length;
+    return fragment_segment(&fragment, index);
+}
+
 static void assert_range(struct range range, uint64_t offset, uint64_t length)
 {
     assert_int_equal(range.offset, offset);
@@ -418,11 +450,11 @@ static void assert_range(struct range range, uint64_t offset, uint64_t length)
 static void a_run_ends_on_the_last_segment(void **state)
 {
     (void)state;
-    assert_range(fragment_segment(&run.fragment, 100, 0), 10, 10);
-    assert_range(fragment_segment(&run.fragment, 100, 2), 50, 10);
-    assert_range(fragment_segment(&run.fragment, 53, 2), 50, 3);
-    assert_range(fragment_segment(&run.fragment, 50, 2), 40, 10);
-    assert_range(fragment_segment(&run.fragment, 44, 2), 40, 4);
+    assert_range(segment_of(run.fragment, 100, 0), 10, 10);
+    assert_range(segment_of(run.fragment, 100, 2), 50, 10);
+    assert_range(segment_of(run.fragment, 53, 2), 50, 3);
+    assert_range(segment_of(run.fragment, 50, 2), 40, 10);
+    assert_range(segment_of(run.fragment, 44, 2), 40, 4);
 }
 
 static void segments_cover_lengths_beyond_32_bits(void **state)
@@ -433,8 +465,8 @@ static void segments_cover_lengths_beyond_32_bits(void **state)
 
     (void)state;
     assert_int_equal(envelope_segment_count(&envelope), (5 << 12) + 1);
-    assert_range(fragment_segment(&fragment, whole + 3, (5 << 12) - 1), whole - (1 << 20), 1 << 20);
-    assert_range(fragment_segment(&fragment, whole + 3, 5 << 12), whole, 3);
+    assert_range(segment_of(fragment, whole + 3, (5 << 12) - 1), whole - (1 << 20), 1 << 20);
+    assert_range(segment_of(fragment, whole + 3, 5 << 12), whole, 3);
     envelope.length = whole;
     assert_int_equal(envelope_segment_count(&envelope), 5 << 12);
 }
@@ -461,6 +493,7 @@ int main(void)
         cmocka_unit_test(a_fragment_keeps_to_its_limits),
         cmocka_unit_test(estimates_are_finite_and_not_negative),
         cmocka_unit_test(an_answer_names_a_possible_edge),
+        cmocka_unit_test(a_suspect_is_slow_or_stalled),
         cmocka_unit_test(a_run_ends_on_the_last_segment),
         cmocka_unit_test(segments_cover_lengths_beyond_32_bits),
     };
