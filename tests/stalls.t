@@ -3,6 +3,7 @@ test_description="Nobody waits for a stopped rank, and the early limit gives way
 # shellcheck source=tests/harness.sh
 . "$SOURCE/tests/harness.sh"
 calibrate_starpu
+! $MPIEXEC --version | grep -Eq 'OpenRTE|Open MPI' || test_set_prereq OPEN_MPI
 
 # passes NAME SCENARIO
 passes() {
@@ -18,10 +19,10 @@ for tree in chain binary binomial circulant; do
 	check "a relay that has stopped before the header, $tree" "
 		RAMIFY_TREE=$tree passes stopped before && went_round"
 
-	# The rate spreads the transfer out, and MPI moves such segments without their sender's help.
-	check "a relay that stops midway, $tree" "
-		RAMIFY_TREE=$tree RAMIFY_HOST_BANDWIDTH=100mbit RAMIFY_CHUNK_SIZE=3K passes stopped midway &&
-		went_round"
+	# The rate spreads the transfer out. A socket takes these segments without the other end's help.
+	test_expect_success OPEN_MPI "a relay that stops midway, $tree" "
+		OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo RAMIFY_HOST_BANDWIDTH=100mbit \
+			RAMIFY_TREE=$tree RAMIFY_CHUNK_SIZE=16K passes stopped midway && went_round"
 done
 check 'stopped peers with full windows' 'passes stopped peers'
 check 'stopped peers with full windows, where peers acknowledge' '
@@ -45,8 +46,6 @@ breaks_deadlock() {
 }
 
 # Other MPIs do not show whether the program is waiting in them, so it is taken to be.
-! $MPIEXEC --version | grep -Eq 'OpenRTE|Open MPI' || test_set_prereq OPEN_MPI
-
 test_expect_success OPEN_MPI 'the limit holds while the receiver computes' 'keeps_to_limit receiver'
 test_expect_success OPEN_MPI 'the limit holds against headers' 'keeps_to_limit headers'
 test_expect_success OPEN_MPI 'the limit holds while the receiver waits for a rank that computes' '

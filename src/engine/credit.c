@@ -159,17 +159,41 @@ static void post_grant(struct credit *credit, struct account *account, int64_t b
                  &(struct record){ .kind = RECORD_CREDIT, .grant = grant }, NULL);
 }
 
+/* It is over once this rank has had something that it long waited for. */
+static struct overdraft *present_overdraft(struct credit *credit, int origin)
+{
+    struct overdraft *overdraft = &credit->accounts[origin].overdraft;
+
+    if (overdraft->old_endings != credit->waits->old_endings ||
+        (overdraft->awaited == 0 && credit->waits->tick > overdraft->landed_in + TICKS_OF_DEADLOCK))
+        overdraft->bytes = overdraft->spare = 0;
+    overdraft->old_endings = credit->waits->old_endings;
+    return overdraft;
+}
+
+static bool draw_on(struct credit *credit, struct overdraft *overdraft, int64_t bytes)
+{
+    if (bytes > overdraft->spare)
+        return false;
+    overdraft->spare -= bytes;
+    overdraft->bytes += bytes;
+    credit->is_overdrawn = true;
+    return true;
+}
+
 /* The message that this rank waits for may be behind those that the origin holds back. */
 static bool may_return_slots(struct credit *credit, const struct account *account)
 {
+    int origin = (int)(account - credit->accounts);
+
     if (credit->held == 0 || has_room(credit, 0))
         return true;
-
-    bool waits = credit->waivers > 0 || waits_exist(credit->waits, ENGINE_ANYONE) ||
-                 waits_exist(credit->waits, (int)(account - credit->accounts));
-
-    credit->is_overdrawn |= waits;
-    return waits;
+    if (credit->waivers == 0 && !waits_exist(credit->waits, ENGINE_ANYONE) &&
+        !waits_exist(credit->waits, origin))
+        return draw_on(credit, present_overdraft(credit, origin),
+                       account->owed_slots * BOOKKEEPING);
+    credit->is_overdrawn = true;
+    return true;
 }
 
 static int64_t growth_for(const struct credit *credit, int64_t allowance, uint64_t length)
@@ -247,27 +271,13 @@ static void grant(struct credit *credit, struct reservation *reservation)
     hold(credit, reservation, (int64_t)reservation->length);
 }
 
-/* It is over once this rank has had something that it long waited for. */
-static struct overdraft *present_overdraft(struct credit *credit, int origin)
-{
-    struct overdraft *overdraft = &credit->accounts[origin].overdraft;
-
-    if (overdraft->old_endings != credit->waits->old_endings ||
-        (overdraft->awaited == 0 && credit->waits->tick > overdraft->landed_in + TICKS_OF_DEADLOCK))
-        overdraft->bytes = overdraft->spare = 0;
-    overdraft->old_endings = credit->waits->old_endings;
-    return overdraft;
-}
-
 static bool spend_spare(struct credit *credit, struct overdraft *overdraft,
                         struct reservation *reservation)
 {
-    if (cost_of(reservation->length) > overdraft->spare)
+    if (!draw_on(credit, overdraft, cost_of(reservation->length)))
         return false;
-    overdraft->spare -= cost_of(reservation->length);
-    overdraft->bytes += cost_of(reservation->length);
     overdraft->awaited++;
-    reservation->is_awaited = credit->is_overdrawn = true;
+    reservation->is_awaited = true;
     return true;
 }
 
@@ -403,7 +413,9 @@ void credit_break_deadlock(struct credit *credit, int origin, const struct block
     if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
         return;
     if (!blocked->has_serial && account->prev != NULL) {
-        credit->is_overdrawn = true;
+        overdraft->spare = overdraft->bytes + account->owed_slots * BOOKKEEPING;
+        overdraft->landed_in = credit->waits->tick;
+        draw_on(credit, overdraft, account->owed_slots * BOOKKEEPING);
         post_grant(credit, account, 0, true);
     }
     DL_FOREACH_SAFE (credit->declined, reservation, next) {

@@ -1,6 +1,7 @@
 # Programs that watch the engine's heap, copies and warnings, through the linker.
 
-unit_tests += tests/simulation/simulate tests/simulation/limits tests/simulation/load
+unit_tests += tests/simulation/simulate tests/simulation/limits tests/simulation/load \
+	tests/simulation/detours
 metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning
 
 tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \

@@ -5,6 +5,7 @@
 
 #include <utlist.h>
 
+#include "engine/health.h"
 #include "support/unit.h"
 #include "util/memory.h"
 
@@ -29,6 +30,14 @@ struct cluster *cluster_create(int size, uint64_t seed, struct engine_setup setu
     return cluster;
 }
 
+static bool any_in_transit(const struct cluster *cluster)
+{
+    for (int rank = 0; rank < cluster->size; rank++)
+        if (engine_in_transit(cluster->nodes[rank].engine))
+            return true;
+    return false;
+}
+
 void cluster_destroy(struct cluster *cluster)
 {
     struct transfer *transfer, *next;
@@ -36,6 +45,12 @@ void cluster_destroy(struct cluster *cluster)
     LL_FOREACH_SAFE (cluster->transfers, transfer, next) {
         assert_int_not_equal(transfer->completed_as, 0);
         free(transfer);
+    }
+
+    /* Reports on eager multicasts wait a little for company, at each level of a tree. */
+    for (int level = 0; level < cluster->size && any_in_transit(cluster); level++) {
+        network_skip(cluster->network, HEALTH_SHORTEST_TICK / 8);
+        cluster_settle(cluster);
     }
     for (int rank = 0; rank < cluster->size; rank++) {
         assert_false(engine_in_transit(cluster->nodes[rank].engine));
@@ -59,6 +74,14 @@ bool cluster_step(struct cluster *cluster)
         if (!cluster->nodes[rank].deaf)
             advanced |= network_run(cluster->network, rank, advance, cluster->nodes[rank].engine);
     return advanced || network_wait(cluster->network);
+}
+
+void cluster_run_for(struct cluster *cluster, double seconds)
+{
+    for (double end = network_time(cluster->network) + seconds;
+         network_time(cluster->network) < end;)
+        if (!cluster_step(cluster))
+            network_skip(cluster->network, 1e-3);
 }
 
 void cluster_settle(struct cluster *cluster)

@@ -44,6 +44,9 @@ void cluster_destroy(struct cluster *cluster);
 /* Advance each engine whose processor is free, and return whether anything happened or will. */
 bool cluster_step(struct cluster *cluster);
 
+/* Step for this long in virtual time. */
+void cluster_run_for(struct cluster *cluster, double seconds);
+
 /* Step until nothing happens any more. */
 void cluster_settle(struct cluster *cluster);
 

@@ -46,7 +46,7 @@ struct port {
     struct processor processor;
     struct operation *inbound, *offers, *finished;
     uint64_t segments_sent, segments_received, packets_sent;
-    double sending_until, receiving_until;
+    double sending_until, receiving_until, slowdown;
     bool is_closed, is_frozen;
 };
 
@@ -123,8 +123,8 @@ static void leave_sender(struct port *from, struct operation *send, double time)
                    (network->pace.latency < 4e-5 ? network->pace.latency / 4 : 1e-5);
 
     send->wire_time = (double)send->span.length / network->pace.bandwidth;
-    from->sending_until = start + send->wire_time;
-    send->due = start + network->pace.latency;
+    from->sending_until = start + send->wire_time * from->slowdown;
+    send->due = from->sending_until - send->wire_time + network->pace.latency;
 }
 
 static void enter_receiver(struct port *to, struct operation *send)
@@ -132,7 +132,8 @@ static void enter_receiver(struct port *to, struct operation *send)
     if (send->span.length < SMALL_MESSAGE)
         send->due += send->wire_time;
     else
-        send->due = to->receiving_until = later(send->due, to->receiving_until) + send->wire_time;
+        send->due = to->receiving_until =
+            later(send->due, to->receiving_until) + send->wire_time * to->slowdown;
     send->wire_time = 0;
 }
 
@@ -373,6 +374,7 @@ struct network *network_create(int size, uint64_t seed)
             .link = { rank, size, LINK_MOST_TAGS, send_packet, send_segment, receive_segment,
                       recall, poll_link, is_receiving_packet, now, destroy },
             .network = network,
+            .slowdown = 1,
         };
     return network;
 }
@@ -380,6 +382,11 @@ struct network *network_create(int size, uint64_t seed)
 void network_pace(struct network *network, struct link_model model)
 {
     network->pace = model;
+}
+
+void network_slow_down(struct network *network, int rank, double factor)
+{
+    network->ports[rank].slowdown = factor;
 }
 
 void network_charge(struct network *network, struct network_costs costs)

@@ -29,6 +29,9 @@ struct network *network_create(int size, uint64_t seed);
  * up to 10 us. */
 void network_pace(struct network *network, struct link_model model);
 
+/* For a paced network: the rank's own link is slower by this factor, in both directions. */
+void network_slow_down(struct network *network, int rank, double factor);
+
 /* For a paced network, whose ranks are otherwise infinitely fast. */
 void network_charge(struct network *network, struct network_costs costs);
 

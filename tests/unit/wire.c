@@ -58,19 +58,25 @@ static const struct record run = {
 };
 static const struct record inlined = {
     RECORD_FRAGMENT,
-    .fragment = { .order = 5, .length = 4000, .size = 5, .count = 1, .tag = 1, .flags = FRAGMENT_INLINE },
+    .fragment = { .order = 5,
+                  .length = 4000,
+                  .size = 5,
+                  .count = 1,
+                  .tag = 1,
+                  .flags = FRAGMENT_INLINE },
     .payload = "hello",
 };
 static const struct record cts = { RECORD_CTS, .answer = { 4, 3, .edge = LAST_EDGE } };
 static const struct record decline = { RECORD_DECLINE, .answer = { 5, 2, .edge = EDGE_TREE } };
 static const struct record subtree = { RECORD_SUBTREE, .answer = { 6, 1, .late_count = 1000 } };
-static const struct record late_cts = { RECORD_LATE_CTS, .late_cts = { 9, { 8, 3, -7 }, 4, 2, 1, 1 } };
+static const struct record late_cts = { RECORD_LATE_CTS,
+                                        .late_cts = { 9, { 8, 3, -7 }, 4, 2, 1, 1 } };
 static const struct record stop = { RECORD_STOP, .answer = { 7, 2, .edge = 2 } };
 static const struct record cut = { RECORD_CUT, .cut = { 7, 2, 3, 4, 5 } };
 static const struct record suspect = { RECORD_SUSPECT, .suspect = { 9, 1, STANDING_SLOW } };
 static const struct record probe = { RECORD_PROBE, .probe = { 9, 1, 1, 1 } };
-static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, UINT64_C(1) << 51, .attention = 0.5F,
-                                                        .top_priority = -3 } };
+static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, UINT64_C(1) << 51,
+                                                        .attention = 0.5F, .top_priority = -3 } };
 
 static const struct sample {
     const struct record *record;
@@ -86,15 +92,15 @@ static const struct sample {
     { &decline, 16, 24 },
     { &subtree, 16, 24 },
     { &late_cts, 40, 48 },
-{ &stop, 16, 24 },
-{ &cut, 24, 32 },
-{ &suspect, 16, 24 },
-{ &probe, 16, 24 },
+    { &stop, 16, 24 },
+    { &cut, 24, 32 },
+    { &suspect, 16, 24 },
+    { &probe, 16, 24 },
     { &ack, 24, 32 },
-{ &(const struct record){ RECORD_TAG_FREE, .number = 3 }, 8, 16 },
-{ &(const struct record){ RECORD_PING, .number = 0 }, 8, 16 },
-{ &(const struct record){ RECORD_PONG, .number = 0 }, 8, 16 },
-{ &(const struct record){ RECORD_BLOCKED, .blocked = { 4, 5, 1 } }, 24, 32 },
+    { &(const struct record){ RECORD_TAG_FREE, .number = 3 }, 8, 16 },
+    { &(const struct record){ RECORD_PING, .number = 0 }, 8, 16 },
+    { &(const struct record){ RECORD_PONG, .number = 0 }, 8, 16 },
+    { &(const struct record){ RECORD_BLOCKED, .blocked = { 4, 5, 1 } }, 24, 32 },
     { &(const struct record){ RECORD_CREDIT, .grant = { UINT32_MAX, 2 } }, 8, 16 },
     { &(const struct record){ RECORD_FLUSH, .number = 12 }, 8, 16 },
     { &(const struct record){ RECORD_FLUSHED, .number = 0 }, 8, 16 },
@@ -275,10 +281,10 @@ static void ranks_outside_the_job_are_refused(void **state)
         ASSERT_LIMIT(decline, answer.origin, good, bad);
         ASSERT_LIMIT(subtree, answer.origin, good, bad);
         ASSERT_LIMIT(late_cts, late_cts.recipient.rank, good, bad);
-ASSERT_LIMIT(stop, answer.origin, good, bad);
-ASSERT_LIMIT(cut, cut.origin, good, bad);
-ASSERT_LIMIT(suspect, suspect.rank, good, bad);
-ASSERT_LIMIT(probe, probe.initiator, good, bad);
+        ASSERT_LIMIT(stop, answer.origin, good, bad);
+        ASSERT_LIMIT(cut, cut.origin, good, bad);
+        ASSERT_LIMIT(suspect, suspect.rank, good, bad);
+        ASSERT_LIMIT(probe, probe.initiator, good, bad);
 
         record.header.route = stops;
         record.header.circle = seats;
@@ -317,7 +323,8 @@ static void only_some_flags_go_together(void **state)
         record.header.route = &(struct stop){ .has_credit = (flags & ENVELOPE_EAGER) != 0 };
         assert_int_equal(SURVIVES_WITH(record, header.envelope.flags, flags),
                          flags == 0 || flags == ENVELOPE_WANTS_CTS || flags == ENVELOPE_ADOPTED ||
- (flags & ~(uint32_t)(ENVELOPE_WANTS_ACK | ENVELOPE_ADOPTED)) == ENVELOPE_EAGER ||
+                             (flags & ~(uint32_t)(ENVELOPE_WANTS_ACK | ENVELOPE_ADOPTED)) ==
+                                 ENVELOPE_EAGER ||
                              flags == (ENVELOPE_SYNCHRONOUS | ENVELOPE_WANTS_CTS));
     }
 }
@@ -401,8 +408,8 @@ static void a_fragment_keeps_to_its_limits(void **state)
     ASSERT_LIMIT(run, fragment.count, 1, 0);
     ASSERT_LIMIT(run, fragment.count, WIRE_LONGEST_RUN, WIRE_LONGEST_RUN + 1);
     ASSERT_LIMIT(run, fragment.offset, 99, 100);
-ASSERT_LIMIT(run, fragment.length, ENGINE_MAX_LENGTH, ENGINE_MAX_LENGTH + 1);
-ASSERT_LIMIT(inlined, fragment.length, 5, 4);
+    ASSERT_LIMIT(run, fragment.length, ENGINE_MAX_LENGTH, ENGINE_MAX_LENGTH + 1);
+    ASSERT_LIMIT(inlined, fragment.length, 5, 4);
     ASSERT_LIMIT(run, fragment.stride, ENGINE_MAX_LENGTH / 2 - 1, ENGINE_MAX_LENGTH / 2);
     ASSERT_LIMIT(inlined, fragment.size, WIRE_EAGER_LIMIT, WIRE_EAGER_LIMIT + 1);
     ASSERT_LIMIT(inlined, fragment.count, 1, 2);
