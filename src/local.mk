@@ -46,6 +46,7 @@ src_libcore_la_SOURCES = \
 	src/engine/credit.c src/engine/credit.h \
 	src/engine/datatype.h \
 	src/engine/deadlock.c src/engine/deadlock.h \
+	src/engine/device.h \
 	src/engine/engine.c src/engine/engine.h \
 	src/engine/fence.c src/engine/fence.h \
 	src/engine/flow.c src/engine/flow.h \
@@ -86,6 +87,7 @@ src_libcore_la_SOURCES = \
 	src/progress/thread.c src/progress/thread.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
 	src/endpoint/calibration.c src/endpoint/calibration.h \
+	src/endpoint/device_access.c src/endpoint/device_access.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
 	src/endpoint/other_pollers.c src/endpoint/other_pollers.h \

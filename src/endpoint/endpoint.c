@@ -137,6 +137,12 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                         (struct completion){ close_at_finalize, endpoint });
 }
 
+void endpoint_use_device(struct endpoint *endpoint, struct device pinning)
+{
+    device_access_open(&endpoint->access, endpoint->comm, pinning, endpoint->options.early_limit);
+    engine_use_device(endpoint->engine, &endpoint->access.device);
+}
+
 struct scope {
     struct engine *engine;
     const bool *listeners;

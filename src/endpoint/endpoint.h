@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 
+#include "endpoint/device_access.h"
 #include "endpoint/finalization.h"
 #include "engine/engine.h"
 #include "exchange/exchanger.h"
@@ -29,6 +30,7 @@ struct endpoint {
     struct tally *tally;           /* NULL without statistics */
     struct mpi_requests requests;  /* polled beside the engine */
     struct engine_program program; /* what its owner knows; zero until that sets it */
+    struct device_access access;
     struct poller poller;
     struct finalization finalization;
 };
@@ -37,6 +39,10 @@ struct endpoint {
  * finalises MPI with the endpoint open, that closes it. */
 void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
                    const struct options *options, bool reserved_core);
+
+/* Once, on the progress thread, and local: let the engine take buffers on a device. `pinning` is as
+ * in device_access_open(). */
+void endpoint_use_device(struct endpoint *endpoint, struct device pinning);
 
 /* The rest block, and are for any thread but the progress thread. Each returns after the jobs that
  * completed meanwhile have finished. */

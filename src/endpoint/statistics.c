@@ -36,6 +36,16 @@ static void print_counters(const struct endpoint *endpoint)
             counters->adoptions);
 }
 
+static void print_device(const struct endpoint *endpoint)
+{
+    const struct device_access *access = &endpoint->access;
+
+    fprintf(stderr,
+            "[ramify device] rank=%d path=%s in_place_bytes=%" PRIu64 " copied_bytes=%" PRIu64 "\n",
+            endpoint->rank, access->path == DEVICE_DIRECT ? "direct" : "host",
+            access->device.in_place_bytes, access->device.copied_bytes);
+}
+
 static bool is_used(const struct tally_link *link)
 {
     return link->bytes > 0 || link->logical_bytes > 0;
@@ -103,6 +113,8 @@ void statistics_close(struct endpoint *endpoint)
         return;
     endpoint->tally->links[endpoint->rank] = (struct tally_link){ 0 };
     print_counters(endpoint);
+    if (endpoint->access.path != DEVICE_UNUSED)
+        print_device(endpoint);
     if (endpoint->options.link_stats)
         print_links(endpoint);
     print_summary(endpoint);

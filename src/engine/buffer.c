@@ -11,10 +11,24 @@ static void drop(void *data, struct range range, const void *bytes)
 
 const struct datatype buffer_sink = { .scatter = drop };
 
+static struct span locate_contiguous(void *data, struct range range)
+{
+    return (struct span){ (char *)data + range.offset, range.length, NULL };
+}
+
+const struct datatype datatype_on_device = { .locate = locate_contiguous };
+
+static enum buffer_form form_of(const struct datatype *datatype)
+{
+    if (datatype == NULL)
+        return BUFFER_CONTIGUOUS;
+    return datatype_is_on_device(datatype) ? BUFFER_ON_DEVICE : BUFFER_TYPED;
+}
+
 void buffer_wrap(struct buffer *buffer, struct pool *pool, void *data,
                  const struct datatype *datatype, uint64_t length, struct completion released)
 {
-    *buffer = (struct buffer){ .form = datatype != NULL ? BUFFER_TYPED : BUFFER_CONTIGUOUS,
+    *buffer = (struct buffer){ .form = form_of(datatype),
                                .references = 1,
                                .bytes = datatype != NULL ? NULL : data,
                                .length = length,
@@ -95,6 +109,19 @@ static unsigned char *bytes_at(const struct buffer *buffer, uint64_t offset)
     return buffer->bytes + (offset - buffer->start);
 }
 
+static void copy_with_device(struct buffer *buffer, struct range range, char *bytes, bool is_read)
+{
+    for (uint64_t done = 0; done < range.length; done += LINK_LARGEST_SEGMENT) {
+        uint64_t rest = range.length - done;
+        struct range part = { range.offset + done,
+                              rest < LINK_LARGEST_SEGMENT ? rest : LINK_LARGEST_SEGMENT };
+        struct span host = { bytes + done, part.length, NULL };
+        struct span device = buffer->datatype->locate(buffer->data, part);
+
+        device_copy(buffer->pool->device, is_read ? host : device, is_read ? device : host);
+    }
+}
+
 void buffer_read(struct buffer *buffer, struct range range, void *bytes)
 {
     if (range.length == 0)
@@ -103,6 +130,8 @@ void buffer_read(struct buffer *buffer, struct range range, void *bytes)
         buffer_pack(buffer);
     if (buffer->form == BUFFER_TYPED)
         buffer->datatype->gather(buffer->data, range, bytes);
+    else if (buffer->form == BUFFER_ON_DEVICE)
+        copy_with_device(buffer, range, bytes, true);
     else
         memcpy(bytes, bytes_at(buffer, range.offset), range.length);
 }
@@ -116,12 +145,16 @@ void buffer_write(struct buffer *buffer, struct range range, const void *bytes)
         return;
     if (buffer->form == BUFFER_TYPED)
         buffer->datatype->scatter(buffer->data, range, bytes);
+    else if (buffer->form == BUFFER_ON_DEVICE)
+        copy_with_device(buffer, range, (char *)bytes, false);
     else
         memcpy(bytes_at(buffer, range.offset), bytes, range.length);
 }
 
 void buffer_copy(struct buffer *to, struct buffer *from)
 {
+    if (to->form == BUFFER_ON_DEVICE || from->form == BUFFER_ON_DEVICE)
+        pool_pin(to->pool, to->form == BUFFER_POOLED ? to->bytes : from->bytes);
     if (to->form == BUFFER_POOLED)
         buffer_read(from, (struct range){ to->start, to->length - to->start }, to->bytes);
     else
@@ -137,6 +170,9 @@ static struct access begin(struct buffer *buffer, struct range range)
     } else if (buffer->form == BUFFER_TYPED) {
         access.span.bytes = pool_take(buffer->pool, range.length);
         access.staged_in = buffer->pool;
+    } else if (buffer->form == BUFFER_ON_DEVICE) {
+        access.span = buffer->datatype->locate(buffer->data, range);
+        buffer->pool->device->in_place_bytes += range.length;
     } else {
         access.span.bytes = bytes_at(buffer, range.offset);
     }

@@ -1,6 +1,6 @@
 /*
- * Where a payload lies on this rank: in the user's memory or in the pool. Only this part touches
- * a payload's bytes, so each kind of memory has its one place.
+ * Where a payload lies on this rank: in the user's memory, on a device or in the pool. Only this
+ * part touches a payload's bytes, so each kind of memory has its one place.
  */
 #ifndef RAMIFY_ENGINE_BUFFER_H
 #define RAMIFY_ENGINE_BUFFER_H
@@ -12,9 +12,10 @@
 enum buffer_form {
     BUFFER_CONTIGUOUS, /* the user's own bytes */
     BUFFER_POOLED,
-    BUFFER_TYPED,    /* reached through its datatype alone */
-    BUFFER_PACKED,   /* typed, and with a copy to read */
-    BUFFER_RESERVED, /* typed, and with a copy to fill, which is unpacked at the release */
+    BUFFER_TYPED,     /* reached through its datatype alone */
+    BUFFER_PACKED,    /* typed, and with a copy to read */
+    BUFFER_RESERVED,  /* typed, and with a copy to fill, which is unpacked at the release */
+    BUFFER_ON_DEVICE, /* reached by the link and the device's copies alone */
 };
 
 struct buffer {

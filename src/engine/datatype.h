@@ -1,9 +1,10 @@
 /*
- * How the engine reaches a payload that is not contiguous. Each function gets the `data` of the
- * message, or what the receive's place() returned, and runs under the rules of a completion.
+ * How the engine reaches a payload that is not contiguous, or lies on a device. Each function gets
+ * the `data` of the message, or what the receive's place() returned, and runs under the rules of a
+ * completion.
  *
- * A datatype has either gather() and scatter(), or the four functions that stage a whole payload.
- * Both ends see the same bytes, whichever functions each of them uses.
+ * A datatype has either gather() and scatter(), or the four functions that stage a whole payload,
+ * or locate() alone. Both ends see the same bytes, whichever functions each of them uses.
  */
 #ifndef RAMIFY_ENGINE_DATATYPE_H
 #define RAMIFY_ENGINE_DATATYPE_H
@@ -32,6 +33,18 @@ struct datatype {
     /* Room for a contiguous copy, which unpack() takes back once it is filled. */
     void *(*reserve)(void *data);
     void (*unpack)(void *data, void *packed);
+
+    /* Where a part of a payload lies on a device, for the link or a copy to use at once. The part
+     * is not empty, and fits a segment. See engine_use_device(). */
+    struct span (*locate)(void *data, struct range range);
 };
+
+/* For contiguous bytes on a device, whose address is the `data`. */
+extern const struct datatype datatype_on_device;
+
+static inline bool datatype_is_on_device(const struct datatype *datatype)
+{
+    return datatype != NULL && datatype->locate != NULL;
+}
 
 #endif

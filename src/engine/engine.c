@@ -217,6 +217,17 @@ void engine_destroy(struct engine *engine)
     free(engine);
 }
 
+void engine_use_device(struct engine *engine, struct device *device)
+{
+    pool_use_device(&engine->pool, device);
+}
+
+void engine_copy_to_device(struct engine *engine, void *to, const void *from, size_t length)
+{
+    device_copy(engine->pool.device, (struct span){ to, length, NULL },
+                (struct span){ (void *)from, length, NULL });
+}
+
 void engine_send(struct engine *engine, const struct engine_message *message)
 {
     coalesce_send(&engine->coalescer, message);

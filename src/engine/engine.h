@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "engine/device.h"
 #include "engine/message.h"
 #include "link/link.h"
 #include "util/report.h"
@@ -44,6 +45,13 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
 
 /* Nothing may be in transit and no receive posted. Warns of messages that nobody received. */
 void engine_destroy(struct engine *engine);
+
+/* Once, before the first message or receive on a device. The link must be able to move such memory.
+ * The device is borrowed until the engine is destroyed. */
+void engine_use_device(struct engine *engine, struct device *device);
+
+/* For bytes that came inside another message. A completion may call it. */
+void engine_copy_to_device(struct engine *engine, void *to, const void *from, size_t length);
 
 void engine_send(struct engine *engine, const struct engine_message *message);
 void engine_receive(struct engine *engine, struct engine_receive *receive);

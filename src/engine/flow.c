@@ -98,12 +98,20 @@ static uint64_t next_segment(const struct flow *flow)
     return stripe_segment(&flow->stream.stripe, flow->stream.sent_segments);
 }
 
+/* A copy would bring a device's data to the host, so only a child that lags is worth one. */
+static bool is_worth_a_copy(const struct flow *flow)
+{
+    return !flow->transfer->shuns_copies ||
+           window_peer_lags(flow->transfer->scheduler->outbound->window, flow->item.peer);
+}
+
 /* Answers that a stalled peer owes keep the transfer, but not its buffer. */
 static void give_back(struct transfer *transfer)
 {
     struct source *source = &transfer->source;
     uint64_t first = UINT64_MAX;
     const struct flow *flow;
+    bool copies = false;
 
     if (transfer->counts[FLOW_DONE] + transfer->counts[FLOW_LEAVES_QUEUE] == transfer->flow_count) {
         source_close(source);
@@ -111,10 +119,13 @@ static void give_back(struct transfer *transfer)
     }
     if (!source_holds_receive(source))
         return;
-    DL_FOREACH (transfer->flows, flow)
+    DL_FOREACH (transfer->flows, flow) {
         if (!flow_is_over(flow) && next_segment(flow) < first)
             first = next_segment(flow);
-    source_move_to_copy(source, first * transfer->envelope.segment_size);
+        copies = copies || (!flow_is_over(flow) && is_worth_a_copy(flow));
+    }
+    if (copies)
+        source_move_to_copy(source, first * transfer->envelope.segment_size);
 }
 
 /* A packed copy stays for a CTS that is sure to come, unless others need the room. */
@@ -199,7 +210,7 @@ static struct buffer *buffer_for(const struct flow *flow, struct range segment)
         (flow->has_answered && !window_peer_lags(window, flow->item.peer)))
         return buffer_ref(source->buffer);
 
-    struct buffer *copy = source_copy(source, segment);
+    struct buffer *copy = is_worth_a_copy(flow) ? source_copy(source, segment) : NULL;
 
     return copy != NULL || !flow->has_answered ? copy : buffer_ref(source->buffer);
 }

@@ -48,6 +48,7 @@ struct transfer {
     uint32_t counts[FLOW_STATES]; /* of flows */
     uint32_t segments;            /* that the link has */
     bool is_whole;                /* at a relay */
+    bool shuns_copies;            /* at a relay that receives into a device */
     bool is_pinned;               /* its packed copy must stay */
     bool awaits_stalled;          /* it does so for a rank that has stalled */
     uint64_t references;

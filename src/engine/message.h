@@ -80,7 +80,7 @@ struct engine_recipient {
 
 struct engine_message {
     const void *data;                /* borrowed until `done` */
-    const struct datatype *datatype; /* NULL if `data` points at contiguous bytes */
+    const struct datatype *datatype; /* NULL if `data` points at contiguous bytes of the host */
     uint64_t length;
     uint64_t channel; /* separates the tag spaces of one origin */
     const struct engine_recipient *recipients;
@@ -104,7 +104,7 @@ struct engine_receive {
     /* Called at the match, under the rules of a completion: where to put `length` bytes. If it
      * returns NULL, the message is consumed, and stored only if this rank relays it. */
     void *(*place)(struct engine_receive *receive, uint64_t length);
-    const struct datatype *datatype; /* as in a message; read after place() */
+    const struct datatype *datatype; /* as in a message; place() may still change it */
     struct completion done;
 
     /* The engine's. */

@@ -168,7 +168,7 @@ static void announce_run(struct outbound *outbound, struct stream *stream,
     struct range first = fragment_segment(run, 0);
     unsigned char payload[WIRE_EAGER_LIMIT];
 
-    if (first.length <= WIRE_EAGER_LIMIT) {
+    if (first.length <= WIRE_EAGER_LIMIT && departure->buffer->form != BUFFER_ON_DEVICE) {
         run->flags = FRAGMENT_INLINE;
         run->size = (uint32_t)first.length;
         buffer_read(departure->buffer, first, payload);

@@ -1,6 +1,7 @@
 #include "engine/pool.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <utlist.h>
 
@@ -18,7 +19,37 @@ struct block {
     struct block *prev, *next;
     void *allocation;
     size_t size;
+    size_t pinnable_size; /* 0 unless its bytes have pages of their own */
+    bool is_pinned;
 };
+
+static bool can_be_kept(const struct pool *pool, size_t size)
+{
+    return size >= SMALLEST_KEPT && size <= pool->idle_limit;
+}
+
+/* To pin a block that is used only once would take longer than it saves. */
+static struct block *create(const struct pool *pool, size_t size)
+{
+    bool is_pinnable = pool->device != NULL && pool->device->pin != NULL && can_be_kept(pool, size);
+    size_t alignment = is_pinnable ? (size_t)sysconf(_SC_PAGESIZE) : ALIGNMENT;
+    size_t room = is_pinnable ? size + (-size & (alignment - 1)) : size;
+    char *allocation = allocate(sizeof(struct block) + alignment + room);
+    size_t padding = -((uintptr_t)allocation + sizeof(struct block)) & (alignment - 1);
+    struct block *block = (void *)(allocation + padding);
+
+    *block = (struct block){ .allocation = allocation,
+                             .size = size,
+                             .pinnable_size = is_pinnable ? room : 0 };
+    return block;
+}
+
+static void destroy(const struct pool *pool, struct block *block)
+{
+    if (block->is_pinned)
+        pool->device->unpin(block + 1, pool->device->argument);
+    free(block->allocation);
+}
 
 static void unlist(struct pool *pool, struct block *block)
 {
@@ -43,13 +74,8 @@ void *pool_take(struct pool *pool, size_t size)
 {
     struct block *block = size >= SMALLEST_KEPT ? take_idle(pool, size) : NULL;
 
-    if (block == NULL) {
-        char *allocation = allocate(sizeof(*block) + ALIGNMENT + size);
-        size_t padding = -((uintptr_t)allocation + sizeof(*block)) % ALIGNMENT;
-
-        block = (void *)(allocation + padding);
-        *block = (struct block){ .allocation = allocation, .size = size };
-    }
+    if (block == NULL)
+        block = create(pool, size);
     return block + 1;
 }
 
@@ -62,7 +88,7 @@ static void make_room(struct pool *pool, size_t size)
         struct block *newer = oldest != pool->idle ? oldest->prev : NULL;
 
         unlist(pool, oldest);
-        free(oldest->allocation);
+        destroy(pool, oldest);
         oldest = newer;
     }
 }
@@ -71,8 +97,8 @@ void pool_return(struct pool *pool, void *bytes)
 {
     struct block *block = (struct block *)bytes - 1;
 
-    if (block->size < SMALLEST_KEPT || block->size > pool->idle_limit) {
-        free(block->allocation);
+    if (!can_be_kept(pool, block->size)) {
+        destroy(pool, block);
         return;
     }
     make_room(pool, block->size);
@@ -81,10 +107,27 @@ void pool_return(struct pool *pool, void *bytes)
     pool->idle_count++;
 }
 
+/* The blocks that are idle now could never be pinned. */
+void pool_use_device(struct pool *pool, struct device *device)
+{
+    pool_destroy(pool);
+    *pool = (struct pool){ .idle_limit = pool->idle_limit, .device = device };
+    if (device->pin != NULL && device->pinned_idle_limit > pool->idle_limit)
+        pool->idle_limit = device->pinned_idle_limit;
+}
+
+void pool_pin(struct pool *pool, void *bytes)
+{
+    struct block *block = (struct block *)bytes - 1;
+
+    if (block->pinnable_size > 0 && !block->is_pinned)
+        block->is_pinned = pool->device->pin(bytes, block->pinnable_size, pool->device->argument);
+}
+
 void pool_destroy(struct pool *pool)
 {
     struct block *block, *next;
 
     DL_FOREACH_SAFE (pool->idle, block, next)
-        free(block->allocation);
+        destroy(pool, block);
 }

@@ -376,7 +376,8 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
     receive->has_reported = subtree_reports(header, peer);
     if (receive->has_reported || !is_declined)
         assembly_answer_sources(&receive->assembly, peer, header, is_declined);
-    receive->assembly.relay = relay_open(receiver->relayer, record, is_declined);
+    receive->assembly.relay = relay_open(receiver->relayer, record, is_declined,
+                                         posted != NULL && datatype_is_on_device(posted->datatype));
     receive->subtree = subtree_open(receiver->subtrees, peer, header, is_declined);
     if (posted != NULL) {
         match(receive, posted);
@@ -398,7 +399,7 @@ static void take_expected_eager(struct receiver *receiver, int peer, const struc
     open_target(receiver, posted, length, &target, posted->done);
     buffer_write(&target, (struct range){ 0, length }, record->payload);
     buffer_unref(&target);
-    relay_open(receiver->relayer, record, false);
+    relay_open(receiver->relayer, record, false, false);
     subtree_open(receiver->subtrees, peer, &record->header, false);
 }
 

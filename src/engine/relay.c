@@ -110,8 +110,8 @@ static void open_seat(struct flow *flow)
 static void open_child(struct relay *relay, const struct record *header, const struct stop *child)
 {
     const struct envelope *envelope = &relay->transfer.envelope;
-    bool wants_cts =
-        child->seat == 0 && (!child->has_credit || envelope->length > envelope->segment_size);
+    bool may_lend = envelope->length > envelope->segment_size || relay->transfer.shuns_copies;
+    bool wants_cts = child->seat == 0 && (!child->has_credit || may_lend);
     struct flow *flow = branch_to_child(&relay->transfer, *header, child, wants_cts);
 
     if (child->seat == 0)
@@ -122,7 +122,8 @@ static void open_child(struct relay *relay, const struct record *header, const s
         flow_handle(flow, FLOW_CLEARED);
 }
 
-struct relay *relay_open(struct relayer *relayer, const struct record *header, bool is_declined)
+struct relay *relay_open(struct relayer *relayer, const struct record *header, bool is_declined,
+                         bool is_on_device)
 {
     const struct stop *self = header->header.route;
     struct control *control = outbound_of(relayer)->control;
@@ -140,6 +141,7 @@ struct relay *relay_open(struct relayer *relayer, const struct record *header, b
         (struct relay){ .relayer = relayer, .tag = self->tag, .began_at = control_now(control) };
     transfer_init(&relay->transfer, relayer->scheduler, &header->header.envelope,
                   (struct completion){ destroy, relay });
+    relay->transfer.shuns_copies = is_on_device;
     DL_APPEND(relayer->relays, relay);
     transit_begin(control->transits, &relay->transit, peers_listen);
     for (uint32_t child = 1; child <= self->descendants; child += 1 + self[child].descendants)

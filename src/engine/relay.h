@@ -22,8 +22,9 @@ struct relayer {
 };
 
 /* Pass on a header. Returns a relay if this rank has segments to forward, for which the three calls
- * below are then due. */
-struct relay *relay_open(struct relayer *relayer, const struct record *header, bool is_declined);
+ * below are then due. The last flag is for a receive that is posted on a device. */
+struct relay *relay_open(struct relayer *relayer, const struct record *header, bool is_declined,
+                         bool is_on_device);
 
 /* Before the first segment lands. */
 void relay_attach(struct relay *relay, struct buffer *buffer);

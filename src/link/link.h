@@ -26,7 +26,8 @@ struct span {
     size_t length;
 
     /* NULL if the bytes are contiguous. Otherwise the link's own description of where they lie: for
-     * MPI, the address of a committed datatype, of which the span is one element. */
+     * MPI, the address of a committed datatype, of which the span is one element. MPI needs it only
+     * during the call. */
     const void *type;
 };
 

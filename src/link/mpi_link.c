@@ -68,6 +68,14 @@ static void receive_segment(struct link *link, int peer, unsigned tag, struct sp
                         mpi_requests_add(&self->requests, done)));
 }
 
+void mpi_link_copy(MPI_Comm comm, int rank, struct span to, struct span from)
+{
+    static const int tag = 1 + LINK_MOST_TAGS;
+
+    CHECK_MPI(MPI_Sendrecv(from.bytes, count_of(from), type_of(from), rank, tag, to.bytes,
+                           count_of(to), type_of(to), rank, tag, comm, MPI_STATUS_IGNORE));
+}
+
 static void recall(struct link *link, const void *argument, struct completion recalled)
 {
     mpi_requests_recall(&self_of(link)->requests, argument, recalled);

@@ -16,4 +16,8 @@ struct link *mpi_link_create(MPI_Comm comm);
  */
 struct link *mpi_link_create_shared(MPI_Comm comm, int first_tag);
 
+/* Copy between any kinds of memory that MPI can reach, by a send to `rank`, which is this one. The
+ * communicator may carry a link whose tags start at 0, and no other messages. */
+void mpi_link_copy(MPI_Comm comm, int rank, struct span to, struct span from);
+
 #endif

@@ -120,6 +120,16 @@ enum progress_activity {
 /* From a progress_call(). The observer is told after each step, on any thread. NULL removes it. */
 void progress_observe(struct progress *progress, void (*observer)(enum progress_activity activity));
 
+/* What a thread needs in order to do a step. Either function may be NULL. */
+struct step_guard {
+    void (*enter)(void *argument);
+    void (*leave)(void *argument);
+    void *argument;
+};
+
+/* From a progress_call(). The guard surrounds each later step, on whichever thread. */
+void progress_guard(struct progress *progress, struct step_guard guard);
+
 /* From a job's `finish`, around the program's code. The deputy may be at work in between, so the
  * caller must not touch the engine, or anything else that is the progress thread's. */
 void progress_begin_callback(struct progress *progress);

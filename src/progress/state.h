@@ -54,6 +54,7 @@ struct progress {
     struct poller *pollers;
     bool listens_always;
     struct watch watch;
+    struct step_guard guard;
     void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
 };
 

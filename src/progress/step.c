@@ -121,11 +121,24 @@ static bool finish_jobs(struct progress *progress, unsigned barred)
     return count > 0;
 }
 
+void progress_guard(struct progress *progress, struct step_guard guard)
+{
+    progress->guard = guard;
+}
+
+/* Returns the end of this guard, since the step may set another. */
+static struct completion enter_guard(const struct progress *progress)
+{
+    completion_run((struct completion){ progress->guard.enter, progress->guard.argument });
+    return (struct completion){ progress->guard.leave, progress->guard.argument };
+}
+
 enum step_result step_run(struct progress *progress, bool is_helper)
 {
     unsigned barred_starts = is_helper ? JOB_IS_CALL : 0;
     unsigned barred_finishes = is_helper ? JOB_CALLS_BACK : 0;
     const struct progress *outer = current;
+    struct completion leave = enter_guard(progress);
 
     current = progress;
 
@@ -135,6 +148,7 @@ enum step_result step_run(struct progress *progress, bool is_helper)
     advanced |= finish_jobs(progress, barred_finishes);
     watch_step(progress, advanced);
     current = outer;
+    completion_run(leave);
     if (advanced)
         progress_report(progress, PROGRESS_WORKING);
     if (heads_with(progress->waiting, barred_starts) ||
@@ -151,8 +165,11 @@ bool step_beside_callback(struct progress *progress)
 
     current = progress;
     if (progress->listens_always) {
+        struct completion leave = enter_guard(progress);
+
         advanced = start_jobs(progress, JOB_IS_CALL);
         advanced |= poll_all(progress);
+        completion_run(leave);
     }
     watch_step(progress, advanced);
     return advanced;
