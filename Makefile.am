@@ -35,14 +35,15 @@ dist-hook:
 endif
 
 distclean-local:
-	rm -rf starpu-build starpu-1.4 $(build_check_directories)
+	rm -rf starpu-build starpu-1.4 cuda $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
 .PHONY: uninstall-backend-alias uninstall-enable
 lint: all
 	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
 	$(srcdir)/build-aux/check-circles $(srcdir) .
-	cd $(srcdir) && build-aux/lint $(STARPU_API) -std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
+	cd $(srcdir) && CUDART_LIBS='$(CUDART_LIBS)' build-aux/lint $(STARPU_API) \
+		-std=c11 -I$(abs_builddir) -D_GNU_SOURCE -Iinclude \
 		-Isrc/clock/sync_clocks -iquote src -iquote tests \
 		-DLIBRARIES_FROM_COMMAND='""' $(HWLOC_CFLAGS) $(starpu_cppflags) \
 		$$($(MPICC) --showme:compile | sed 's/-I/-isystem /g')

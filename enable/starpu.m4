@@ -28,5 +28,6 @@ dnl What Ramify's own configure gives to its make rules.
 AC_SUBST([STARPU_API], [$STARPU_EFFECTIVE_VERSION])
 AM_CONDITIONAL([WITH_STARPU], [true])
 AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
+AM_CONDITIONAL([STARPU_GPU_DIRECT], [test "$enable_cuda" = yes && test "$STARPU_API" != 1.3])
 AM_CONDITIONAL([STARPU_FXT], [test "$enable_fxt" = yes])
 ])

@@ -14,9 +14,11 @@ AS_IF([test "$with_starpu" != no], [
   _RAMIFY_STARPU_LIBRARY
   _RAMIFY_STARPU_OPTIONS
   _RAMIFY_STARPU_BUILD
+  _RAMIFY_STARPU_GPU
 ])
 AM_CONDITIONAL([WITH_STARPU], [test "$with_starpu" != no])
 AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
+AM_CONDITIONAL([STARPU_GPU_DIRECT], [test -n "$CUDART_LIBS"])
 AM_CONDITIONAL([STARPU_FXT], [test "$ramify_starpu_fxt" = yes])
 ])
 
@@ -103,4 +105,25 @@ for ramify_name in MAJOR_VERSION MINOR_VERSION RELEASE_VERSION MAXNODES MAXCPUS 
 give the tree that it was built in with --with-starpu-build=DIR])])
 done
 AC_MSG_RESULT([yes])
+])
+
+dnl Only the front end of StarPU 1.4 acquires handles on a GPU, and only with CUDA. It asks MPI by
+dnl the same macro as is used here.
+AC_DEFUN([_RAMIFY_STARPU_GPU], [
+AC_MSG_CHECKING([what keeps GPU data from going directly])
+AS_IF([! ramify_has STARPU_USE_CUDA], [ramify_obstacle="StarPU was built without CUDA"],
+  [test "$STARPU_API" = 1.3], [ramify_obstacle="StarPU 1.3 gives MPI no device memory"], [
+  ramify_paths=$($PKG_CONFIG --static --libs "starpu-$STARPU_API" | tr ' ' '\n' |
+    grep -E '^-(L|Wl,-rpath@<:@,=@:>@)' | tr '\n' ' ')
+  AC_SUBST([CUDART_LIBS], ["$ramify_paths-lcudart"])
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#include <mpi.h>
+#include <mpi-ext.h>
+#if !MPIX_CUDA_AWARE_SUPPORT
+#error
+#endif
+]])], [ramify_obstacle=], [ramify_obstacle="MPI is not GPU-aware"])])
+AC_MSG_RESULT([${ramify_obstacle:-nothing}])
+AC_DEFINE_UNQUOTED([GPU_DIRECT_OBSTACLE], ["$ramify_obstacle"],
+  [Why GPU data passes through the host; empty if it need not.])
 ])

@@ -14,6 +14,7 @@
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
 #include "starpu/comm/handshake.h"
+#include "starpu/gpu/gpu.h"
 #include "starpu/idle.h"
 #include "starpu/interest.h"
 #include "starpu/request_counters.h"
@@ -91,6 +92,7 @@ static void start_on_thread(void *argument, struct completion done)
     bool reserved_core = bind_to_reserved_core();
 
     if (owns_mpi) {
+        gpu_before_mpi();
         start_mpi(start->arguments, &start->options);
         if (reserved_core) /* MPI may have changed the binding */
             bind_to_reserved_core();
@@ -105,6 +107,7 @@ static void start_on_thread(void *argument, struct completion done)
 
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
+    gpu_start(&backend);
     exchanger_hold(backend.exchanger); /* tasks may start exchanges until the shutdown ends */
     backend.program = interest_program;
     check_caches_agree();

@@ -10,7 +10,7 @@ starpu_cppflags = $(STARPU_CFLAGS) $(FXT_CFLAGS) -DBUILDING_STARPU -isystem $(ST
 front_end = \
 	front-end/starpu_mpi.c front-end/starpu_mpi_cache.c front-end/starpu_mpi_cache_stats.c \
 	front-end/starpu_mpi_collective.c front-end/starpu_mpi_coop_sends.c \
-	front-end/starpu_mpi_datatype.c front-end/starpu_mpi_fortran.c front-end/starpu_mpi_helper.c \
+	front-end/starpu_mpi_fortran.c front-end/starpu_mpi_helper.c \
 	front-end/starpu_mpi_init.c front-end/starpu_mpi_private.c front-end/starpu_mpi_req.c \
 	front-end/starpu_mpi_select_node.c front-end/starpu_mpi_stats.c \
 	front-end/starpu_mpi_task_insert.c front-end/starpu_mpi_task_insert_fortran.c \
@@ -20,6 +20,9 @@ front_end = \
 	front-end/load_balancer/policy/load_heat_propagation.c
 if !STARPU_1_3
 front_end += front-end/starpu_mpi_tags.c
+endif
+if !STARPU_GPU_DIRECT
+front_end += front-end/starpu_mpi_datatype.c
 endif
 
 $(front_end): Makefile
@@ -37,6 +40,7 @@ pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/request_counters.c src/starpu/request_counters.h \
+	src/starpu/gpu/gpu.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/interest.c src/starpu/interest.h \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
@@ -67,10 +71,16 @@ else
 src_libstarpumpi_@STARPU_API@_la_SOURCES += \
 	src/starpu/seam/table_1_4.c src/starpu/seam/version_1_4.c
 endif
+if STARPU_GPU_DIRECT
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/gpu/acquisition.c src/starpu/gpu/cuda.c
+gpu_ldflags = -Wl,--wrap=starpu_data_acquire_on_node_cb_sequential_consistency_sync_jobids
+else
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/gpu/none.c
+endif
 src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
-	$(FXT_LIBS)
+	$(FXT_LIBS) $(CUDART_LIBS)
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) \
 	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_|MPI_Finalize)' \
-	-Wl,--wrap=_starpu_mpi_coop_send -Wl,--no-undefined
+	-Wl,--wrap=_starpu_mpi_coop_send $(gpu_ldflags) -Wl,--no-undefined

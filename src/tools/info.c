@@ -7,6 +7,18 @@
 #include "tools/command.h"
 #include "util/options.h"
 
+/* MPI knows more once it has started, and the statistics then tell. */
+static const char *gpu_path(void)
+{
+    const char *wish = getenv("STARPU_MPI_GPUDIRECT");
+
+    if (GPU_DIRECT_OBSTACLE[0] != '\0')
+        return "through the host, because " GPU_DIRECT_OBSTACLE;
+    if (wish != NULL && *wish != '\0' && strtol(wish, NULL, 10) == 0)
+        return "through the host, because STARPU_MPI_GPUDIRECT is 0";
+    return "direct, if MPI finds the GPU when it starts";
+}
+
 int command_info(void)
 {
     struct options options;
@@ -19,6 +31,7 @@ int command_info(void)
         return EXIT_FAILURE;
     printf("Ramify %s, wire protocol %d\n"
            "Backend: %s\n"
+           "GPU data: %s\n"
            "\n"
            "Built against:\n"
            "  StarPU %s\n"
@@ -26,7 +39,7 @@ int command_info(void)
            "  hwloc %s\n"
            "\n"
            "Options:\n",
-           PACKAGE_VERSION, WIRE_VERSION, backend, BUILT_WITH_STARPU, BUILT_WITH_MPI,
+           PACKAGE_VERSION, WIRE_VERSION, backend, gpu_path(), BUILT_WITH_STARPU, BUILT_WITH_MPI,
            BUILT_WITH_HWLOC);
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++) {
         option_format(spec, &options, value);

@@ -14,6 +14,22 @@ static size_t part_at(const struct layout *layout, size_t start, size_t part)
     return layout->length - start < part ? layout->length - start : part;
 }
 
+static void check_pieces(const struct layout *layout, size_t start, size_t length,
+                         const unsigned char *dense)
+{
+    unsigned char bytes[SPACE];
+    struct layout piece;
+    unsigned pieces = 0;
+
+    for (size_t done = 0; done < length; done += piece.length, pieces++) {
+        layout_first_piece(layout, start + done, length - done, &piece);
+        assert_in_range(piece.length, 1, length - done);
+        layout_gather(&piece, 0, piece.length, bytes);
+        assert_memory_equal(bytes, dense + start + done, piece.length);
+    }
+    assert_in_range(pieces, 1, 2 * layout->axis_count + 1);
+}
+
 /* It is copied `part` bytes at a time. */
 static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz, size_t part)
 {
@@ -38,6 +54,8 @@ static void check_block(size_t nx, size_t ny, size_t nz, size_t ldy, size_t ldz,
                 expected[offset] = array[offset];
             }
     assert_int_equal(layout.length, length);
+    for (size_t start = 0; start < layout.length; start += part)
+        check_pieces(&layout, start, part_at(&layout, start, part), dense);
     layout.base = copy;
     for (size_t start = 0; start < layout.length; start += part)
         layout_scatter(&layout, start, part_at(&layout, start, part), dense + start);

@@ -73,6 +73,8 @@ struct foreign *foreign_create(MPI_Comm comm)
     CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
     foreign->engine = engine_create(mpi_link_create_shared(comm, *highest_tag - FIRST_TAG_FROM_TOP),
                                     &(struct engine_setup){ .counters = &backend.counters });
+    if (backend.access.path == DEVICE_DIRECT)
+        engine_use_device(foreign->engine, &backend.access.device);
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);
     pthread_mutex_unlock(&lock);

@@ -129,7 +129,8 @@ bool datatype_to_layout(MPI_Datatype type, void *base, struct layout *layout)
     return is_known;
 }
 
-MPI_Datatype datatype_from_layout(const struct layout *layout)
+/* Not committed. The layout has an axis. */
+static MPI_Datatype nest_vectors(const struct layout *layout)
 {
     MPI_Datatype type = MPI_BYTE;
 
@@ -142,6 +143,42 @@ MPI_Datatype datatype_from_layout(const struct layout *layout)
         if (axis > 0)
             CHECK_MPI(MPI_Type_free(&part));
     }
+    return type;
+}
+
+MPI_Datatype datatype_from_layout(const struct layout *layout)
+{
+    MPI_Datatype type = nest_vectors(layout);
+
     CHECK_MPI(MPI_Type_commit(&type));
+    return type;
+}
+
+MPI_Datatype datatype_from_part(const struct layout *layout, size_t start, size_t length)
+{
+    enum {
+        MOST_PIECES = 2 * LAYOUT_MAX_AXES + 1
+    };
+    MPI_Datatype types[MOST_PIECES], type;
+    MPI_Aint offsets[MOST_PIECES];
+    int lengths[MOST_PIECES], count = 0;
+    struct layout piece;
+
+    if (length == layout->length)
+        return datatype_from_layout(layout);
+    do {
+        layout_first_piece(layout, start, length, &piece);
+        offsets[count] = piece.base - layout->base;
+        types[count] = piece.axis_count > 0 ? nest_vectors(&piece) : MPI_BYTE;
+        lengths[count] = piece.axis_count > 0 ? 1 : (int)piece.length;
+        count++;
+        start += piece.length;
+        length -= piece.length;
+    } while (length > 0);
+    CHECK_MPI(MPI_Type_create_struct(count, lengths, offsets, types, &type));
+    CHECK_MPI(MPI_Type_commit(&type));
+    while (count-- > 0)
+        if (types[count] != MPI_BYTE)
+            CHECK_MPI(MPI_Type_free(&types[count]));
     return type;
 }

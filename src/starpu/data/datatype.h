@@ -14,4 +14,8 @@ bool datatype_to_layout(MPI_Datatype type, void *base, struct layout *layout);
  * int. */
 MPI_Datatype datatype_from_layout(const struct layout *layout);
 
+/* Likewise, for `length` of its bytes from number `start` on, which fit a segment. The offsets
+ * still count from the layout's base. */
+MPI_Datatype datatype_from_part(const struct layout *layout, size_t start, size_t length);
+
 #endif

@@ -39,6 +39,23 @@ static size_t seek(const struct layout *layout, size_t run, size_t indices[])
     return offset;
 }
 
+void layout_first_piece(const struct layout *layout, size_t start, size_t length,
+                        struct layout *piece)
+{
+    size_t indices[LAYOUT_MAX_AXES], skipped = start % layout->run, rest = layout->run - skipped;
+    size_t offset = seek(layout, start / layout->run, indices) + skipped;
+    bool is_whole = skipped == 0 && rest <= length;
+
+    layout_start(piece, (uintptr_t)layout->base + offset, rest < length ? rest : length);
+    for (unsigned axis = 0; is_whole && axis < layout->axis_count; axis++) {
+        size_t left = layout->axes[axis].count - indices[axis], fitting = length / piece->length;
+        size_t count = left < fitting ? left : fitting;
+
+        layout_repeat(piece, count, layout->axes[axis].stride);
+        is_whole = count == layout->axes[axis].count;
+    }
+}
+
 static void copy_runs(const struct layout *layout, size_t start, size_t length,
                       unsigned char *dense, bool gather)
 {

@@ -8,6 +8,7 @@
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
 #include "starpu/data/datatype.h"
+#include "starpu/gpu/gpu.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -66,12 +67,44 @@ static void *handle_address(const struct _starpu_mpi_req *request)
     return starpu_data_handle_to_pointer(request->data_handle, seam_node(request));
 }
 
+static bool is_on_device(const struct _starpu_mpi_req *request)
+{
+    return backend.access.path == DEVICE_DIRECT &&
+           starpu_node_get_kind(seam_node(request)) != STARPU_CPU_RAM;
+}
+
+static void select_device(const struct _starpu_mpi_req *request)
+{
+    if (is_on_device(request))
+        gpu_select_node(seam_node(request));
+}
+
+/* Arrays on a device: MPI moves any part in place. */
+
+static struct span locate(void *data, struct range range)
+{
+    struct payload *payload = data;
+    const struct layout *layout = payload->layout;
+
+    select_device(payload->request);
+    if (layout->axis_count == 0)
+        return (struct span){ layout->base + range.offset, range.length, NULL };
+    if (payload->has_own_type)
+        CHECK_MPI(MPI_Type_free(&payload->own_type));
+    payload->own_type = datatype_from_part(layout, range.offset, range.length);
+    payload->has_own_type = true;
+    return (struct span){ layout->base, range.length, &payload->own_type };
+}
+
+static const struct datatype device_array = { .locate = locate };
+
 /* Arrays with gaps: MPI moves a whole one, and Ramify copies segments. */
 
 static struct span describe(void *data)
 {
     struct payload *payload = data;
 
+    select_device(payload->request);
     if (payload->has_user_type)
         return (struct span){ handle_address(payload->request), payload->length,
                               &payload->request->datatype };
@@ -95,7 +128,7 @@ static const struct datatype strided = { .describe = describe,
                                          .gather = gather,
                                          .scatter = scatter };
 
-/* Users' MPI datatypes of any other shape. */
+/* Users' MPI datatypes of any other shape. A GPU-aware MPI packs them from a device too. */
 
 static void *reserve_for_mpi(void *data)
 {
@@ -108,6 +141,7 @@ static void *pack_with_mpi(void *data)
     void *packed = reserve_for_mpi(payload);
     int position = 0;
 
+    select_device(payload->request);
     CHECK_MPI(MPI_Pack(handle_address(payload->request), 1, payload->request->datatype, packed,
                        (int)payload->length, &position, backend.comm));
     return packed;
@@ -124,6 +158,7 @@ static void unpack_with_mpi(void *data, void *packed)
     struct payload *payload = data;
     int position = 0;
 
+    select_device(payload->request);
     CHECK_MPI(MPI_Unpack(packed, (int)payload->length, &position, handle_address(payload->request),
                          1, payload->request->datatype, backend.comm));
     free(packed);
@@ -207,6 +242,49 @@ static const struct datatype opaque = { .pack = pack_with_interface,
                                         .reserve = reserve_for_interface,
                                         .unpack = unpack_with_interface };
 
+/* The same on a device, which takes a user's constructor that declines this one handle. As on
+ * stock, the interface then packs into that node's memory. */
+
+static void copy_packed(const struct payload *payload, char *to, char *from)
+{
+    select_device(payload->request);
+    for (size_t done = 0; done < payload->length; done += LINK_LARGEST_SEGMENT) {
+        size_t rest = payload->length - done;
+        size_t part = rest < LINK_LARGEST_SEGMENT ? rest : LINK_LARGEST_SEGMENT;
+
+        device_copy(&backend.access.device, (struct span){ to + done, part, NULL },
+                    (struct span){ from + done, part, NULL });
+    }
+}
+
+static void *pack_on_device(void *data)
+{
+    void *packed = pack_with_interface(data), *on_host = reserve_for_mpi(data);
+
+    copy_packed(data, on_host, packed);
+    discard_for_interface(data, packed);
+    return on_host;
+}
+
+static void unpack_on_device(void *data, void *on_host)
+{
+    void *packed = reserve_for_interface(data);
+
+    copy_packed(data, packed, on_host);
+    free(on_host);
+    unpack_with_interface(data, packed);
+}
+
+static const struct datatype opaque_on_device = { .pack = pack_on_device,
+                                                  .discard = discard_for_mpi,
+                                                  .reserve = reserve_for_mpi,
+                                                  .unpack = unpack_on_device };
+
+static bool is_opaque(const struct payload *payload)
+{
+    return payload->datatype == &opaque || payload->datatype == &opaque_on_device;
+}
+
 static void measure(struct payload *payload)
 {
     starpu_ssize_t length = call_pack_data(payload->request, NULL);
@@ -223,12 +301,14 @@ static void measure(struct payload *payload)
 
 static void use_layout(struct payload *payload, const struct layout *layout)
 {
+    bool on_device = is_on_device(payload->request);
+
     payload->length = layout->length;
-    if (layout->axis_count == 0) {
+    if (layout->axis_count == 0 && !on_device) {
         payload->data = layout->base;
         return;
     }
-    payload->datatype = &strided;
+    payload->datatype = on_device ? &device_array : &strided;
     payload->layout = memcpy(allocate(sizeof(*layout)), layout, sizeof(*layout));
 }
 
@@ -265,20 +345,20 @@ static void classify(struct payload *payload, struct _starpu_mpi_req *request)
     if (request->registered_datatype == 1)
         use_user_type(payload);
     else
-        payload->datatype = &opaque;
+        payload->datatype = is_on_device(request) ? &opaque_on_device : &opaque;
 }
 
 void payload_offer(struct payload *payload, struct _starpu_mpi_req *request)
 {
     classify(payload, request);
-    if (payload->datatype == &opaque)
+    if (is_opaque(payload))
         measure(payload);
 }
 
 void payload_prepare(struct payload *payload, struct _starpu_mpi_req *request)
 {
     classify(payload, request);
-    if (payload->datatype != &opaque)
+    if (!is_opaque(payload))
         return;
     /* StarPU's sparse matrices have a fixed size; a user's interface may grow to fit. */
     payload->any_length =

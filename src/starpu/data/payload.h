@@ -14,7 +14,7 @@ struct payload {
     struct _starpu_mpi_req *request;
     struct layout *layout; /* NULL unless it is known, and has gaps */
     bool has_user_type;    /* in the request */
-    bool has_own_type;     /* made from the layout */
+    bool has_own_type;     /* made from the layout; on a device, for the latest part */
     MPI_Datatype own_type;
     void *measured; /* a packed copy that was made to learn the length */
 };

@@ -93,7 +93,6 @@ void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes)
 
 void seam_started(void)
 {
-    _starpu_mpi_has_cuda = 0; /* relays copy on the host, so have StarPU acquire handles there */
     _starpu_mpi_tags_init();
 }
 
