@@ -20,6 +20,7 @@
 #include <mpi.h>
 
 #include <ramify/clock.h>
+#include <ramify/device.h>
 #include <ramify/exchange.h>
 #include <ramify/group.h>
 #include <ramify/records.h>

@@ -99,6 +99,7 @@ src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
 	src/api/context.c src/api/context.h \
+	src/api/device.c \
 	src/api/exchange.c src/api/exchange.h src/api/records.c \
 	src/api/group.c src/api/group_algebra.c src/api/group_hosts.c \
 	src/api/group_check.c src/api/group_check.h \

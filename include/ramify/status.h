@@ -24,6 +24,7 @@ typedef enum ramify_status {
     RAMIFY_ERR_NO_MEMORY = -6,    /**< There was no memory for a message of an exchange. */
     RAMIFY_ERR_PEER = -7,         /**< A message is missing, because its sender had an error. */
     RAMIFY_ERR_NOT_FOUND = -8,    /**< The owner has no handle with the tag that was asked for. */
+    RAMIFY_ERR_UNSUPPORTED = -9,  /**< MPI cannot move a GPU's memory. */
 } ramify_status;
 
 /** A static description of @p status. Callable from any thread, at any time. */

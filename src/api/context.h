@@ -15,6 +15,10 @@ struct ramify_context {
     _Atomic(ramify_tree) tree;
     struct topology *topology;
     struct space space; /* the progress thread's */
+
+    _Atomic uint64_t device_number; /* 0 until ramify_enable_device() is called */
+    atomic_bool has_device;         /* once it has returned */
+    ramify_device_hooks hooks;
 };
 
 #endif

@@ -35,26 +35,51 @@ ramify_status ramify_exchange_create(ramify_context *context, ramify_senders sen
                                               .size = context->endpoint.size,
                                               .knows_senders = senders == RAMIFY_SENDERS_KNOWN },
                                     .context = context,
+                                    .has_device = context->has_device,
                                     .references = 1 };
     return RAMIFY_OK;
+}
+
+static ramify_status check_device(const char *function, ramify_exchange *exchange)
+{
+    if (exchange->has_device)
+        return RAMIFY_OK;
+    return EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
+                         "%s: ramify_enable_device() must come before the exchange is created",
+                         function);
+}
+
+static ramify_status add(const char *function, ramify_exchange *exchange, int rank,
+                         const void *data, size_t length, bool is_on_device)
+{
+    struct parcel parcel = {
+        .rank = rank, .is_on_device = is_on_device, .data = data, .length = length, .count = length
+    };
+    ramify_status status = exchange_check_unstarted(function, exchange);
+
+    if (status != RAMIFY_OK)
+        return status;
+    if (data == NULL && length > 0)
+        status = EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
+                               "%s: the buffer of %zu bytes for rank %d is NULL", function, length,
+                               rank);
+    else if (is_on_device)
+        status = check_device(function, exchange);
+    parcel.lost = status != RAMIFY_OK;
+    return exchange_add(&exchange->core, function, parcel) == RAMIFY_OK ? status
+                                                                        : RAMIFY_ERR_INVALID;
 }
 
 ramify_status ramify_exchange_add(ramify_exchange *exchange, int rank, const void *data,
                                   size_t length)
 {
-    struct parcel parcel = { .rank = rank, .data = data, .length = length, .count = length };
-    ramify_status status = exchange_check_unstarted(__func__, exchange);
+    return add(__func__, exchange, rank, data, length, false);
+}
 
-    if (status != RAMIFY_OK)
-        return status;
-    if (data == NULL && length > 0) {
-        status = EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
-                               "%s: the buffer of %zu bytes for rank %d is NULL", __func__, length,
-                               rank);
-        parcel.lost = true;
-    }
-    return exchange_add(&exchange->core, __func__, parcel) == RAMIFY_OK ? status
-                                                                        : RAMIFY_ERR_INVALID;
+ramify_status ramify_exchange_add_device(ramify_exchange *exchange, int rank, const void *data,
+                                         size_t length)
+{
+    return add(__func__, exchange, rank, data, length, true);
 }
 
 ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t count)
@@ -69,16 +94,31 @@ ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t
     return exchange_expect(&exchange->core, __func__, rank, count);
 }
 
-ramify_status ramify_exchange_set_allocator(ramify_exchange *exchange, ramify_allocator allocator,
-                                            void *argument)
+static ramify_status set_allocator(const char *function, ramify_exchange *exchange,
+                                   ramify_allocator allocator, void *argument, bool is_on_device)
 {
-    ramify_status status = exchange_check_unstarted(__func__, exchange);
+    ramify_status status = exchange_check_unstarted(function, exchange);
 
+    if (status == RAMIFY_OK && is_on_device)
+        status = check_device(function, exchange);
     if (status == RAMIFY_OK) {
         exchange->core.allocator = allocator;
         exchange->core.allocator_argument = argument;
+        exchange->core.allocates_on_device = is_on_device && allocator != NULL;
     }
     return status;
+}
+
+ramify_status ramify_exchange_set_allocator(ramify_exchange *exchange, ramify_allocator allocator,
+                                            void *argument)
+{
+    return set_allocator(__func__, exchange, allocator, argument, false);
+}
+
+ramify_status ramify_exchange_set_device_allocator(ramify_exchange *exchange,
+                                                   ramify_allocator allocator, void *argument)
+{
+    return set_allocator(__func__, exchange, allocator, argument, true);
 }
 
 ramify_status ramify_exchange_set_priority(ramify_exchange *exchange, int priority)

@@ -7,6 +7,7 @@
 
 struct ramify_exchange {
     struct exchange core;
+    bool has_device;         /* kept here, since the exchange may outlive its context */
     ramify_context *context; /* may be gone once the exchange has completed */
     atomic_uint references;
     bool started;

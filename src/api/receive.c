@@ -1,4 +1,4 @@
-/* ramify_receive() and ramify_cancel(). */
+/* ramify_receive(), ramify_receive_device() and ramify_cancel(). */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -46,15 +46,18 @@ static void report_receive(const void *owner, double age, struct report *report)
                                               request->receive.tag, request->capacity, age, NULL });
 }
 
-ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
-                             uint64_t tag, ramify_callback callback, void *argument,
-                             ramify_request **request)
+static ramify_status post_receive(const char *function, ramify_context *context, void *buffer,
+                                  const struct datatype *datatype, size_t capacity, int origin,
+                                  uint64_t tag, ramify_callback callback, void *argument,
+                                  ramify_request **request)
 {
     static const struct job_type type = { start_receive, request_finish, withdraw, report_receive };
-    ramify_status status = request_check(__func__, context, buffer, capacity);
+    ramify_status status = request_check(function, context, buffer, capacity);
 
     if (status == RAMIFY_OK)
-        status = request_check_rank(__func__, context, origin, tag);
+        status = request_check_memory(function, context, datatype);
+    if (status == RAMIFY_OK)
+        status = request_check_rank(function, context, origin, tag);
     if (status != RAMIFY_OK)
         return status;
     log_set_subject(origin, tag);
@@ -64,9 +67,27 @@ ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capac
     created->is_receive = true;
     created->buffer = buffer;
     created->capacity = capacity;
-    created->receive = (struct engine_receive){ .origin = origin, .tag = tag, .place = place };
+    created->receive = (struct engine_receive){
+        .origin = origin, .tag = tag, .place = place, .datatype = datatype
+    };
     request_submit(created, &type, request);
     return RAMIFY_OK;
+}
+
+ramify_status ramify_receive(ramify_context *context, void *buffer, size_t capacity, int origin,
+                             uint64_t tag, ramify_callback callback, void *argument,
+                             ramify_request **request)
+{
+    return post_receive(__func__, context, buffer, NULL, capacity, origin, tag, callback, argument,
+                        request);
+}
+
+ramify_status ramify_receive_device(ramify_context *context, void *buffer, size_t capacity,
+                                    int origin, uint64_t tag, ramify_callback callback,
+                                    void *argument, ramify_request **request)
+{
+    return post_receive(__func__, context, buffer, &datatype_on_device, capacity, origin, tag,
+                        callback, argument, request);
 }
 
 struct cancellation {

@@ -25,6 +25,8 @@ static ramify_status count_arrived(struct records *records, const ramify_exchang
 
     if (status != RAMIFY_OK)
         return status;
+    if (exchange->core.allocates_on_device)
+        return REFUSE("%s: records cannot be read from a device", records->function);
     return ramify_exchange_totals(exchange, RAMIFY_EVERY_RANK, &records->count, NULL);
 }
 

@@ -17,6 +17,14 @@ ramify_status request_check(const char *function, const ramify_context *context,
     return RAMIFY_OK;
 }
 
+ramify_status request_check_memory(const char *function, const ramify_context *context,
+                                   const struct datatype *datatype)
+{
+    if (datatype != NULL && !context->has_device)
+        return REFUSE("%s: ramify_enable_device() must come first", function);
+    return RAMIFY_OK;
+}
+
 ramify_status request_check_rank(const char *function, const ramify_context *context, int rank,
                                  uint64_t tag)
 {

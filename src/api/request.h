@@ -29,6 +29,10 @@ struct ramify_request {
 ramify_status request_check(const char *function, const ramify_context *context, const void *bytes,
                             size_t length);
 
+/* Whether it can take a buffer of this datatype, which is NULL or `datatype_on_device`. */
+ramify_status request_check_memory(const char *function, const ramify_context *context,
+                                   const struct datatype *datatype);
+
 ramify_status request_check_rank(const char *function, const ramify_context *context, int rank,
                                  uint64_t tag);
 

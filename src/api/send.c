@@ -1,4 +1,5 @@
-/* ramify_send(), ramify_multicast() and ramify_multicast_group(). */
+/* ramify_send(), ramify_multicast() and ramify_multicast_group(), from the host and from a device.
+ */
 #include <stdlib.h>
 
 #include "api/request.h"
@@ -49,7 +50,8 @@ static ramify_status check_recipients(const char *function, const ramify_context
 }
 
 static ramify_status post_send(const char *function, ramify_context *context, const void *data,
-                               size_t length, const ramify_recipient *recipients, size_t count,
+                               const struct datatype *datatype, size_t length,
+                               const ramify_recipient *recipients, size_t count,
                                ramify_callback callback, void *argument, ramify_request **caller)
 {
     static const struct job_type type = { .start = start_send,
@@ -57,6 +59,8 @@ static ramify_status post_send(const char *function, ramify_context *context, co
                                           .report = report_send };
     ramify_status status = request_check(function, context, data, length);
 
+    if (status == RAMIFY_OK)
+        status = request_check_memory(function, context, datatype);
     if (status == RAMIFY_OK)
         status = check_recipients(function, context, recipients, count);
     if (status != RAMIFY_OK)
@@ -75,6 +79,7 @@ static ramify_status post_send(const char *function, ramify_context *context, co
     request->length = length;
     request->message = (struct engine_message){
         .data = data,
+        .datatype = datatype,
         .length = length,
         .recipients = request->recipients,
         .recipient_count = (uint32_t)count,
@@ -84,11 +89,36 @@ static ramify_status post_send(const char *function, ramify_context *context, co
     return RAMIFY_OK;
 }
 
+static ramify_status post_to_group(const char *function, ramify_context *context, const void *data,
+                                   const struct datatype *datatype, size_t length,
+                                   const ramify_group *group, uint64_t tag, int priority,
+                                   ramify_callback callback, void *argument,
+                                   ramify_request **request)
+{
+    if (context == NULL || group == NULL)
+        return REFUSE("%s: the %s is NULL", function, context == NULL ? "context" : "group");
+    if (group->topology != context->topology)
+        return REFUSE("%s: the group is of another context", function);
+
+    ramify_recipient *recipients = allocate((size_t)group->size * sizeof(*recipients));
+    size_t count = 0;
+
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->members[rank] != context->endpoint.rank)
+            recipients[count++] = (ramify_recipient){ group->members[rank], priority, tag };
+
+    ramify_status status = post_send(function, context, data, datatype, length, recipients, count,
+                                     callback, argument, request);
+
+    free(recipients);
+    return status;
+}
+
 ramify_status ramify_multicast(ramify_context *context, const void *data, size_t length,
                                const ramify_recipient *recipients, size_t count,
                                ramify_callback callback, void *argument, ramify_request **request)
 {
-    return post_send(__func__, context, data, length, recipients, count, callback, argument,
+    return post_send(__func__, context, data, NULL, length, recipients, count, callback, argument,
                      request);
 }
 
@@ -98,7 +128,8 @@ ramify_status ramify_send(ramify_context *context, const void *data, size_t leng
 {
     ramify_recipient recipient = { .rank = rank, .priority = priority, .tag = tag };
 
-    return post_send(__func__, context, data, length, &recipient, 1, callback, argument, request);
+    return post_send(__func__, context, data, NULL, length, &recipient, 1, callback, argument,
+                     request);
 }
 
 ramify_status ramify_multicast_group(ramify_context *context, const void *data, size_t length,
@@ -106,21 +137,34 @@ ramify_status ramify_multicast_group(ramify_context *context, const void *data, 
                                      ramify_callback callback, void *argument,
                                      ramify_request **request)
 {
-    if (context == NULL || group == NULL)
-        return REFUSE("%s: the %s is NULL", __func__, context == NULL ? "context" : "group");
-    if (group->topology != context->topology)
-        return REFUSE("%s: the group is of another context", __func__);
+    return post_to_group(__func__, context, data, NULL, length, group, tag, priority, callback,
+                         argument, request);
+}
 
-    ramify_recipient *recipients = allocate((size_t)group->size * sizeof(*recipients));
-    size_t count = 0;
+ramify_status ramify_multicast_device(ramify_context *context, const void *data, size_t length,
+                                      const ramify_recipient *recipients, size_t count,
+                                      ramify_callback callback, void *argument,
+                                      ramify_request **request)
+{
+    return post_send(__func__, context, data, &datatype_on_device, length, recipients, count,
+                     callback, argument, request);
+}
 
-    for (int rank = 0; rank < group->size; rank++)
-        if (group->members[rank] != context->endpoint.rank)
-            recipients[count++] = (ramify_recipient){ group->members[rank], priority, tag };
+ramify_status ramify_send_device(ramify_context *context, const void *data, size_t length, int rank,
+                                 uint64_t tag, int priority, ramify_callback callback,
+                                 void *argument, ramify_request **request)
+{
+    ramify_recipient recipient = { .rank = rank, .priority = priority, .tag = tag };
 
-    ramify_status status =
-        post_send(__func__, context, data, length, recipients, count, callback, argument, request);
+    return post_send(__func__, context, data, &datatype_on_device, length, &recipient, 1, callback,
+                     argument, request);
+}
 
-    free(recipients);
-    return status;
+ramify_status ramify_multicast_group_device(ramify_context *context, const void *data,
+                                            size_t length, const ramify_group *group, uint64_t tag,
+                                            int priority, ramify_callback callback, void *argument,
+                                            ramify_request **request)
+{
+    return post_to_group(__func__, context, data, &datatype_on_device, length, group, tag, priority,
+                         callback, argument, request);
 }

@@ -30,7 +30,8 @@ static int by_buffer(const void *first, const void *second)
 
 static struct entry entry_of(const struct parcel *parcel)
 {
-    enum entry_state state = parcel->length > PROTOCOL_MAX_INLINE ? ENTRY_APART : ENTRY_INLINE;
+    uint64_t most_inline = parcel->is_on_device ? 0 : PROTOCOL_MAX_INLINE;
+    enum entry_state state = parcel->length > most_inline ? ENTRY_APART : ENTRY_INLINE;
 
     return (struct entry){ parcel->length, parcel->count, parcel->signature,
                            parcel->lost ? ENTRY_LOST : state };
@@ -93,6 +94,8 @@ static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count
     for (size_t next = 0; next < count;) {
         const struct parcel *first = slots[next].parcel;
         struct engine_message message = { .data = first->data,
+                                          .datatype =
+                                              first->is_on_device ? &datatype_on_device : NULL,
                                           .length = first->length,
                                           .channel = payload_channel(epoch->key),
                                           .recipients = recipients,

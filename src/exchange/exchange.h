@@ -17,7 +17,8 @@ enum {
 /* A message on its way out. */
 struct parcel {
     int rank;
-    bool lost;          /* to an error, of which its recipient is told instead */
+    bool lost; /* to an error, of which its recipient is told instead */
+    bool is_on_device;
     uint32_t signature; /* of the fields of its records; 0 for a plain buffer */
     const void *data;
     uint64_t length, count;
@@ -41,6 +42,7 @@ struct exchange {
     int priority;
     ramify_allocator allocator;
     void *allocator_argument;
+    bool allocates_on_device;
 
     ramify_status status;
     bool misaddressed; /* a message was dropped, and nobody knows whom it was for */

@@ -79,9 +79,18 @@ static bool is_as_expected(struct exchange *exchange, struct terms terms,
     return false;
 }
 
-/* `inline_data` is NULL if the payload travels apart. */
-static bool find_room(struct exchange *exchange, struct delivery *delivery, void *inline_data)
+static void copy_inline(const struct epoch *epoch, const ramify_message *message, const void *bytes)
 {
+    if (epoch->exchange->allocates_on_device)
+        engine_copy_to_device(epoch->exchanger->engine, message->data, bytes, message->length);
+    else
+        memcpy(message->data, bytes, message->length);
+}
+
+/* `inline_data` is NULL if the payload travels apart. */
+static bool find_room(struct epoch *epoch, struct delivery *delivery, void *inline_data)
+{
+    struct exchange *exchange = epoch->exchange;
     ramify_message *message = &delivery->message;
 
     if (message->length == 0)
@@ -89,7 +98,7 @@ static bool find_room(struct exchange *exchange, struct delivery *delivery, void
     if (exchange->allocator != NULL) {
         message->data = exchange->allocator(message, exchange->allocator_argument);
         if (message->data != NULL && inline_data != NULL)
-            memcpy(message->data, inline_data, message->length);
+            copy_inline(epoch, message, inline_data);
     } else {
         delivery->owns_data = inline_data == NULL;
         message->data = inline_data != NULL ? inline_data : malloc(message->length);
@@ -131,6 +140,7 @@ static void receive_payload(struct epoch *epoch, const ramify_message *message)
                      .channel = payload_channel(epoch->key),
                      .tag = payload_tag(epoch->key, (uint32_t)message->index),
                      .place = place,
+                     .datatype = epoch->exchange->allocates_on_device ? &datatype_on_device : NULL,
                      .done = { payload_received, payload } },
         .epoch = epoch,
         .target = message->data,
@@ -154,7 +164,7 @@ static void take_entry(struct epoch *epoch, struct terms terms, struct protocol_
                       "exchange: message %" PRIu32 " from rank %d was lost to an error there",
                       index, manifest->head.source);
     else if ((!exchange->knows_senders || is_as_expected(exchange, terms, &delivery)) &&
-             find_room(exchange, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL))
+             find_room(epoch, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL))
         APPEND(exchange->deliveries, exchange->delivery_count, delivery);
     if (entry->state == ENTRY_APART)
         receive_payload(epoch, &delivery.message);

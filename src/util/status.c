@@ -25,6 +25,8 @@ const char *ramify_status_string(ramify_status status)
         return "error on the sending rank";
     case RAMIFY_ERR_NOT_FOUND:
         return "no such handle at its owner";
+    case RAMIFY_ERR_UNSUPPORTED:
+        return "not supported by this MPI";
     }
     return "unknown status";
 }
