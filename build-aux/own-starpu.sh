@@ -4,6 +4,8 @@
 source=$(realpath "$(dirname "$0")/..")
 directory=$(realpath -m "${directory:?}")
 jobs=$(nproc)
+starpu_options=(--disable-build-doc --disable-build-examples --disable-build-tests --disable-starpupy
+	--disable-socl --disable-starpufft --disable-opencl --disable-cuda --disable-hip --enable-quick-check)
 unset MAKEFLAGS MAKELEVEL
 
 # step SUBDIRECTORY COMMAND...: run it there, and show its output only if it fails.
@@ -13,6 +15,18 @@ step() {
 		tail -n 40 "$directory/step.log" >&2
 		exit 1
 	fi
+}
+
+# conda_install SUBDIRECTORY PACKAGE...: from conda-forge, unless they are there.
+conda_install() {
+	local installer
+
+	[[ ! -d $directory/$1/bin ]] || return 0
+	if ! installer=$(command -v micromamba || command -v conda); then
+		echo "$(basename "$0") takes ${*:2} from conda-forge: install micromamba or conda" >&2
+		exit 1
+	fi
+	step . "$installer" create -y -p "$directory/$1" --override-channels -c conda-forge "${@:2}"
 }
 
 # build_starpu RELEASE OPTION...: that Debian release's StarPU, with these further configure options.
@@ -25,9 +39,7 @@ build_starpu() {
 	if [[ ! -f $prefix/installed || $(<"$prefix/installed") != "$*" ]]; then
 		echo "Building StarPU into $prefix"
 		rm -rf "$directory/starpu" "$prefix" "$directory/ramify"
-		step starpu ../source/configure --prefix="$prefix" --disable-build-doc \
-			--disable-build-examples --disable-build-tests --disable-starpupy --disable-socl \
-			--disable-starpufft --disable-opencl --disable-cuda --disable-hip --enable-quick-check "$@"
+		step starpu ../source/configure --prefix="$prefix" "${starpu_options[@]}" "$@"
 		step starpu make -j"$jobs" AUTOMAKE=: AUTOCONF=: ACLOCAL=: AUTOHEADER=: install
 		printf '%s\n' "$*" >"$prefix/installed"
 	fi

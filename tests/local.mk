@@ -89,6 +89,7 @@ check-starpu: all
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/upstream.t TEST_SUITE_LOG=starpu-suite.log
 endif
 
+include tests/device/local.mk
 include tests/exchange/local.mk
 include tests/resilience/local.mk
 include tests/simulation/local.mk
