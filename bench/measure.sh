@@ -5,11 +5,13 @@
 layer=
 
 # on BED COMMAND...: BED is a number of ranks on this host, HOSTS@RATE or HOSTSxRANKS@RATE.
+# $slow_host gives one host another rate.
 on() {
 	local shape=${1%@*}
 	if [[ $1 == *@* ]]; then
 		[[ $shape == *x* ]] || shape+=x1
-		"$here/netbed" -H "${shape%x*}" -p "${shape#*x}" -r "${1#*@}" -t 300 -- "${@:2}"
+		"$here/netbed" -H "${shape%x*}" -p "${shape#*x}" -r "${1#*@}" ${slow_host:+-s "$slow_host"} \
+			-t 300 -- "${@:2}"
 	else
 		# Open MPI decides by itself whether to yield.
 		# shellcheck disable=SC2086 # MPIEXEC may carry arguments
@@ -64,6 +66,13 @@ sum() {
 # program NAME BED ARG...: one of programs/.
 program() {
 	launch "$2" "$PROGRAMS/$1" "${@:3}" | sum seconds
+}
+
+# past_slow_host BED SIZE: until the others have a multicast, where rank 2 has a tenth of the rate.
+past_slow_host() {
+	local rate=${1#*@}
+	slow_host=3:$((${rate%mbit} * 100))kbit \
+		program tiles "$1" stream "$(numfmt --from=iec-i "${2%B}")" 1 2
 }
 
 # graph BED ARG...

@@ -1,6 +1,6 @@
-/* tiles stream|strided|first BYTES COUNT: the time for each tile, when rank 0 sends COUNT of them
+/* tiles stream|strided|first BYTES COUNT [RANK]: the time for each tile, when rank 0 sends COUNT of them
  * to every other rank and all receives are posted first. `strided` takes them from a larger matrix,
- * and `first` times the job's very first tiles. */
+ * and `first` times the job's very first tiles. With a RANK, only the other recipients count. */
 #include <sched.h>
 #include <sys/syscall.h>
 
@@ -17,7 +17,7 @@ static struct tile {
     starpu_data_handle_t handle;
     uint64_t *words;
 } * tiles;
-static int count;
+static int count, ignored_rank; /* 0 for none */
 static size_t rows, columns, stride;
 
 /* With more ranks than cores, a poller that yields still starves the others. */
@@ -78,7 +78,7 @@ static double run_round(int round)
         OK(starpu_data_acquire(tiles[tile].handle, STARPU_RW));
         starpu_data_release(tiles[tile].handle);
     }
-    times[1] = now();
+    times[1] = ignored_rank > 0 && (rank == 0 || rank == ignored_rank) ? 0 : now();
     OK(starpu_mpi_wait_for_all(MPI_COMM_WORLD));
     for (int tile = 0; tile < count; tile++)
         check_tile(round, tile);
@@ -105,11 +105,11 @@ static double median_round(void)
 
 int main(int argc, char **argv)
 {
-    const char *mode = argc == 4 ? argv[1] : "";
+    const char *mode = argc == 4 || argc == 5 ? argv[1] : "";
     bool strided = strcmp(mode, "strided") == 0, first = strcmp(mode, "first") == 0;
 
     EXPECT(strided || first || strcmp(mode, "stream") == 0,
-           "usage: tiles stream|strided|first BYTES COUNT");
+           "usage: tiles stream|strided|first BYTES COUNT [RANK]");
 
     size_t words = positive(argv[2]) / sizeof(uint64_t);
 
@@ -118,6 +118,7 @@ int main(int argc, char **argv)
     columns = words / rows;
     stride = strided ? rows + STRIDED_GAP : rows;
     count = positive(argv[3]);
+    ignored_rank = argc == 5 ? positive(argv[4]) : 0;
     start();
     starpu_pause(); /* idle workers would spin */
     tiles = allocate(count * sizeof(*tiles));

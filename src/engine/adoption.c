@@ -224,7 +224,7 @@ void adopter_sweep(struct adopter *adopter)
     struct health *health = outbound_of(adopter)->window->health;
 
     for (struct multicast *multicast = adopter->multicasts; multicast != NULL;
-         multicast = multicast->hh.next) {
+         multicast = multicast->hh.next)
         for (uint32_t i = 0; i < multicast->stop_count && multicast->unreported > 0; i++) {
             int rank = multicast->header.header.route[i].rank;
 
@@ -233,7 +233,4 @@ void adopter_sweep(struct adopter *adopter)
             else if (health_has_lagged(health, rank))
                 bypass(multicast, i, STANDING_SLOW);
         }
-        if (multicast->send != NULL)
-            send_sweep(multicast->send);
-    }
 }

@@ -323,6 +323,7 @@ static void tick(struct engine *engine)
     assembler_sweep(&engine->receiver.assembler);
     relayer_sweep(&engine->relayer);
     subtrees_sweep(&engine->subtrees);
+    sender_sweep(&engine->sender);
     adopter_sweep(&engine->adopter);
     scheduler_sweep(&engine->scheduler);
     credit_sweep(&engine->credit);

@@ -122,7 +122,7 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
     terms.needs_one_source = message->datatype != NULL && message->datatype->pack != NULL;
     if (message->synchronous || !origin->peers_relay)
         terms.wish.tree = RAMIFY_TREE_FLAT;
-    origin->rotation = origin->sender->own_multicasts > 0 ? origin->rotation + 1 : 0;
+    origin->rotation = origin->sender->multicasts != NULL ? origin->rotation + 1 : 0;
     terms.rotation = origin->rotation;
     for (uint32_t i = 0; i < message->recipient_count; i++)
         waypoints[i] = (struct waypoint){ .rank = message->recipients[i].rank,

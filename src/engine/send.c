@@ -13,7 +13,7 @@ struct send {
     struct transit transit;
     struct interest interest;
     uint64_t tag;
-    bool is_multicast;
+    struct send *prev, *next; /* of a multicast; `prev` is NULL otherwise */
     uint32_t unmatched;    /* receives of a synchronous send */
     uint32_t silent_seats; /* of its neighbours in a circulant graph, until the stripes start */
 };
@@ -49,7 +49,8 @@ static void destroy(void *argument)
     struct send *send = argument;
 
     transfer_destroy(&send->transfer);
-    send->sender->own_multicasts -= send->is_multicast;
+    if (send->prev != NULL)
+        DL_DELETE(send->sender->multicasts, send);
     transit_end(outbound_of(send->sender)->control->transits, &send->transit);
     free(send);
 }
@@ -140,12 +141,12 @@ struct send *send_start(struct sender *sender, const struct record *header, uint
     *send = (struct send){ .sender = sender,
                            .interest = message->interest,
                            .tag = stops->tag,
-                           .is_multicast = stop_count > 1 && !message->synchronous,
                            .unmatched = message->synchronous ? stop_count : 0 };
     transfer_init(&send->transfer, sender->scheduler, &header->header.envelope,
                   (struct completion){ destroy, send });
     source_open_own(&send->transfer.source, message, message->done);
-    sender->own_multicasts += send->is_multicast;
+    if (stop_count > 1 && !message->synchronous)
+        DL_APPEND(sender->multicasts, send);
     for (uint32_t child = 0; child < stop_count; child += 1 + stops[child].descendants)
         open_child(send, header, &stops[child]);
     if (header->header.circle != NULL)
@@ -189,15 +190,27 @@ bool send_take_late_cts(struct send *send, const struct late_cts *cts)
     return true;
 }
 
-void send_sweep(struct send *send)
+/* Leaves are watched too, so that the next tree does not make a relay of one that has stalled. */
+static void watch_peers(struct send *send)
 {
     struct health *health = outbound_of(send->sender)->window->health;
     const struct flow *flow;
 
-    DL_FOREACH (send->transfer.flows, flow)
-        if (send->silent_seats > 0 && flow->stream.edge != EDGE_TREE && !flow->has_answered &&
-            health_watch(health, flow->item.peer)) {
+    DL_FOREACH (send->transfer.flows, flow) {
+        bool is_seat = flow->stream.edge != EDGE_TREE;
+        bool is_due = flow->segments > 0 || !flow->has_answered;
+
+        if (is_due && health_watch(health, flow->item.peer) && is_seat && send->silent_seats > 0) {
             send->silent_seats = 0;
             clear_answered(send);
         }
+    }
+}
+
+void sender_sweep(struct sender *sender)
+{
+    struct send *send;
+
+    DL_FOREACH (sender->multicasts, send)
+        watch_peers(send);
 }

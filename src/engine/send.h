@@ -12,7 +12,7 @@ struct sender {
     struct answers *answers;
     struct holds *holds;
     bool eager_is_complete;  /* once a packet has its copy, since this rank goes on polling */
-    uint64_t own_multicasts; /* that are still leaving */
+    struct send *multicasts; /* that are still leaving; starts as NULL */
 };
 
 /* The header's route is a list of whole subtrees, `stop_count` stops in all. Unless the message has
@@ -25,7 +25,7 @@ struct transfer *send_transfer(struct send *send);
 /* Fails if the message has no such edge. */
 bool send_take_late_cts(struct send *send, const struct late_cts *cts);
 
-/* Once in each tick, for a message that has relays. */
-void send_sweep(struct send *send);
+/* Once in each tick. */
+void sender_sweep(struct sender *sender);
 
 #endif

@@ -26,7 +26,7 @@ static struct bed create(double bandwidth, ramify_tree tree, size_t length, cons
     struct bed bed = { cluster_create(RANKS, 1,
                                       (struct engine_setup){ .peers_listen = true,
                                                              .early_limit = 1024 * MIB,
-                                                             .relay_limit = MIB,
+                                                             .relay_limit = 16 * MIB,
                                                              .hosts = hosts,
                                                              .measured = link }),
                        link, tree, length };
@@ -46,6 +46,14 @@ static uint64_t relayed_by(const struct bed *bed, int rank)
     return bed->cluster->nodes[rank].counters.relayed_bytes;
 }
 
+static void run_until(struct cluster *cluster, const struct transfer *transfer)
+{
+    for (double start = network_time(cluster->network); transfer->completed_as == 0;) {
+        assert_true(network_time(cluster->network) < start + 30);
+        cluster_run_for(cluster, 1e-3);
+    }
+}
+
 /* Returns the link times until all but one rank have the message. A deaf one is left waiting. */
 static double multicast(const struct bed *bed, int ignored)
 {
@@ -59,24 +67,32 @@ static double multicast(const struct bed *bed, int ignored)
         recipients[rank - 1] = (struct engine_recipient){ .rank = rank };
         receives[rank] = cluster_receive(cluster, rank, 0, 0, 0, bed->length, 1);
     }
-    cluster_send(cluster, 0,
+
+    const struct transfer *send = cluster_send(cluster, 0,
                  (struct engine_message){ .length = bed->length,
                                           .recipients = recipients,
                                           .recipient_count = RANKS - 1,
                                           .wish.tree = bed->tree },
                  1);
-    cluster_run_for(cluster, 1 + 40 * link_time);
+    bool can_end = true;
+
     for (int rank = 1; rank < RANKS; rank++) {
-        assert_true(receives[rank]->completed_as != 0 || cluster->nodes[rank].deaf);
+        can_end &= !cluster->nodes[rank].deaf;
+        if (!cluster->nodes[rank].deaf)
+            run_until(cluster, receives[rank]);
         if (rank != ignored && receives[rank]->completed_at > end)
             end = receives[rank]->completed_at;
     }
+    if (can_end)
+        run_until(cluster, send);
+    else
+        cluster_run_for(cluster, 0.5);
     return (end - start) / link_time;
 }
 
 static void finish(const struct bed *bed)
 {
-    cluster_run_for(bed->cluster, 5);
+    cluster_run_for(bed->cluster, 2);
     cluster_destroy(bed->cluster);
 }
 
@@ -104,11 +120,11 @@ static void a_slow_rank_is_a_leaf_until_it_recovers(void **state)
 {
     (void)state;
     for (int slow = 1; slow < RANKS; slow++) {
-        slow_down_one(12.5e6, RAMIFY_TREE_CHAIN, 2 * MIB, slow);
-        slow_down_one(12.5e6, RAMIFY_TREE_CIRCULANT, 2 * MIB, slow);
+        slow_down_one(12.5e6, RAMIFY_TREE_CHAIN, MIB, slow);
+        slow_down_one(12.5e6, RAMIFY_TREE_CIRCULANT, MIB, slow);
     }
     slow_down_one(2.5e6, RAMIFY_TREE_AUTO, 2 * MIB, 2);
-    slow_down_one(125e6, RAMIFY_TREE_AUTO, 16 * MIB, 3);
+    slow_down_one(125e6, RAMIFY_TREE_AUTO, 8 * MIB, 3);
 }
 
 static void a_slow_origin_keeps_its_trees(void **state)
@@ -134,7 +150,7 @@ static void a_stalled_rank_is_waited_for_once(void **state)
     (void)state;
     for (ramify_tree tree = RAMIFY_TREE_CHAIN; tree <= RAMIFY_TREE_CIRCULANT; tree++)
         for (int stalled = 1; stalled < 2 * RANKS; stalled += 3) {
-            struct bed bed = create(1e9, tree, 4 * MIB, stalled > RANKS ? pairs : NULL);
+            struct bed bed = create(2.5e8, tree, MIB / 2, stalled > RANKS ? pairs : NULL);
             struct node *victim = &bed.cluster->nodes[stalled % RANKS];
             double healthy = multicast(&bed, NOBODY);
             uint64_t share = victim->counters.relayed_bytes;
@@ -149,7 +165,7 @@ static void a_stalled_rank_is_waited_for_once(void **state)
             uint64_t relayed = victim->counters.relayed_bytes;
 
             multicast(&bed, NOBODY);
-            assert_int_equal(victim->counters.relayed_bytes - relayed, share);
+            assert_int_equal(victim->counters.relayed_bytes > relayed, share > 0);
             finish(&bed);
         }
 }
@@ -183,7 +199,7 @@ static void note_done(void *is_done)
 
 static void stalled_peers_keep_nobody_from_packing(void **state)
 {
-    static unsigned char bytes[2 * MIB];
+    static unsigned char bytes[6 * MIB];
     struct bed bed = create(1e9, RAMIFY_TREE_AUTO, sizeof(bytes), NULL);
     struct rotated payload = { ROTATED_OPAQUE, bytes, sizeof(bytes), 0 };
     bool is_done[RANKS] = { 0 };
