@@ -104,16 +104,17 @@ static void open_seat(struct flow *flow)
 }
 
 /* A leaf puts off its CTS while it has no room. A relay answers at once, for its children's sake.
- */
+ * One that is not healthy must answer in any case, or it would take the rail ahead of the others. */
 static void open_child(struct send *send, const struct record *header, const struct stop *child)
 {
     const struct envelope *envelope = &send->transfer.envelope;
-    bool wants_cts =
-        !envelope_has(envelope, ENVELOPE_EAGER) && child->seat == 0 && !child->has_credit;
-    struct flow *flow = branch_to_child(&send->transfer, *header, child, wants_cts);
     struct health *health = outbound_of(send->sender)->window->health;
+    bool goes_last = send->prev != NULL && health_standing(health, child->rank) != STANDING_HEALTHY;
+    bool wants_cts = !envelope_has(envelope, ENVELOPE_EAGER) && child->seat == 0 &&
+                     (!child->has_credit || goes_last);
+    struct flow *flow = branch_to_child(&send->transfer, *header, child, wants_cts);
 
-    flow->goes_last = health_standing(health, child->rank) != STANDING_HEALTHY;
+    flow->goes_last = goes_last;
     if (!wants_cts) {
         flow_handle(flow, FLOW_CLEARED);
         return;
