@@ -79,6 +79,7 @@ src_libcore_la_SOURCES = \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
 	src/endpoint/placement.c src/endpoint/placement.h \
+	src/endpoint/roster.c src/endpoint/roster.h \
 	src/endpoint/statistics.c src/endpoint/statistics.h \
 	src/endpoint/summary.c src/endpoint/summary.h
 src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)

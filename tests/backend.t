@@ -45,6 +45,9 @@ for policy in thread waiters workers; do
 	done
 done
 
+check 'MPI_Finalize closes the backend and a context that ranks opened in opposite orders' '
+	RAMIFY_STATS=1 job 3 "$BUILD/tests/backend/beside_context" && ran_on_ramify 6'
+
 check 'handshakes that other traffic overtakes' 'passes late_handshake'
 
 # On a link that is said to be slow, a first send lingers for long.

@@ -40,6 +40,9 @@ check_PROGRAMS += tests/api/busy_finalize tests/api/calibration tests/api/clocks
 	tests/api/group_oracle tests/api/groups tests/api/lifetime tests/api/transfers
 check_PROGRAMS += tests/api/blocked_callback
 tests_api_blocked_callback_LDADD = src/libramify.la
+check_PROGRAMS += tests/api/closing_order
+EXTRA_DIST += tests/api/opposite_orders.h
+tests_api_closing_order_LDADD = src/libramify.la
 tests_api_busy_finalize_LDADD = src/libramify.la
 tests_api_calibration_LDADD = src/libcore.la
 tests_api_clocks_LDADD = src/libramify.la
@@ -58,6 +61,9 @@ scripts += tests/backend.t tests/bench.t tests/cholesky.t tests/command.t tests/
 EXTRA_DIST += tests/bench/corrupt.c
 
 ramify_starpu_libs = src/libstarpumpi-$(STARPU_API).la $(STARPU_LIBS)
+
+check_PROGRAMS += tests/backend/beside_context
+tests_backend_beside_context_LDADD = src/libramify.la $(ramify_starpu_libs)
 
 # These programs are built for the stock backend, as users' are.
 stock_libs = -lstarpumpi-$(STARPU_API) $(STARPU_LIBS)

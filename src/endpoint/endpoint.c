@@ -113,8 +113,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
             .report_signal = options->report_signal,
         });
     progress_add_poller(progress, &endpoint->poller);
-    finalization_expect(&endpoint->finalization, progress,
-                        (struct completion){ close_at_finalize, endpoint });
+    endpoint->finalization = finalization_expect(
+        endpoint->comm, progress, (struct completion){ close_at_finalize, endpoint });
 }
 
 struct scope {
@@ -241,7 +241,7 @@ static void release(void *argument, struct completion done)
     struct endpoint *endpoint = argument;
 
     endpoint->closed = true;
-    finalization_cancel(&endpoint->finalization);
+    finalization_cancel(endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
     progress_configure(endpoint->progress, (struct progress_settings){ 0 });

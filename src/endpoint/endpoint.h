@@ -29,7 +29,7 @@ struct endpoint {
     struct tally *tally;          /* NULL without statistics */
     struct mpi_requests requests; /* polled beside the engine */
     struct poller poller;
-    struct finalization finalization;
+    struct finalization *finalization;
 };
 
 /* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). If the program

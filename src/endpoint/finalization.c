@@ -2,10 +2,23 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include <utlist.h>
 
+#include "endpoint/roster.h"
 #include "link/mpi_check.h"
+#include "util/memory.h"
+
+/* It belongs to an attribute of MPI_COMM_SELF, which may outlive the endpoint. */
+struct finalization {
+    struct roster_entry entry;
+    struct progress *progress;
+    struct completion close;
+    int key;
+    bool is_open, is_due; /* due: MPI_Finalize() is closing it */
+    struct finalization *next;
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct finalization *expected;
@@ -17,24 +30,56 @@ static void call_at_finalize(MPI_Comm_delete_attr_function *function, void *valu
     CHECK_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, *key, value));
 }
 
-static int run_close(MPI_Comm comm, int key, void *value, void *unused)
+static void close_now(void *argument)
+{
+    struct finalization *finalization = argument;
+
+    finalization->is_due = true;
+    completion_run(finalization->close);
+}
+
+/* Earlier endpoints stay open, for the destructors that the program has set since they opened. */
+static int close_with_later_ones(MPI_Comm comm, int key, void *value, void *unused)
 {
     struct finalization *finalization = value;
 
-    (void)comm, (void)key, (void)unused;
-    CHECK_MPI(MPI_Comm_free_keyval(&finalization->key));
-    completion_run(finalization->close);
+    (void)comm, (void)unused;
+    CHECK_MPI(MPI_Comm_free_keyval(&key));
+    while (finalization->is_open)
+        completion_run(roster_last()->close);
+    free(finalization);
     return MPI_SUCCESS;
 }
 
-void finalization_expect(struct finalization *finalization, struct progress *progress,
-                         struct completion close)
+/* After all that are open on any of its ranks. Where the first rank keeps it breaks a tie. */
+static void agree_on_order(struct roster_entry *entry, MPI_Comm comm)
 {
-    *finalization = (struct finalization){ .progress = progress, .close = close };
-    call_at_finalize(run_close, finalization, &finalization->key);
+    int rank, world_rank;
+
+    CHECK_MPI(MPI_Comm_rank(comm, &rank));
+    CHECK_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &world_rank));
+    entry->order[0] = roster_highest() + 1;
+    entry->order[1] = rank == 0 ? world_rank : INT64_MIN;
+    entry->order[2] = rank == 0 ? (intptr_t)entry : INT64_MIN;
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, entry->order, ORDER_WORDS, MPI_INT64_T, MPI_MAX, comm));
+}
+
+struct finalization *finalization_expect(MPI_Comm comm, struct progress *progress,
+                                         struct completion close)
+{
+    struct finalization *finalization = allocate(sizeof(*finalization));
+
+    *finalization = (struct finalization){ .entry.close = { close_now, finalization },
+                                           .progress = progress,
+                                           .close = close,
+                                           .is_open = true };
+    agree_on_order(&finalization->entry, comm);
+    call_at_finalize(close_with_later_ones, finalization, &finalization->key);
+    roster_add(&finalization->entry);
     pthread_mutex_lock(&lock);
     LL_PREPEND(expected, finalization);
     pthread_mutex_unlock(&lock);
+    return finalization;
 }
 
 void finalization_cancel(struct finalization *finalization)
@@ -42,7 +87,11 @@ void finalization_cancel(struct finalization *finalization)
     pthread_mutex_lock(&lock);
     LL_DELETE(expected, finalization);
     pthread_mutex_unlock(&lock);
-    if (finalization->key != MPI_KEYVAL_INVALID)
+    roster_remove(&finalization->entry);
+    finalization->is_open = false;
+
+    /* Open MPI cannot bear losing an attribute that it is about to delete. */
+    if (!finalization->is_due)
         CHECK_MPI(MPI_Comm_delete_attr(MPI_COMM_SELF, finalization->key));
 }
 

@@ -1,20 +1,22 @@
-/* What the program's MPI_Finalize() does to an endpoint that is still open: it closes it. */
+/*
+ * What the program's MPI_Finalize() does to an endpoint that is still open: it closes it.
+ *
+ * Closing is collective and blocks, so all ranks must close their endpoints in one order. That of
+ * their opening will not do, because threads may open several at once.
+ */
 #ifndef RAMIFY_ENDPOINT_FINALIZATION_H
 #define RAMIFY_ENDPOINT_FINALIZATION_H
 
+#include <mpi.h>
+
 #include "progress/progress.h"
 
-struct finalization {
-    struct progress *progress;
-    struct completion close;
-    int key; /* MPI_KEYVAL_INVALID once MPI_Finalize() has no more reason to call us */
-    struct finalization *next;
-};
+struct finalization;
 
-/* Both on the progress thread. `close` runs once: as MPI_Finalize() begins, when it must lead to
- * finalization_cancel(), or else inside that, when it must do nothing. */
-void finalization_expect(struct finalization *finalization, struct progress *progress,
-                         struct completion close);
+/* Both on the progress thread; the first is collective. `close` runs as MPI_Finalize() begins,
+ * unless that has been cancelled, and must lead to finalization_cancel(). */
+struct finalization *finalization_expect(MPI_Comm comm, struct progress *progress,
+                                         struct completion close);
 void finalization_cancel(struct finalization *finalization);
 
 #endif

@@ -1,0 +1,49 @@
+/* Two threads open an endpoint each. Even ranks hook MPI_Finalize() for them in one order, and odd
+ * ranks in the other. */
+#ifndef RAMIFY_TESTS_OPPOSITE_ORDERS_H
+#define RAMIFY_TESTS_OPPOSITE_ORDERS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "support/expect.h"
+
+static MPI_Comm twins[2] = { MPI_COMM_NULL, MPI_COMM_NULL };
+static _Thread_local int opening = -1; /* on a progress thread: which of them is its own */
+static atomic_int hooks;
+
+int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
+{
+    for (int i = 0; i < 2; i++)
+        if (comm == twins[i])
+            opening = i;
+    return NEXT(MPI_Comm_dup_with_info)(comm, info, newcomm);
+}
+
+int MPI_Comm_set_attr(MPI_Comm comm, int comm_keyval, void *attribute_val)
+{
+    bool is_hook = comm == MPI_COMM_SELF && opening >= 0;
+
+    while (is_hook && opening != rank % 2 && hooks == 0)
+        nap(1);
+
+    int code = NEXT(MPI_Comm_set_attr)(comm, comm_keyval, attribute_val);
+
+    hooks += is_hook;
+    return code;
+}
+
+/* Each function gets the address of its communicator. */
+static inline void open_in_opposite_orders(void *(*first)(void *comm), void *(*second)(void *comm))
+{
+    pthread_t thread;
+
+    for (int i = 0; i < 2; i++)
+        OK(MPI_Comm_dup(MPI_COMM_WORLD, &twins[i]));
+    OK(pthread_create(&thread, NULL, second, &twins[1]));
+    first(&twins[0]);
+    OK(pthread_join(thread, NULL));
+    EXPECT(hooks == 2, "%d hooks were put in order, not 2", (int)hooks);
+}
+
+#endif
