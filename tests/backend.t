@@ -49,6 +49,19 @@ check 'MPI_Finalize closes the backend and a context that ranks opened in opposi
 	RAMIFY_STATS=1 job 3 "$BUILD/tests/backend/beside_context" && ran_on_ramify 6'
 
 check 'handshakes that other traffic overtakes' 'passes late_handshake'
+check 'MPI_Finalize waits for one too' 'passes late_handshake finalize'
+check 'a shutdown waits for as long as one takes, and says so' '
+	passes late_handshake long && says "rank 1: warning: the shutdown is waiting .* rank 0"'
+
+# ends_with PATTERN MISTAKE
+ends_with() {
+	fails_with "$1" job 3 "$BUILD/tests/backend/no_handshake" "$2" && ! says "is waiting"
+}
+
+check 'but not for one that was never sent' '
+	ends_with "receive from rank 0 with tag 8 has found no match" receive'
+check 'nor for a broadcast that a rank never started' '
+	ends_with "another rank never started the first exchange" exchange'
 
 # On a link that is said to be slow, a first send lingers for long.
 check 'ready sends become multicasts' '

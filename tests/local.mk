@@ -62,7 +62,8 @@ EXTRA_DIST += tests/bench/corrupt.c
 
 ramify_starpu_libs = src/libstarpumpi-$(STARPU_API).la $(STARPU_LIBS)
 
-check_PROGRAMS += tests/backend/beside_context
+check_PROGRAMS += tests/backend/beside_context tests/backend/no_handshake
+tests_backend_no_handshake_LDADD = $(ramify_starpu_libs)
 tests_backend_beside_context_LDADD = src/libramify.la $(ramify_starpu_libs)
 
 # These programs are built for the stock backend, as users' are.

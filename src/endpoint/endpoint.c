@@ -231,6 +231,8 @@ static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
         endpoint_flush(endpoint, endpoint->engine, NULL);
         endpoint_barrier(endpoint, endpoint->comm);
         endpoint_fence(endpoint, endpoint->engine, NULL);
+        if (endpoint->await_straggler != NULL)
+            endpoint->await_straggler();
         if (await_submitters != NULL)
             await_submitters();
     } while (any_rank_is_busy(endpoint, activity(endpoint) != before));

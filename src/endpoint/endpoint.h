@@ -22,6 +22,10 @@ struct endpoint {
     bool relays;        /* every rank has MPI_THREAD_MULTIPLE */
     atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 
+    /* NULL unless the owner sets it, on all ranks. Each pass of a shutdown calls it, to wait for
+     * what travels outside the engine. */
+    void (*await_straggler)(void);
+
     /* For the progress thread only. */
     struct engine *engine;
     struct exchanger *exchanger;

@@ -11,9 +11,9 @@
 #include "endpoint/agreement.h"
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
+#include "starpu/comm/census.h"
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
-#include "starpu/comm/handshake.h"
 #include "starpu/idle.h"
 #include "starpu/request_counters.h"
 #include "starpu/seam/libraries.h"
@@ -105,6 +105,8 @@ static void start_on_thread(void *argument, struct completion done)
     backend_initial_comm = comm;
     endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
     check_caches_agree();
+    census_start();
+    backend.await_straggler = census_await_straggler;
     channels_start(comm);
     foreign_start();
     completion_run(done);
@@ -134,6 +136,7 @@ int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
 static void stop_on_thread(void *unused, struct completion done)
 {
     (void)unused;
+    census_stop();
     trace_stop(backend.progress);
     if (owns_mpi)
         CHECK_MPI(MPI_Finalize());
@@ -146,7 +149,6 @@ static void await_tasks_and_their_requests(void)
 {
     uint64_t posted;
 
-    handshakes_await_stragglers();
     do {
         posted = request_counter_await(REQUESTS_READY);
         request_counter_await(REQUESTS_FOREIGN_FINISHED);

@@ -46,6 +46,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/seam/seam.h \
 	src/starpu/seam/tags.c src/starpu/seam/tags.h \
 	src/starpu/comm/barrier.c src/starpu/comm/barrier.h \
+	src/starpu/comm/census.c src/starpu/comm/census.h \
 	src/starpu/comm/channel.c src/starpu/comm/channel.h \
 	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \
 	src/starpu/comm/handshake.c src/starpu/comm/handshake.h \

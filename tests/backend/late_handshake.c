@@ -1,10 +1,17 @@
 /* ranks: 2. A barrier and a shutdown complete their messages, though traffic on a duplicate of the
- * initial communicator is far slower than that on others, as MPI allows. */
+ * initial communicator is far slower than that on others, as MPI allows. With `finalize`,
+ * MPI_Finalize() takes the place of the shutdown. With `long`, the delay is of many seconds. */
 #include <pthread.h>
 
 #include "backend/case.h"
 
+enum {
+    DELAY = 500, /* milliseconds */
+    LONG_DELAY = 11000,
+};
+
 static MPI_Comm slow_comm = MPI_COMM_NULL;
+static unsigned delay = DELAY;
 
 static struct {
     pthread_t thread;
@@ -15,7 +22,7 @@ static struct {
 
 static void *pass_on(void *unused)
 {
-    nap(500);
+    nap(delay);
     OK(PMPI_Send(&handshake.number, 1, MPI_UINT64_T, handshake.rank, handshake.tag, slow_comm));
     return unused;
 }
@@ -35,12 +42,14 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 }
 
 /* The handle goes when its transfer has ended, so that nothing here has to wait for that. */
-static void post_transfer(unsigned char bytes[], int value)
+static void post_transfer(unsigned char bytes[], int value, bool is_consistent)
 {
     starpu_data_handle_t handle;
 
     introduce(slow_comm);
     starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)bytes, LARGE, 1);
+    if (!is_consistent) /* which would make a task of the transfer, and those are awaited anyway */
+        starpu_data_set_sequential_consistency_flag(handle, 0);
     if (rank == 0) {
         fill(bytes, LARGE, value);
         OK(starpu_mpi_isend_detached(handle, 1, TAG, slow_comm, count_callback, NULL));
@@ -60,15 +69,33 @@ static void check_transfer(const unsigned char bytes[], int value)
     }
 }
 
-int main(void)
+static void finalize_without_shutdown(unsigned char bytes[])
+{
+    OK(MPI_Comm_dup(MPI_COMM_WORLD, &slow_comm));
+    start_starpu();
+    post_transfer(bytes, 1, false);
+    OK(MPI_Finalize());
+    check_transfer(bytes, 1);
+    if (SINCE_1_4) /* the older one calls MPI itself here */
+        stop_starpu();
+}
+
+int main(int argc, char **argv)
 {
     static unsigned char bytes[LARGE];
+    const char *mode = argc > 1 ? argv[1] : "";
 
     start_mpi(2, MPI_THREAD_MULTIPLE);
+    if (strcmp(mode, "finalize") == 0) {
+        finalize_without_shutdown(bytes);
+        return EXIT_SUCCESS;
+    }
     for (int value = 1; value <= 2; value++) {
         OK(MPI_Comm_dup(MPI_COMM_WORLD, &slow_comm));
         start_starpu();
-        post_transfer(bytes, value);
+        if (value == 2 && strcmp(mode, "long") == 0)
+            delay = LONG_DELAY;
+        post_transfer(bytes, value, argc == 1);
         if (value == 1) {
             OK(starpu_mpi_wait_for_all(slow_comm));
             check_transfer(bytes, value);

@@ -81,6 +81,7 @@ static void locate_members(struct channel *channel)
         *initial_rank = rank;
         if (!channel->is_initial)
             CHECK_MPI(MPI_Group_translate_ranks(peers, 1, &rank, initial, initial_rank));
+        channel->handshakes[rank].initial_rank = *initial_rank;
         insiders += *initial_rank != MPI_UNDEFINED;
     }
     CHECK_MPI(MPI_Group_free(&peers));
@@ -239,7 +240,7 @@ void channel_name_space(struct channel *channel)
     bool in_callback = progress_recall(backend.progress);
 
     channel->space.id = (uint64_t)(backend.rank + 1) << 32 | (uint32_t)channel->number;
-    handshake_broadcast(&channel->space.id, channel->comm,
+    handshake_broadcast(&channel->space.id, channel->comm, channel->initial_ranks, channel->size,
                         (struct completion){ space_named, channel });
     if (in_callback)
         progress_lend(backend.progress);

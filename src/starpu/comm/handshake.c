@@ -1,20 +1,14 @@
 #include "starpu/comm/handshake.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <starpu_mpi.h>
 #include <utlist.h>
 
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
+#include "starpu/comm/census.h"
 #include "util/memory.h"
-#include "util/monotonic.h"
-
-enum {
-    TIMEOUT_SECONDS = 10,
-    NAP_MICROSECONDS = 1000,
-};
 
 /* A completion that also waits for handshakes. */
 struct countdown {
@@ -29,8 +23,6 @@ struct inbound {
     uint64_t number;
     struct completion taken;
 };
-
-static atomic_uint inbound_count;
 
 static void count_down(void *argument)
 {
@@ -59,6 +51,7 @@ static struct countdown *postpone(struct completion *done, uint64_t number)
 void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t number,
                     struct completion *done)
 {
+    census_count_send(peer->initial_rank, &peer->send_mark);
     if (peer->is_sent)
         return;
 
@@ -77,6 +70,7 @@ static void post_waiting_receives(struct handshake *peer)
     while ((receive = peer->waiting) != NULL) {
         DL_DELETE(peer->waiting, receive);
         receive->channel = peer->number;
+        census_count_receive(peer->initial_rank, &peer->receive_mark);
         engine_receive(backend.engine, receive);
     }
 }
@@ -87,10 +81,10 @@ static void read_handshake(void *argument)
 
     inbound->peer->number = inbound->number;
     inbound->peer->inbound = NULL;
+    census_end_handshake(inbound->peer->initial_rank);
     post_waiting_receives(inbound->peer);
     completion_run(inbound->taken);
     free(inbound);
-    inbound_count--;
 }
 
 /* It is read in a job, so that a shutdown sees that something has started. */
@@ -108,7 +102,7 @@ static void listen_for_handshake(struct handshake *peer, MPI_Comm comm, int rank
         return;
     peer->inbound = allocate(sizeof(*peer->inbound));
     *peer->inbound = (struct inbound){ .peer = peer };
-    inbound_count++;
+    census_begin_handshake(peer->initial_rank);
     CHECK_MPI(MPI_Irecv(&peer->inbound->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
                         mpi_requests_add(&backend.requests,
@@ -134,28 +128,28 @@ void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct comp
     peer->inbound->taken = *done;
 }
 
-static void broadcast_ended(void *done)
+struct broadcast {
+    struct census_broadcast entry;
+    struct completion done;
+};
+
+static void broadcast_ended(void *argument)
 {
-    completion_run(*(struct completion *)done);
-    free(done);
-    inbound_count--;
+    struct broadcast *broadcast = argument;
+
+    census_end_broadcast(&broadcast->entry);
+    completion_run(broadcast->done);
+    free(broadcast);
 }
 
-void handshake_broadcast(uint64_t *number, MPI_Comm comm, struct completion done)
+void handshake_broadcast(uint64_t *number, MPI_Comm comm, const int initial_ranks[], int size,
+                         struct completion done)
 {
-    struct completion *kept = allocate(sizeof(*kept));
+    struct broadcast *broadcast = allocate(sizeof(*broadcast));
 
-    *kept = done;
-    inbound_count++;
+    *broadcast = (struct broadcast){ { .members = initial_ranks, .size = size }, done };
+    census_begin_broadcast(&broadcast->entry);
     CHECK_MPI(MPI_Ibcast(
         number, 1, MPI_UINT64_T, 0, comm,
-        mpi_requests_add(&backend.requests, (struct completion){ broadcast_ended, kept })));
-}
-
-void handshakes_await_stragglers(void)
-{
-    int64_t deadline = monotonic_nanoseconds() + (int64_t)TIMEOUT_SECONDS * SECOND;
-
-    while (inbound_count > 0 && monotonic_nanoseconds() < deadline)
-        usleep(NAP_MICROSECONDS);
+        mpi_requests_add(&backend.requests, (struct completion){ broadcast_ended, broadcast })));
 }

@@ -1,6 +1,5 @@
 /* Communicator handshakes, which tell a peer the sender's number for a communicator: see channel.h.
- * MPI keeps no order between them and the engine's traffic. For the progress thread, unless noted.
- */
+ * MPI keeps no order between them and the engine's traffic. For the progress thread. */
 #ifndef RAMIFY_STARPU_COMM_HANDSHAKE_H
 #define RAMIFY_STARPU_COMM_HANDSHAKE_H
 
@@ -19,6 +18,9 @@ struct handshake {
     uint64_t number;                /* from its handshake; UNNUMBERED until that comes */
     struct inbound *inbound;        /* while that is awaited */
     struct engine_receive *waiting; /* for it */
+
+    int initial_rank;                 /* in this run of StarPU-MPI */
+    uint64_t send_mark, receive_mark; /* see census.h */
 };
 
 /* Send the rank our handshake unless that has been done, and make `*done` wait for it to leave. */
@@ -33,11 +35,8 @@ void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
 void handshake_take(struct handshake *peer, MPI_Comm comm, int rank, struct completion *done);
 
 /* Collective: replace `*number` with rank 0's. Unlike a handshake between two ranks, it cannot
- * match a wildcard receive of the program's. */
-void handshake_broadcast(uint64_t *number, MPI_Comm comm, struct completion done);
-
-/* At shutdown, from another thread: give the handshakes and broadcasts that are awaited some
- * seconds to come. Nothing tells a slow one from one that was never sent. */
-void handshakes_await_stragglers(void);
+ * match a wildcard receive of the program's. `initial_ranks` is borrowed until `done`. */
+void handshake_broadcast(uint64_t *number, MPI_Comm comm, const int initial_ranks[], int size,
+                         struct completion done);
 
 #endif
