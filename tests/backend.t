@@ -29,6 +29,7 @@ for kind in matrix packed datatype; do
 done
 
 for tree in chain binary binomial circulant; do
+	check "early_finalize, $tree" "RAMIFY_TREE=$tree passes early_finalize && was_relayed"
 	for name in duplicate_recipient empty interfaces overtake packed_interface twin_communicators; do
 		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed"
 	done
