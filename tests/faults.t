@@ -27,15 +27,16 @@ line_at() {
 		grep -o 'src/[a-z/]*/[a-z_0-9]*\.[ch]:[0-9]*'
 }
 
-# Lines of SOURCE_LINE SITE. Behind allocate() and its kin, it is their callers that differ.
+# list_sites OUTPUT: lines of SOURCE_LINE SITE. Behind allocate() and its kin, it is their callers
+# that differ.
 list_sites() {
 	local call caller line
-	sed -n 's/^site: //p' output | while read -r call caller; do
+	sed -n 's/^site: //p' "$1" | while read -r call caller; do
 		line=$(line_at "$call") || continue
 		# A tail call from StarPU's front end returns to us, but is not ours.
 		sed -n "${line#*:}p" "$SOURCE/${line%:*}" | grep -q '^ *_starpu_mpi_' && continue
 		case $line in
-		src/util/memory.c*) echo "$(line_at "$caller") $call $caller" ;;
+		src/util/memory.c*) echo "$(line_at "$caller" || echo "$line") $call $caller" ;;
 		*) echo "$line $call" ;;
 		esac
 	done | sort -u
@@ -55,26 +56,50 @@ concerns_a_peer() {
 	esac
 }
 
-# fails_at LINE SITE: a site that this run does not reach proves nothing, and is counted.
+# Timing decides whether a tour passes some sites, so several tours are compared.
+survey() {
+	local tours=5 tour
+	for ((tour = 0; tour < tours; tour++)); do
+		sabotaged_tour && cp output "tour-$tour" || return
+	done
+	for ((tour = 0; tour < tours; tour++)); do
+		list_sites "tour-$tour"
+	done | sort | uniq -c >counts
+	sed -n "s/^ *$tours //p" counts >steady
+	sed "/^ *$tours /d; s/^ *[0-9]* //" counts >occasional
+}
+
+# reaches SITE: tour until it has been sabotaged. The tours that miss it must pass.
+reaches() {
+	local tour
+	for ((tour = 0; tour < 100; tour++)); do
+		FAIL_AT=$1 sabotaged_tour
+		says '^sabotaged' && return
+		((status == 0)) || return
+	done
+	echo "no tour reached the site $1" >&8
+	false
+}
+
+# fails_at LINE SITE
 fails_at() {
-	FAIL_AT=$2 sabotaged_tour
-	says '^sabotaged' || return "$status"
-	echo "$1" >>reached
+	reaches "$2" || return
 	grep -h 'ramify: ' output | grep 'error:' | sed "s|^|$1 |" >>messages
 	gave_up && (($(grep -c 'ramify: .*error: ' output) == 1)) &&
 		says 'ramify: (rank 3: )?error: (out of memory|MPI_[A-Za-z_]+ failed: .*[Ii]nternal)' &&
 		{ ! concerns_a_peer "$1" || says 'rank 3: error: .*\(peer [0-3](, tag 7)?\)'; }
 }
 
-check 'the tour passes, and has many sites' '
-	build_saboteur && sabotaged_tour && list_sites >sites && (($(wc -l <sites) > 80))'
+check 'the tour passes, and always has many sites' '
+	build_saboteur && survey && (($(wc -l <steady) > 80))'
 
 # `make check-faults` takes every site.
-awk -v stride="${FAULT_STRIDE:-12}" 'NR % stride == 0' sites >chosen
+stride=${FAULT_STRIDE:-12}
+awk -v stride="$stride" 'NR % stride == 0' steady >chosen
+((stride > 1)) || cat occasional >>chosen
 while read -r line site <&3; do
 	check "a failure at $line" "fails_at $line '$site'"
 done 3<chosen
-check 'most of them were reached' '
-	cat messages >&8 && ((4 * $(wc -l <reached) >= 3 * $(wc -l <chosen)))'
+cat messages >&8
 
 test_done

@@ -41,6 +41,14 @@ static bool is_new(const char *site)
     return added;
 }
 
+/* The victim may leave out the caller's offset. */
+static bool is_victim(const char *site, const char *victim)
+{
+    size_t length = strlen(victim);
+
+    return strncmp(site, victim, length) == 0 && (site[length] == ' ' || site[length] == '\0');
+}
+
 static bool judge(void *caller)
 {
     struct dl_find_object object;
@@ -58,7 +66,7 @@ static bool judge(void *caller)
                      (char *)frames[i + 1] - 1 - (char *)object.dlfo_map_start);
     if (victim == NULL && is_new(site))
         fprintf(stderr, "site: %s\n", site);
-    if (victim == NULL || strncmp(site, victim, strlen(victim)) != 0)
+    if (victim == NULL || !is_victim(site, victim))
         return false;
     fprintf(stderr, "sabotaged\n");
     return true;
