@@ -26,6 +26,7 @@ unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/uni
 	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \
 	tests/unit/pace tests/unit/packing tests/unit/plan tests/unit/quantity tests/unit/summary \
 	tests/unit/traffic tests/unit/tree tests/unit/wire
+unit_tests += tests/unit/deputy
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
