@@ -22,7 +22,7 @@ static void *open_context(void *comm)
 int main(void)
 {
     start_mpi(3, MPI_THREAD_MULTIPLE);
-    open_in_opposite_orders(open_backend, open_context);
+    open_in_opposite_orders(open_context, open_backend);
 #ifdef MPICH_VERSION
     OK(ramify_finalize(context)); /* it lets only one progress thread remain */
     OK(MPI_Finalize());
