@@ -51,8 +51,11 @@ check 'MPI_Finalize closes the backend and a context that ranks opened in opposi
 
 check 'handshakes that other traffic overtakes' 'passes late_handshake'
 check 'MPI_Finalize waits for one too' 'passes late_handshake finalize'
+
+# StarPU 1.4 waits for all requests before it shuts the backend down.
 check 'a shutdown waits for as long as one takes, and says so' '
-	passes late_handshake long && says "rank 1: warning: the shutdown is waiting .* rank 0"'
+	passes late_handshake long &&
+	{ [[ $STARPU_API != 1.3 ]] || says "rank 1: warning: the shutdown is waiting .* rank 0"; }'
 
 # ends_with PATTERN MISTAKE
 ends_with() {

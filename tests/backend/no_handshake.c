@@ -1,5 +1,6 @@
 /* ranks: 3. After sound traffic on one communicator, in this run and an earlier one, the ranks
- * shut down while some await a `receive` or an `exchange` on another, where rank 0 does nothing. */
+ * shut down while rank 1 awaits a `receive` or an `exchange` on another, where the rest do nothing.
+ */
 #include <ramify_starpu.h>
 
 #include "backend/case.h"
@@ -43,9 +44,11 @@ int main(int argc, char **argv)
     start_starpu();
     use(used);
     introduce(unused);
-    if (rank > 0 && strcmp(argv[1], "exchange") == 0)
+    if (rank == 1 && strcmp(argv[1], "exchange") == 0)
         ramify_starpu_exchange_free(start_exchange(unused));
-    else if (rank > 0)
+    else if (rank == 1)
         OK(starpu_mpi_irecv_detached(buffer_new(1).handle, 0, TAG + 1, unused, NULL, NULL));
-    return finish();
+    if (!SINCE_1_4) /* a newer one would first wait for the receive, as stock does */
+        stop_starpu();
+    return MPI_Finalize();
 }
