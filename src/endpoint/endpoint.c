@@ -133,8 +133,8 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
             .report_signal = options->report_signal,
         });
     progress_add_poller(progress, &endpoint->poller);
-    finalization_expect(&endpoint->finalization, progress,
-                        (struct completion){ close_at_finalize, endpoint });
+    endpoint->finalization = finalization_expect(
+        endpoint->comm, progress, (struct completion){ close_at_finalize, endpoint });
 }
 
 struct scope {
@@ -251,6 +251,8 @@ static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
         endpoint_flush(endpoint, endpoint->engine, NULL);
         endpoint_barrier(endpoint, endpoint->comm);
         endpoint_fence(endpoint, endpoint->engine, NULL);
+        if (endpoint->await_straggler != NULL)
+            endpoint->await_straggler();
         if (await_submitters != NULL)
             await_submitters();
     } while (any_rank_is_busy(endpoint, activity(endpoint) != before));
@@ -261,7 +263,7 @@ static void release(void *argument, struct completion done)
     struct endpoint *endpoint = argument;
 
     endpoint->closed = true;
-    finalization_cancel(&endpoint->finalization);
+    finalization_cancel(endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
     progress_configure(endpoint->progress, (struct progress_settings){ 0 });
