@@ -238,7 +238,7 @@ static void start_send(struct engine *engine, struct input *input)
     struct engine_recipient recipients[2 * RANKS];
     struct rotated *payload = allocate(sizeof(*payload));
 
-    *payload = (struct rotated){ layout % ROTATED_KINDS, allocate(length), length, 0 };
+    *payload = (struct rotated){ layout % ROTATED_KINDS, allocate(length), .length = length };
 
     struct engine_message message = { .data = rotated_data(payload),
                                       .datatype = rotated_datatype(payload),

@@ -201,7 +201,7 @@ static void stalled_peers_keep_nobody_from_packing(void **state)
 {
     static unsigned char bytes[6 * MIB];
     struct bed bed = create(1e9, RAMIFY_TREE_AUTO, sizeof(bytes), NULL);
-    struct rotated payload = { ROTATED_OPAQUE, bytes, sizeof(bytes), 0 };
+    struct rotated payload = { ROTATED_OPAQUE, bytes, .length = sizeof(bytes) };
     bool is_done[RANKS] = { 0 };
     unsigned char *value = allocate(sizeof(bytes));
 

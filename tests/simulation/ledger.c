@@ -12,7 +12,7 @@
 struct entry {
     const struct action *send;
     uint64_t barriers; /* that its origin had passed */
-    bool is_held;
+    bool is_held, varies;
 };
 
 /* For one recipient, origin, channel and tag. */
@@ -66,7 +66,7 @@ static struct rotated draw_payload(size_t length)
 {
     enum rotated_kind kind = draw(&world.dice, 2) ? ROTATED_NOT : draw(&world.dice, ROTATED_KINDS);
 
-    return (struct rotated){ kind, allocate_zeroed(length, 1), length, 0 };
+    return (struct rotated){ kind, allocate_zeroed(length, 1), .length = length };
 }
 
 static void scrap(struct rotated *payload)
@@ -109,11 +109,12 @@ void ledger_send(struct rank *rank, const struct action *action)
     struct send *send = allocate(sizeof(*send) + message.recipient_count * sizeof(size_t));
 
     *send = (struct send){ rank, action, draw_payload(message.length) };
+    send->payload.varies = send->payload.kind == ROTATED_OPAQUE && message.identity == NULL;
     for (uint32_t i = 0; i < message.recipient_count; i++) {
         struct pairing *pairing = pairing_of_send(action, i);
 
         send->places[i] = pairing->sent;
-        APPEND(pairing->entries, pairing->sent, ((struct entry){ action, rank->barriers, false }));
+        APPEND(pairing->entries, pairing->sent, ((struct entry){ action, rank->barriers, false, send->payload.varies }));
     }
     span_copy(rotated_span(&send->payload),
               (struct span){ (void *)world_bytes(action->value), message.length, NULL });
@@ -153,6 +154,15 @@ static void *place(struct engine_receive *posted, uint64_t length)
     return receive->is_discarded ? NULL : rotated_data(&receive->payload);
 }
 
+/* Any one packed copy will do, but not parts of two. */
+static void undo_variation(struct span got, unsigned char first_byte)
+{
+    unsigned char *bytes = got.bytes, added = bytes[0] - first_byte;
+
+    for (size_t i = 0; added != 0 && i < got.length; i++)
+        bytes[i] -= added;
+}
+
 static void received(void *argument)
 {
     struct receive *receive = argument;
@@ -163,6 +173,8 @@ static void received(void *argument)
     struct span got = { allocate(send->message.length), send->message.length, NULL };
 
     span_copy(got, rotated_span(&receive->payload));
+    if (receive->entry.varies && got.length > 0)
+        undo_variation(got, world_bytes(send->value)[0]);
     REQUIRE(receive->is_discarded || memcmp(got.bytes, world_bytes(send->value), got.length) == 0);
     free(got.bytes);
     DL_DELETE(receive->rank->receives, receive);

@@ -64,10 +64,12 @@ static void *reserve(void *data)
 static void *pack(void *data)
 {
     struct rotated *rotated = data;
-    void *packed = reserve(rotated);
+    unsigned char *packed = reserve(rotated);
 
-    rotated->packs++;
     gather(rotated, (struct range){ 0, rotated->length }, packed);
+    for (size_t i = 0; rotated->varies && rotated->packs > 0 && i < rotated->length; i++)
+        packed[i] += (unsigned char)rotated->packs;
+    rotated->packs++;
     return packed;
 }
 

@@ -2,6 +2,8 @@
 #ifndef RAMIFY_TESTS_ROTATED_H
 #define RAMIFY_TESTS_ROTATED_H
 
+#include <stdbool.h>
+
 #include "engine/datatype.h"
 
 enum rotated_kind {
@@ -17,6 +19,7 @@ struct rotated {
     unsigned char *bytes;
     size_t length;
     unsigned packs; /* so far */
+    bool varies; /* each packed copy has its number, from 0, added to every byte */
 };
 
 /* What a message or a receive gives to the engine. */
