@@ -29,6 +29,7 @@ for kind in matrix packed datatype; do
 done
 
 for tree in chain binary binomial circulant; do
+	check "early_finalize, $tree" "RAMIFY_TREE=$tree passes early_finalize && was_relayed"
 	for name in duplicate_recipient empty interfaces overtake packed_interface twin_communicators; do
 		check "$name, $tree" "RAMIFY_TREE=$tree passes $name && was_relayed"
 	done
@@ -45,7 +46,26 @@ for policy in thread waiters workers; do
 	done
 done
 
+check 'MPI_Finalize closes the backend and a context that ranks opened in opposite orders' '
+	RAMIFY_STATS=1 job 3 "$BUILD/tests/backend/beside_context" && ran_on_ramify 6'
+
 check 'handshakes that other traffic overtakes' 'passes late_handshake'
+check 'MPI_Finalize waits for one too' 'passes late_handshake finalize'
+
+# StarPU 1.4 waits for all requests before it shuts the backend down.
+check 'a shutdown waits for as long as one takes, and says so' '
+	passes late_handshake long &&
+	{ [[ $STARPU_API != 1.3 ]] || says "rank 1: warning: the shutdown is waiting .* rank 0"; }'
+
+# ends_with PATTERN MISTAKE
+ends_with() {
+	fails_with "$1" job 3 "$BUILD/tests/backend/no_handshake" "$2" && ! says "is waiting"
+}
+
+check 'but not for one that was never sent' '
+	ends_with "receive from rank 0 with tag 8 has found no match" receive'
+check 'nor for a broadcast that a rank never started' '
+	ends_with "another rank never started the first exchange" exchange'
 
 # On a link that is said to be slow, a first send lingers for long.
 check 'ready sends become multicasts' '

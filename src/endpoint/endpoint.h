@@ -23,6 +23,10 @@ struct endpoint {
     bool relays;        /* every rank has MPI_THREAD_MULTIPLE */
     atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 
+    /* NULL unless the owner sets it, on all ranks. Each pass of a shutdown calls it, to wait for
+     * what travels outside the engine. */
+    void (*await_straggler)(void);
+
     /* For the progress thread only. */
     struct engine *engine;
     struct exchanger *exchanger;
@@ -32,7 +36,7 @@ struct endpoint {
     struct engine_program program; /* what its owner knows; zero until that sets it */
     struct device_access access;
     struct poller poller;
-    struct finalization finalization;
+    struct finalization *finalization;
 };
 
 /* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). If the program

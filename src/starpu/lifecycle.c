@@ -11,9 +11,9 @@
 #include "endpoint/agreement.h"
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
+#include "starpu/comm/census.h"
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
-#include "starpu/comm/handshake.h"
 #include "starpu/gpu/gpu.h"
 #include "starpu/idle.h"
 #include "starpu/interest.h"
@@ -111,6 +111,8 @@ static void start_on_thread(void *argument, struct completion done)
     exchanger_hold(backend.exchanger); /* tasks may start exchanges until the shutdown ends */
     backend.program = interest_program;
     check_caches_agree();
+    census_start();
+    backend.await_straggler = census_await_straggler;
     channels_start(comm);
     foreign_start();
     completion_run(done);
@@ -140,6 +142,7 @@ int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
 static void stop_on_thread(void *unused, struct completion done)
 {
     (void)unused;
+    census_stop();
     trace_stop(backend.progress);
     if (owns_mpi)
         CHECK_MPI(MPI_Finalize());
@@ -152,7 +155,6 @@ static void await_tasks_and_their_requests(void)
 {
     uint64_t posted;
 
-    handshakes_await_stragglers();
     do {
         posted = request_counter_await(REQUESTS_READY);
         request_counter_await(REQUESTS_FOREIGN_FINISHED);
