@@ -60,6 +60,8 @@ check_platform() {
 	done
 	check "$platform: without MPI_THREAD_MULTIPLE" '
 		RAMIFY_RAISE_THREAD_LEVEL=0 handles mixed && went direct && says trees=0'
+	check "$platform: with outside ranks" '
+		handles outsiders && (($(total in_place_bytes "ramify device") > 0))'
 	check "$platform: STARPU_MPI_GPUDIRECT=0 goes through the host" '
 		STARPU_MPI_GPUDIRECT=0 RAMIFY_TREE=binary handles mixed && went_through_host'
 	for name in in_place early mixed send_and_group exchange; do

@@ -272,6 +272,7 @@ static void release(void *argument, struct completion done)
     finalization_cancel(endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
     progress_clear_pollers(endpoint->progress);
+    progress_guard(endpoint->progress, (struct step_guard){ 0 });
     progress_configure(endpoint->progress, (struct progress_settings){ 0 });
     statistics_close(endpoint);
     exchanger_destroy(endpoint->exchanger);

@@ -50,7 +50,7 @@ __attribute__((noinline)) static void compute(tile *const tiles[], int count)
         factorise(*tiles[0]);
     else if (count == 2)
         solve(*tiles[0], *tiles[1]);
-    else
+    else if (count == 3)
         update(*tiles[0], *tiles[1], *tiles[2]);
 }
 

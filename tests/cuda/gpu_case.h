@@ -7,14 +7,8 @@
 
 static int gpu_node, gpu_device;
 
-/* StarPU starts MPI, so that it can select a device first. */
-static inline void start_on_gpu(void)
+static inline void find_gpu(void)
 {
-    OK(starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL));
-    OK(starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank));
-    OK(starpu_mpi_comm_size(MPI_COMM_WORLD, &ranks));
-    idle_hook = starpu_idle_hook_register(doze, NULL);
-
     int workers = (int)starpu_cuda_worker_get_count();
 
     EXPECT(workers > 0, "StarPU has no CUDA worker");
@@ -24,6 +18,16 @@ static inline void start_on_gpu(void)
     gpu_node = (int)starpu_worker_get_memory_node((unsigned)worker);
     gpu_device = starpu_worker_get_devid(worker);
     OK(cudaSetDevice(gpu_device));
+}
+
+/* StarPU starts MPI, so that it can select a device first. */
+static inline void start_on_gpu(void)
+{
+    OK(starpu_mpi_init_conf(NULL, NULL, 1, MPI_COMM_WORLD, NULL));
+    OK(starpu_mpi_comm_rank(MPI_COMM_WORLD, &rank));
+    OK(starpu_mpi_comm_size(MPI_COMM_WORLD, &ranks));
+    idle_hook = starpu_idle_hook_register(doze, NULL);
+    find_gpu();
 }
 
 #endif

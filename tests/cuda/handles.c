@@ -383,9 +383,27 @@ static void sparse(void)
     OK(cudaFree(on_gpu));
 }
 
+/* StarPU runs on two halves, so MPI_COMM_WORLD has outside ranks for each. */
+static int outsiders(void)
+{
+    MPI_Comm half;
+
+    start_mpi(ANY_RANKS, MPI_THREAD_MULTIPLE);
+    OK(MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half));
+    start_starpu_on(half);
+    find_gpu();
+    for (int is_large = 0; is_large < 2; is_large++) {
+        spread(shape_of(MATRIX, is_large), 1, ranks - 1, 0, 0);
+        spread(shape_of(MATRIX, is_large), 1, ranks - 1, 0, ~0U);
+    }
+    return finish();
+}
+
 int main(int argc, char **argv)
 {
     EXPECT(argc == 2, "name a case");
+    if (strcmp(argv[1], "outsiders") == 0)
+        return outsiders();
     start_on_gpu();
     define_interfaces();
     if (strcmp(argv[1], "in_place") == 0) {

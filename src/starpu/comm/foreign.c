@@ -19,6 +19,15 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct foreign *foreigns;
 
+static void copy_through_backend(struct device *unused, struct span to, struct span from)
+{
+    (void)unused;
+    device_copy(&backend.access.device, to, from);
+}
+
+/* These engines end with their communicators, perhaps after StarPU, so they pin nothing. */
+static struct device device = { .copy = copy_through_backend };
+
 static bool poll_foreigns(void *unused)
 {
     bool advanced = false;
@@ -28,6 +37,8 @@ static bool poll_foreigns(void *unused)
     pthread_mutex_lock(&lock);
     DL_FOREACH (foreigns, foreign)
         advanced |= engine_advance(foreign->engine);
+    backend.access.device.in_place_bytes += device.in_place_bytes;
+    device.in_place_bytes = 0;
     pthread_mutex_unlock(&lock);
     return advanced;
 }
@@ -73,8 +84,7 @@ struct foreign *foreign_create(MPI_Comm comm)
     CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
     foreign->engine = engine_create(mpi_link_create_shared(comm, *highest_tag - FIRST_TAG_FROM_TOP),
                                     &(struct engine_setup){ .counters = &backend.counters });
-    if (backend.access.path == DEVICE_DIRECT)
-        engine_use_device(foreign->engine, &backend.access.device);
+    engine_use_device(foreign->engine, &device);
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);
     pthread_mutex_unlock(&lock);
