@@ -35,7 +35,7 @@ dist-hook:
 endif
 
 distclean-local:
-	rm -rf starpu-build starpu-1.4 cuda $(build_check_directories)
+	rm -rf starpu-build starpu-1.4 cuda hip $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
 .PHONY: uninstall-backend-alias uninstall-enable

@@ -53,3 +53,14 @@ build_ramify() {
 		--with-starpu-build=../starpu
 	step ramify make -j"$jobs"
 }
+
+# build_ramify_inside OPTION...: that StarPU again with Ramify enabled, installed in $directory/inside.
+build_ramify_inside() {
+	echo "Building Ramify inside StarPU in $directory/inside"
+	rm -rf "$directory/inside"
+	step inside cp -a ../source tree
+	step inside ../ramify/ramify enable tree
+	step inside/tree ./configure --prefix="$directory/inside" CFLAGS=-O0 "${starpu_options[@]}" "$@" \
+		--enable-ramify
+	step inside/tree make -j"$jobs" install
+}

@@ -10,12 +10,12 @@ tests_device_buffers_SOURCES = tests/device/buffers.c $(stand_in_sources) $(devi
 tests_device_buffers_LDADD = src/libramify.la
 tests_device_buffers_LDFLAGS = -export-dynamic
 
-EXTRA_DIST += build-aux/check-cuda tests/cuda.t tests/cuda/cholesky.c tests/cuda/gpu_case.h \
-	tests/cuda/handles.c tests/cuda/starpu_runtime.c tests/cuda/timing.c
+EXTRA_DIST += build-aux/check-cuda build-aux/check-hip tests/cuda.t tests/cuda/cholesky.c \
+	tests/cuda/gpu_case.h tests/cuda/handles.c tests/cuda/starpu_runtime.c tests/cuda/timing.c
 
-.PHONY: check-cuda check-device
-check-cuda:
-	$(srcdir)/build-aux/check-cuda cuda
+.PHONY: check-cuda check-device check-hip
+check-cuda check-hip: check-%:
+	$(srcdir)/build-aux/check-$* $*
 
 if STARPU_GPU_DIRECT
 cuda_programs = tests/cuda/cholesky tests/cuda/handles tests/cuda/timing
