@@ -142,12 +142,14 @@ static void finish(void *argument)
 {
     ramify_starpu_exchange *exchange = argument;
 
+    progress_begin_callback(backend.progress); /* the maker is one too */
     if (!backend.closed)
         receive_handles(exchange);
     exchange->completed = true;
     if (exchange->callback != NULL)
         exchange->callback(exchange, exchange->collective.exchange.status,
                            exchange->callback_argument);
+    progress_end_callback(backend.progress);
     operation_finish(&exchange->operation);
 }
 
