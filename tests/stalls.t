@@ -47,6 +47,7 @@ breaks_deadlock() {
 
 # Other MPIs do not show whether the program is waiting in them, so it is taken to be.
 test_expect_success OPEN_MPI 'the limit holds while the receiver computes' 'keeps_to_limit receiver'
+test_expect_success OPEN_MPI 'a receive that nobody waits for is no wait' 'keeps_to_limit posted'
 test_expect_success OPEN_MPI 'the limit holds against headers' 'keeps_to_limit headers'
 test_expect_success OPEN_MPI 'the limit holds while the receiver waits for a rank that computes' '
 	keeps_to_limit third'
@@ -57,6 +58,8 @@ check 'a blocked sender gets through to a receiver that chats' 'breaks_deadlock 
 check 'a deadlock through a third rank is broken' 'breaks_deadlock cycle'
 check 'so is one in which the sender waits for its handle' 'breaks_deadlock handle'
 check 'so is one in which the receiver waits in MPI' 'breaks_deadlock mpi'
+check 'so is one in which the receiver only polls' 'breaks_deadlock polling'
+check 'so is one in which a task of the receiver waits' 'breaks_deadlock endless'
 check 'a sender that blocks on each of many messages gets through' '
 	RAMIFY_EARLY_LIMIT=1M passes early_limit each && says "exceeding RAMIFY_EARLY_LIMIT"'
 

@@ -23,6 +23,7 @@ static void start_receive(void *owner)
 {
     ramify_request *request = owner;
 
+    request->receive.interest = request_interest(request);
     request->receive.done = job_completion(&request->operation.job);
     engine_receive(request->context->endpoint.engine, &request->receive);
 }

@@ -60,6 +60,20 @@ void request_submit(ramify_request *request, const struct job_type *type, ramify
         operation_release(&request->operation);
 }
 
+static enum interest_level ask(const void *owner)
+{
+    ramify_request *request = (ramify_request *)owner;
+
+    if (latch_is_awaited(&request->operation.finished))
+        return INTEREST_CERTAIN;
+    return request->callback != NULL ? INTEREST_POSSIBLE : INTEREST_NONE;
+}
+
+struct interest request_interest(const ramify_request *request)
+{
+    return (struct interest){ ask, request };
+}
+
 void request_finish(void *owner)
 {
     ramify_request *request = owner;

@@ -42,4 +42,6 @@ void request_submit(ramify_request *request, const struct job_type *type, ramify
 /* The `finish` of every request's job. */
 void request_finish(void *owner);
 
+struct interest request_interest(const ramify_request *request);
+
 #endif

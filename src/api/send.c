@@ -5,20 +5,11 @@
 #include "group/group.h"
 #include "util/memory.h"
 
-static enum interest_level ask(const void *owner)
-{
-    ramify_request *request = (ramify_request *)owner;
-
-    if (latch_is_awaited(&request->operation.finished))
-        return INTEREST_CERTAIN;
-    return request->callback != NULL ? INTEREST_POSSIBLE : INTEREST_NONE;
-}
-
 static void start_send(void *owner)
 {
     ramify_request *request = owner;
 
-    request->message.interest = (struct interest){ ask, request };
+    request->message.interest = request_interest(request);
     request->message.done = job_completion(&request->operation.job);
     engine_send(request->context->endpoint.engine, &request->message);
 }

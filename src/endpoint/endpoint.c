@@ -4,7 +4,6 @@
 
 #include "endpoint/agreement.h"
 #include "endpoint/calibration.h"
-#include "endpoint/other_pollers.h"
 #include "endpoint/placement.h"
 #include "endpoint/statistics.h"
 #include "link/mpi_check.h"
@@ -33,18 +32,18 @@ static void report_endpoint(void *argument, struct report *report)
 /* The requests are those of barriers and handshakes. */
 static bool waits_elsewhere(void *argument)
 {
-    const struct endpoint *endpoint = argument;
+    struct endpoint *endpoint = argument;
     const struct engine_program *program = &endpoint->program;
 
-    return other_pollers_were_seen(endpoint->progress) || endpoint->requests.count > 0 ||
+    return other_pollers_were_seen(&endpoint->other_pollers, progress_has_jobs(endpoint->progress)) || endpoint->requests.count > 0 ||
            (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument));
 }
 
-static bool is_working(void *argument)
+static enum engine_work work(void *argument)
 {
     const struct engine_program *program = &((const struct endpoint *)argument)->program;
 
-    return program->is_working != NULL && program->is_working(program->argument);
+    return program->work != NULL ? program->work(program->argument) : ENGINE_IDLE;
 }
 
 static bool all_have_thread_multiple(MPI_Comm comm)
@@ -78,7 +77,7 @@ static struct engine *create_engine(struct endpoint *endpoint)
         .hosts = endpoint->hosts,
         .tally = endpoint->tally,
         .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
-        .program = { waits_elsewhere, is_working, endpoint },
+        .program = { waits_elsewhere, work, endpoint },
         .counters = &endpoint->counters,
     };
 
@@ -120,7 +119,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                 "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
     }
     statistics_open(endpoint);
-    other_pollers_watch(progress);
+    other_pollers_watch(&endpoint->other_pollers);
     endpoint->engine = create_engine(endpoint);
     endpoint->exchanger = exchanger_create(endpoint->engine);
     progress_configure(
@@ -270,7 +269,7 @@ static void release(void *argument, struct completion done)
     statistics_close(endpoint);
     exchanger_destroy(endpoint->exchanger);
     engine_destroy(endpoint->engine);
-    other_pollers_unwatch();
+    other_pollers_unwatch(&endpoint->other_pollers);
     mpi_requests_destroy(&endpoint->requests);
     free(endpoint->hosts);
     CHECK_MPI(MPI_Comm_free(&endpoint->comm));

@@ -7,6 +7,7 @@
 #include <mpi.h>
 
 #include "endpoint/finalization.h"
+#include "endpoint/other_pollers.h"
 #include "engine/engine.h"
 #include "exchange/exchanger.h"
 #include "link/mpi_requests.h"
@@ -33,6 +34,7 @@ struct endpoint {
     struct tally *tally;           /* NULL without statistics */
     struct mpi_requests requests;  /* polled beside the engine */
     struct engine_program program; /* what its owner knows; zero until that sets it */
+    struct other_pollers other_pollers;
     struct poller poller;
     struct finalization *finalization;
 };

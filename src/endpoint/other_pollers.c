@@ -4,16 +4,20 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_uint watchers;
-static _Atomic(const struct progress *) watched; /* the first, if MPI can tell */
-static atomic_bool was_seen;
+#include "progress/progress.h"
 
-/* Open MPI runs this in each poll, on the thread that polls. It returns a number of events. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned watchers;
+static atomic_bool mpi_tells;
+static atomic_uint polls, endpoints_with_jobs;
+
+/* Open MPI runs this in each poll, on the thread that polls. It returns a number of events. A count
+ * that another thread overwrites has still changed. */
 static int note_poll(void)
 {
-    if (!progress_is_current(atomic_load_explicit(&watched, memory_order_relaxed)))
-        atomic_store_explicit(&was_seen, true, memory_order_relaxed);
+    if (!progress_is_any_current())
+        atomic_store_explicit(&polls, atomic_load_explicit(&polls, memory_order_relaxed) + 1,
+                              memory_order_relaxed);
     return 0;
 }
 
@@ -25,23 +29,29 @@ static bool call_open_mpi(const char *name)
     return function != NULL && function(note_poll) == 0;
 }
 
-void other_pollers_watch(const struct progress *progress)
+void other_pollers_watch(struct other_pollers *pollers)
 {
+    *pollers = (struct other_pollers){ .polls_seen = polls };
     pthread_mutex_lock(&lock);
-    if (watchers++ == 0 && call_open_mpi("opal_progress_register"))
-        watched = progress;
+    if (watchers++ == 0)
+        mpi_tells = call_open_mpi("opal_progress_register");
     pthread_mutex_unlock(&lock);
 }
 
-void other_pollers_unwatch(void)
+void other_pollers_unwatch(struct other_pollers *pollers)
 {
+    endpoints_with_jobs -= pollers->has_jobs;
     pthread_mutex_lock(&lock);
-    if (--watchers == 0 && atomic_exchange(&watched, NULL) != NULL)
+    if (--watchers == 0 && mpi_tells)
         call_open_mpi("opal_progress_unregister");
     pthread_mutex_unlock(&lock);
 }
 
-bool other_pollers_were_seen(const struct progress *progress)
+bool other_pollers_were_seen(struct other_pollers *pollers, bool has_jobs)
 {
-    return watched != progress || watchers > 1 || atomic_exchange(&was_seen, false);
+    unsigned seen_before = pollers->polls_seen;
+
+    endpoints_with_jobs += (unsigned)has_jobs - pollers->has_jobs;
+    *pollers = (struct other_pollers){ polls, has_jobs };
+    return !mpi_tells || pollers->polls_seen != seen_before || endpoints_with_jobs > has_jobs;
 }

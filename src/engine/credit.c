@@ -24,10 +24,11 @@ enum {
     /* Early data leaves this much of the system's memory to the program and to MPI. */
     SPARE_MEMORY = 16 << 20,
 
-    /* A sender has this many ticks to go on, once it is rid of what blocked it. If it stays free
-     * for that many, the deadlock is over. */
+    /* In ticks: a sender's time to go on once it is rid of what blocked it, how long its spare
+     * lasts, and how long it must stay free for the deadlock to be over. */
     TICKS_TO_REACT = 2,
-    TICKS_OF_DEADLOCK = 16,
+    TICKS_OF_SPARE = 16,
+    TICKS_OF_DEADLOCK = 2 * CREDIT_TICKS_OF_A_STALL,
 };
 
 /* What has passed the limit for one origin in the present deadlock. */
@@ -42,6 +43,7 @@ struct overdraft {
 struct account {
     int64_t spent, taken_slots; /* of this rank's at the peer, less what it has granted */
     int64_t owed, owed_slots;   /* what the peer has used here, and not been granted again */
+    int64_t unbacked; /* the part of `owed` that went into early data, and so needs new room */
     int64_t growth;             /* of the peer's allowance */
     struct overdraft overdraft;
     struct account *prev, *next; /* while it is starved; `prev` is NULL otherwise */
@@ -118,7 +120,6 @@ void credit_note_spent(struct credit *credit, int origin, uint64_t length, bool 
         return;
     }
     credit->accounts[origin].owed += cost_of(length);
-    credit->promised -= cost_of(length);
 }
 
 /* A promise cannot be taken back, so the memory is looked for before it is made. */
@@ -163,10 +164,12 @@ static void post_grant(struct credit *credit, struct account *account, int64_t b
 static struct overdraft *present_overdraft(struct credit *credit, int origin)
 {
     struct overdraft *overdraft = &credit->accounts[origin].overdraft;
+    uint64_t free_ticks = overdraft->awaited == 0 ? credit->waits->tick - overdraft->landed_in : 0;
 
-    if (overdraft->old_endings != credit->waits->old_endings ||
-        (overdraft->awaited == 0 && credit->waits->tick > overdraft->landed_in + TICKS_OF_DEADLOCK))
-        overdraft->bytes = overdraft->spare = 0;
+    if (overdraft->old_endings != credit->waits->old_endings || free_ticks > TICKS_OF_DEADLOCK)
+        overdraft->bytes = 0;
+    if (overdraft->bytes == 0 || free_ticks > TICKS_OF_SPARE)
+        overdraft->spare = 0;
     overdraft->old_endings = credit->waits->old_endings;
     return overdraft;
 }
@@ -188,8 +191,8 @@ static bool may_return_slots(struct credit *credit, const struct account *accoun
 
     if (credit->held == 0 || has_room(credit, 0))
         return true;
-    if (credit->waivers == 0 && !waits_exist(credit->waits, ENGINE_ANYONE) &&
-        !waits_exist(credit->waits, origin))
+    if (credit->waivers == 0 && !waits_are_pending(credit->waits, ENGINE_ANYONE) &&
+        !waits_are_pending(credit->waits, origin))
         return draw_on(credit, present_overdraft(credit, origin),
                        account->owed_slots * BOOKKEEPING);
     credit->is_overdrawn = true;
@@ -207,25 +210,30 @@ static int64_t growth_for(const struct credit *credit, int64_t allowance, uint64
     return growth;
 }
 
-/* Returns the bytes to grant. */
+/* Returns the bytes to grant. What went into posted receives has kept its room, so a full rank
+ * still gives credit for those. */
 static int64_t renew_promise(struct credit *credit, struct account *account, uint64_t length,
                              bool was_short)
 {
     int64_t allowance = credit->initial + account->growth;
-    int64_t growth = was_short ? growth_for(credit, allowance, length) : 0;
+    bool may_add = credit->declined == NULL && is_within_limit(credit, account->unbacked);
+    int64_t growth = was_short && may_add ? growth_for(credit, allowance, length) : 0;
+    int64_t withheld = may_add ? 0 : account->unbacked;
 
-    if (!is_within_limit(credit, account->owed + growth))
+    if (!is_within_limit(credit, account->unbacked + growth))
         growth = 0;
-
-    int64_t bytes = account->owed + growth;
-
-    if (credit->declined != NULL || bytes == 0 || (!was_short && 2 * bytes < allowance) ||
-        !has_room(credit, bytes))
+    if (!was_short && 2 * (account->owed - withheld) < allowance - withheld)
         return 0;
-    account->owed = 0;
+
+    int64_t added = account->unbacked - withheld + growth;
+    int64_t bytes = account->owed - withheld + growth;
+
+    if (added > 0 && !has_room(credit, added))
+        return 0;
+    account->owed = account->unbacked = withheld;
     account->growth += growth;
     credit->growth += growth;
-    credit->promised += bytes;
+    credit->promised += added;
     return bytes;
 }
 
@@ -289,10 +297,14 @@ static bool may_grant(struct credit *credit, const struct reservation *reservati
     return credit->waivers > 0;
 }
 
-bool credit_reserve(struct credit *credit, struct reservation *reservation, bool is_promised)
+bool credit_reserve(struct credit *credit, struct reservation *reservation, bool has_credit)
 {
+    if (has_credit && credit->accounts != NULL) {
+        credit->accounts[reservation->origin].unbacked += cost_of(reservation->length);
+        credit->promised -= cost_of(reservation->length);
+    }
     credit_reserve_header(credit, reservation);
-    if (is_promised || credit->accounts == NULL || may_grant(credit, reservation) ||
+    if (has_credit || reservation->length == 0 || credit->accounts == NULL || may_grant(credit, reservation) ||
         spend_spare(credit, present_overdraft(credit, reservation->origin), reservation)) {
         grant(credit, reservation);
         return true;
@@ -303,9 +315,15 @@ bool credit_reserve(struct credit *credit, struct reservation *reservation, bool
     return false;
 }
 
+static void unlist(struct credit *credit, struct reservation *reservation)
+{
+    credit->moves += reservation == credit->declined;
+    DL_DELETE(credit->declined, reservation);
+}
+
 static void grant_declined(struct credit *credit, struct reservation *reservation)
 {
-    DL_DELETE(credit->declined, reservation);
+    unlist(credit, reservation);
     grant(credit, reservation);
     completion_run(reservation->granted);
 }
@@ -338,7 +356,7 @@ void credit_release(struct credit *credit, struct reservation *reservation)
     if (reservation->state == RESERVATION_NONE)
         return;
     if (reservation->state == RESERVATION_DECLINED)
-        DL_DELETE(credit->declined, reservation);
+        unlist(credit, reservation);
     if (reservation->state == RESERVATION_STORED)
         credit->stored -= cost_of(reservation->length);
     credit->held -=
@@ -358,10 +376,10 @@ void credit_advance(struct credit *credit)
     struct account *account, *next;
 
     if (credit->starved == NULL ||
-        (!credit->has_room_for_slots && credit->waits_seen == credit->waits->begun))
+        (!credit->has_room_for_slots && credit->waits_seen == credit->waits->changes))
         return;
     credit->has_room_for_slots = false;
-    credit->waits_seen = credit->waits->begun;
+    credit->waits_seen = credit->waits->changes;
     DL_FOREACH_SAFE (credit->starved, account, next)
         if (may_return_slots(credit, account))
             post_grant(credit, account, 0, true);
@@ -398,37 +416,51 @@ bool credit_holds_back(const struct credit *credit, bool origins[])
     return credit->declined != NULL || credit->starved != NULL;
 }
 
-/* A sender that is blocked again and again would need a search for each message. So each search
- * admits, after that message, as many bytes as the earlier ones have. */
-void credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked)
+static bool overdraw_slots(struct credit *credit, struct account *account)
 {
-    if (!credit_holds_back(credit, NULL))
-        return;
+    struct overdraft *overdraft = &account->overdraft;
 
-    struct account *account = &credit->accounts[origin];
-    struct overdraft *overdraft = present_overdraft(credit, origin);
+    if (account->prev == NULL)
+        return false;
+    overdraft->spare = overdraft->bytes + account->owed_slots * BOOKKEEPING;
+    overdraft->landed_in = credit->waits->tick;
+    draw_on(credit, overdraft, account->owed_slots * BOOKKEEPING);
+    post_grant(credit, account, 0, true);
+    return true;
+}
+
+static bool overdraw_from(struct credit *credit, int origin, uint64_t serial)
+{
+    struct overdraft *overdraft = &credit->accounts[origin].overdraft;
     struct reservation *reservation, *next;
     bool is_found = false;
 
-    if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
-        return;
-    if (!blocked->has_serial && account->prev != NULL) {
-        overdraft->spare = overdraft->bytes + account->owed_slots * BOOKKEEPING;
-        overdraft->landed_in = credit->waits->tick;
-        draw_on(credit, overdraft, account->owed_slots * BOOKKEEPING);
-        post_grant(credit, account, 0, true);
-    }
     DL_FOREACH_SAFE (credit->declined, reservation, next) {
-        if (!blocked->has_serial || reservation->origin != origin ||
-            (!is_found && reservation->serial != blocked->serial))
+        if (reservation->origin != origin || (!is_found && reservation->serial != serial))
             continue;
         if (!is_found)
             overdraft->spare = overdraft->bytes + cost_of(reservation->length);
         is_found = true;
         if (!spend_spare(credit, overdraft, reservation))
-            return;
+            break;
         grant_declined(credit, reservation);
     }
+    return is_found;
+}
+
+/* A sender that is blocked again and again would need a search for each message. So each search
+ * admits, after that message, as many bytes as the earlier ones have. */
+bool credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked)
+{
+    if (!credit_holds_back(credit, NULL))
+        return false;
+
+    struct account *account = &credit->accounts[origin];
+    struct overdraft *overdraft = present_overdraft(credit, origin);
+
+    if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
+        return false;
+    return blocked->has_serial ? overdraw_from(credit, origin, blocked->serial) : overdraw_slots(credit, account);
 }
 
 void credit_waive_limit(struct credit *credit, bool waive)

@@ -12,6 +12,11 @@
 #include "engine/control.h"
 #include "engine/wait.h"
 
+enum {
+    /* For this long, the oldest message that is held back may stay so without a reason to doubt. */
+    CREDIT_TICKS_OF_A_STALL = 160
+};
+
 enum reservation_state {
     RESERVATION_NONE,
     RESERVATION_HEADER, /* of a synchronous message */
@@ -42,6 +47,7 @@ struct credit {
     struct reservation *declined; /* oldest first */
     struct account *starved;      /* those whose slots wait for room */
     uint64_t waits_seen;
+    uint64_t moves; /* how often the oldest declined message has changed */
 
     /* As of this tick, the system has the memory for the first amount, and not for the second. */
     int64_t available, unavailable;
@@ -66,8 +72,8 @@ bool credit_take_grant(struct credit *credit, int recipient, struct grant grant)
  * matched, and then replenish. */
 void credit_note_spent(struct credit *credit, int origin, uint64_t length, bool has_credit);
 
-/* Returns whether it is granted now, as it is if it `is_promised`. */
-bool credit_reserve(struct credit *credit, struct reservation *reservation, bool is_promised);
+/* Returns whether it is granted now, as it is if it `has_credit`. */
+bool credit_reserve(struct credit *credit, struct reservation *reservation, bool has_credit);
 
 /* For a message whose payload waits for the match in any case. */
 void credit_reserve_header(struct credit *credit, struct reservation *reservation);
@@ -90,8 +96,8 @@ void credit_sweep(struct credit *credit);
 /* Whether some origin may be waiting for room here. If `origins` is not NULL, they are flagged. */
 bool credit_holds_back(const struct credit *credit, bool origins[]);
 
-/* Pass the limit for the message that an origin is blocked on. */
-void credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked);
+/* Pass the limit for the message that an origin is blocked on, if that is here. */
+bool credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked);
 
 void credit_waive_limit(struct credit *credit, bool waive);
 

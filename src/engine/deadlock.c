@@ -7,16 +7,19 @@
 
 enum {
     TICKS_OF_A_WAIT = 3, /* outside the engine, where it is only sampled */
-    LONGEST_PAUSE = 8,   /* between searches that find nothing */
+    LONGEST_PAUSE = 16,  /* between searches that find nothing */
+
+    /* A wide search looks back less far than the stall goes, or it would see what came before. */
+    TICKS_LOOKED_BACK = CREDIT_TICKS_OF_A_STALL * 3 / 4,
 
     /* An origin does not know who has declined a relayed message, so it names them in turns. */
     MOST_RELAYED = 16,
 };
 
-struct initiator {
+struct search {
     struct probe probe; /* the latest, and of those one that met no work */
     bool is_pending;
-    struct initiator *next;
+    struct search *next;
 };
 
 struct blocker {
@@ -24,13 +27,21 @@ struct blocker {
     enum interest_level level;
 };
 
+/* The ranks that this one waits for. The first `firm_count` are all that a narrow search follows.
+ */
+struct awaited {
+    int *ranks; /* ENGINE_ANYONE may be among them */
+    unsigned count, firm_count;
+};
+
 /* What this rank's program may be blocked on, looked up once for all probes. */
 struct survey {
-    bool *awaited;            /* by rank */
+    struct awaited awaited;
+    bool *has_hold;           /* for ENGINE_ANYONE, and then by rank */
     struct blocker *blockers; /* by rank: the likeliest of the messages that it could take */
     struct blocker relayed[MOST_RELAYED];
     unsigned relayed_count;
-    bool awaits_anyone, is_idle;
+    enum engine_work work;
 };
 
 static struct link *link_of(const struct detector *detector)
@@ -40,7 +51,7 @@ static struct link *link_of(const struct detector *detector)
 
 void detector_destroy(struct detector *detector)
 {
-    free(detector->initiators);
+    free(detector->searches);
 }
 
 static void post_probe(struct detector *detector, int peer, struct probe probe)
@@ -70,28 +81,28 @@ void detector_take_probe(struct detector *detector, const struct probe *probe)
         probe_held_origins(detector, *probe);
         return;
     }
-    if (detector->initiators == NULL)
-        detector->initiators =
-            allocate_zeroed((size_t)link_of(detector)->size, sizeof(*detector->initiators));
+    if (detector->searches == NULL)
+        detector->searches =
+            allocate_zeroed(2 * (size_t)link_of(detector)->size, sizeof(*detector->searches));
 
-    struct initiator *initiator = &detector->initiators[probe->initiator];
+    struct search *search = &detector->searches[2 * probe->initiator + (probe->is_wide != 0)];
 
-    if (probe->tick < initiator->probe.tick ||
-        (probe->tick == initiator->probe.tick && probe->is_idle <= initiator->probe.is_idle))
+    if (probe->tick < search->probe.tick ||
+        (probe->tick == search->probe.tick && probe->is_idle <= search->probe.is_idle))
         return;
 
     /* Searches may come faster than this rank ticks, and the stronger claim must not get lost. */
-    if (!initiator->is_pending || probe->is_idle >= initiator->probe.is_idle)
-        initiator->probe = *probe;
-    if (!initiator->is_pending)
-        LL_PREPEND(detector->pending, initiator);
-    initiator->is_pending = true;
+    if (!search->is_pending || probe->is_idle >= search->probe.is_idle)
+        search->probe = *probe;
+    if (!search->is_pending)
+        LL_PREPEND(detector->pending, search);
+    search->is_pending = true;
 }
 
 void detector_take_blocked(struct detector *detector, int peer, const struct blocked *blocked)
 {
-    credit_break_deadlock(detector->credit, peer, blocked);
-    detector->pause = detector->next_search = 0;
+    if (credit_break_deadlock(detector->credit, peer, blocked))
+        detector->pause = detector->next_search = 0;
 }
 
 /* In a fence, and while the limit is waived, this rank waits for all that it has sent. */
@@ -108,15 +119,43 @@ static void survey_hold(struct survey *survey, struct blocker blocker)
 {
     int rank = blocker.hold->rank;
 
+    survey->has_hold[rank - ENGINE_ANYONE] = true;
     if (rank == ENGINE_ANYONE) {
-        survey->awaits_anyone = true;
         if (survey->relayed_count < MOST_RELAYED)
             survey->relayed[survey->relayed_count++] = blocker;
-        return;
-    }
-    survey->awaited[rank] = true;
-    if (blocker.hold->reason != HOLD_UNMATCHED && blocker.level > survey->blockers[rank].level)
+    } else if (blocker.hold->reason != HOLD_UNMATCHED &&
+               blocker.level > survey->blockers[rank].level) {
         survey->blockers[rank] = blocker;
+    }
+}
+
+static void survey_holds(struct detector *detector, struct survey *survey)
+{
+    struct hold *hold;
+
+    DL_FOREACH (detector->holds->list, hold) {
+        enum interest_level level = level_of(detector, hold);
+
+        if (level != INTEREST_NONE)
+            survey_hold(survey, (struct blocker){ hold, level });
+    }
+    for (unsigned i = 0; i < survey->relayed_count; i++) {
+        DL_DELETE(detector->holds->list, survey->relayed[i].hold);
+        DL_APPEND(detector->holds->list, survey->relayed[i].hold);
+    }
+}
+
+static bool waits_firmly(const struct detector *detector, const struct survey *survey, int rank)
+{
+    return survey->has_hold[rank - ENGINE_ANYONE] || waits_are_firm(detector->waits, rank) ||
+           (rank == ENGINE_ANYONE && detector->ticks_elsewhere >= TICKS_OF_A_WAIT);
+}
+
+static bool has_waited(const struct detector *detector, int rank)
+{
+    return waits_began_within(detector->waits, rank, TICKS_LOOKED_BACK) ||
+           (rank == ENGINE_ANYONE && detector->elsewhere_in > 0 &&
+            detector->waits->tick < detector->elsewhere_in + TICKS_LOOKED_BACK);
 }
 
 static struct survey take_survey(struct detector *detector)
@@ -124,26 +163,22 @@ static struct survey take_survey(struct detector *detector)
     const struct engine_program *program = &detector->program;
     int ranks = link_of(detector)->size;
     struct survey survey = {
-        .awaited = allocate((size_t)ranks * sizeof(bool)),
+        .awaited.ranks = allocate(((size_t)ranks + 1) * sizeof(int)),
+        .has_hold = allocate_zeroed((size_t)ranks + 1, sizeof(bool)),
         .blockers = allocate_zeroed((size_t)ranks, sizeof(struct blocker)),
-        .awaits_anyone = detector->ticks_elsewhere == TICKS_OF_A_WAIT ||
-                         waits_are_old(detector->waits, ENGINE_ANYONE),
-        .is_idle = program->is_working == NULL || !program->is_working(program->argument),
+        .work = program->work != NULL ? program->work(program->argument) : ENGINE_IDLE,
     };
-    struct hold *hold;
+    struct awaited *awaited = &survey.awaited;
 
-    for (int rank = 0; rank < ranks; rank++)
-        survey.awaited[rank] = waits_are_old(detector->waits, rank);
-    DL_FOREACH (detector->holds->list, hold) {
-        enum interest_level level = level_of(detector, hold);
-
-        if (level != INTEREST_NONE)
-            survey_hold(&survey, (struct blocker){ hold, level });
-    }
-    for (unsigned i = 0; i < survey.relayed_count; i++) {
-        DL_DELETE(detector->holds->list, survey.relayed[i].hold);
-        DL_APPEND(detector->holds->list, survey.relayed[i].hold);
-    }
+    waits_survey(detector->waits);
+    survey_holds(detector, &survey);
+    for (int rank = ENGINE_ANYONE; rank < ranks; rank++)
+        if (waits_firmly(detector, &survey, rank))
+            awaited->ranks[awaited->count++] = rank;
+    awaited->firm_count = awaited->count;
+    for (int rank = ENGINE_ANYONE; rank < ranks; rank++)
+        if (!waits_firmly(detector, &survey, rank) && has_waited(detector, rank))
+            awaited->ranks[awaited->count++] = rank;
     return survey;
 }
 
@@ -163,17 +198,22 @@ static void name_blocker(struct detector *detector, const struct probe *probe,
 
 static void pass_on(struct detector *detector, const struct survey *survey, struct probe probe)
 {
-    for (int rank = 0; rank < link_of(detector)->size; rank++)
-        if (survey->awaited[rank])
-            post_probe(detector, rank, probe);
-    probe.awaits_anyone = true;
-    if (survey->awaits_anyone)
-        post_probe(detector, probe.initiator, probe);
+    const struct awaited *awaited = &survey->awaited;
+
+    for (unsigned i = 0; i < (probe.is_wide ? awaited->count : awaited->firm_count); i++) {
+        probe.awaits_anyone = awaited->ranks[i] == ENGINE_ANYONE;
+        post_probe(detector, probe.awaits_anyone ? probe.initiator : awaited->ranks[i], probe);
+    }
+}
+
+static bool is_idle(const struct survey *survey, bool is_wide)
+{
+    return survey->work == ENGINE_IDLE || (is_wide && survey->work == ENGINE_STANDS_STILL);
 }
 
 static void answer_probe(struct detector *detector, const struct survey *survey, struct probe probe)
 {
-    probe.is_idle = probe.is_idle && survey->is_idle;
+    probe.is_idle = probe.is_idle && is_idle(survey, probe.is_wide);
     name_blocker(detector, &probe, survey->blockers[probe.initiator]);
     for (unsigned i = 0; i < survey->relayed_count; i++)
         name_blocker(detector, &probe, survey->relayed[i]);
@@ -181,22 +221,32 @@ static void answer_probe(struct detector *detector, const struct survey *survey,
         pass_on(detector, survey, probe);
 }
 
+static void start_search(struct detector *detector, const struct survey *survey, bool is_wide)
+{
+    pass_on(detector, survey,
+            (struct probe){ .tick = detector->waits->tick,
+                            .initiator = link_of(detector)->rank,
+                            .is_wide = is_wide,
+                            .is_idle = is_idle(survey, is_wide) });
+}
+
 static void sample_program(struct detector *detector)
 {
     const struct engine_program *program = &detector->program;
 
     if (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument)) {
-        detector->ticks_elsewhere += detector->ticks_elsewhere < TICKS_OF_A_WAIT;
+        detector->ticks_elsewhere++;
+        detector->elsewhere_in = detector->waits->tick;
         return;
     }
-    detector->waits->old_endings += detector->ticks_elsewhere == TICKS_OF_A_WAIT;
+    detector->waits->old_endings += detector->ticks_elsewhere >= TICKS_OF_A_WAIT;
     detector->ticks_elsewhere = 0;
 }
 
 static bool search_is_due(struct detector *detector)
 {
     if (!credit_holds_back(detector->credit, NULL)) {
-        detector->pause = 0;
+        detector->pause = detector->next_search = 0;
         return false;
     }
     if (detector->waits->tick < detector->next_search)
@@ -206,12 +256,24 @@ static bool search_is_due(struct detector *detector)
     return true;
 }
 
+static bool wide_search_is_due(struct detector *detector)
+{
+    bool is_stuck = credit_holds_back(detector->credit, NULL) &&
+                    detector->credit->moves == detector->credit_moves;
+
+    if (is_stuck && detector->waits->tick < detector->stuck_since + CREDIT_TICKS_OF_A_STALL)
+        return false;
+    detector->credit_moves = detector->credit->moves;
+    detector->stuck_since = detector->waits->tick;
+    return is_stuck;
+}
+
 void detector_sweep(struct detector *detector)
 {
-    bool searches = search_is_due(detector);
+    bool searches = search_is_due(detector), searches_widely = wide_search_is_due(detector);
 
     sample_program(detector);
-    if (!searches && detector->pending == NULL)
+    if (!searches && !searches_widely && detector->pending == NULL)
         return;
 
     struct survey survey = take_survey(detector);
@@ -221,10 +283,10 @@ void detector_sweep(struct detector *detector)
         answer_probe(detector, &survey, detector->pending->probe);
     }
     if (searches)
-        pass_on(detector, &survey,
-                (struct probe){ .tick = detector->waits->tick,
-                                .initiator = link_of(detector)->rank,
-                                .is_idle = survey.is_idle });
-    free(survey.awaited);
+        start_search(detector, &survey, false);
+    if (searches_widely)
+        start_search(detector, &survey, true);
+    free(survey.awaited.ranks);
+    free(survey.has_hold);
     free(survey.blockers);
 }

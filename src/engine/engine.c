@@ -242,10 +242,10 @@ void engine_offer_again(struct engine *engine, uint64_t channel, uint64_t tag)
 
 void engine_begin_wait(struct engine *engine, struct engine_wait *wait, int rank)
 {
-    wait_begin(&engine->waits, wait, rank);
+    wait_begin(&engine->waits, wait, rank, (struct interest){ 0 });
 }
 
-void engine_end_wait(struct engine *engine, const struct engine_wait *wait)
+void engine_end_wait(struct engine *engine, struct engine_wait *wait)
 {
     wait_end(&engine->waits, wait);
 }

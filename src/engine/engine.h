@@ -31,7 +31,7 @@ struct engine_setup {
      * stands for this rank's own. */
     uint64_t least_early_limit;
 
-    const int *hosts; /* borrowed; equal for ranks that share one; NULL if none do */
+    const int *hosts; /* borrowed; below the link's size, and equal for ranks that share one; or NULL */
     struct link_model links[LINK_CLASSES]; /* what is not zero holds, whatever is measured */
     struct link_model measured;            /* of the network; zero if it was not */
     struct engine_program program;
@@ -59,7 +59,7 @@ void engine_offer_again(struct engine *engine, uint64_t channel, uint64_t tag);
  * completion may call these three. A wait grows old when it has lasted some tens of milliseconds.
  */
 void engine_begin_wait(struct engine *engine, struct engine_wait *wait, int rank);
-void engine_end_wait(struct engine *engine, const struct engine_wait *wait);
+void engine_end_wait(struct engine *engine, struct engine_wait *wait);
 bool engine_wait_is_old(const struct engine *engine, const struct engine_wait *wait);
 
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */

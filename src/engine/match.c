@@ -129,7 +129,7 @@ struct unexpected *match_post(struct match *match, struct engine_receive *receiv
 
     if (queue->messages == NULL) {
         DL_APPEND(queue->receives, receive);
-        wait_begin(match->waits, &receive->wait, receive->origin);
+        wait_begin(match->waits, &receive->wait, receive->origin, receive->interest);
         return NULL;
     }
     receive->prev = NULL;

@@ -25,12 +25,6 @@ enum {
     ENGINE_ANYONE = -1
 };
 
-/* A wait for a rank, or for ENGINE_ANYONE. Its fields are the engine's. */
-struct engine_wait {
-    int rank;
-    uint64_t tick;
-};
-
 /* Bytes are payload only, and leave out what a rank sends to itself. */
 struct engine_counters {
     uint64_t sends;      /* one for each recipient */
@@ -44,7 +38,7 @@ struct engine_counters {
     uint64_t adoptions; /* relays that this rank's multicasts went round */
 };
 
-/* Whether the program is waiting for a send. */
+/* Whether the program is waiting for a send or a receive. */
 enum interest_level {
     INTEREST_NONE,
     INTEREST_POSSIBLE, /* something depends on it */
@@ -62,6 +56,20 @@ static inline enum interest_level interest_ask(struct interest interest)
     return interest.ask != NULL ? interest.ask(interest.argument) : INTEREST_POSSIBLE;
 }
 
+/* A wait for a rank, or for ENGINE_ANYONE. Its fields are the engine's. */
+struct engine_wait {
+    int rank;
+    uint64_t tick;
+    struct interest interest;
+    struct engine_wait *prev, *next;
+};
+
+enum engine_work {
+    ENGINE_IDLE,
+    ENGINE_STANDS_STILL, /* it has work, of which none has ended for seconds */
+    ENGINE_WORKS,
+};
+
 /* What the engine cannot see of its program, for the search for deadlocks. Both functions run under
  * the rules of a completion, and NULL stands for one that says no. */
 struct engine_program {
@@ -69,7 +77,7 @@ struct engine_program {
     bool (*waits_elsewhere)(void *argument);
 
     /* Whether it has work under way that will end without any message. */
-    bool (*is_working)(void *argument);
+    enum engine_work (*work)(void *argument);
     void *argument;
 };
 
@@ -105,6 +113,7 @@ struct engine_receive {
      * returns NULL, the message is consumed, and stored only if this rank relays it. */
     void *(*place)(struct engine_receive *receive, uint64_t length);
     const struct datatype *datatype; /* as in a message; read after place() */
+    struct interest interest; /* valid until the match */
     struct completion done;
 
     /* The engine's. */

@@ -371,7 +371,7 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
     bool is_eager = envelope_has(&header->envelope, ENVELOPE_EAGER);
     struct receive *receive = create(receiver, header);
     bool is_declined = posted == NULL && !credit_reserve(receiver->credit, &receive->reservation,
-                                                         header->route->has_credit || is_eager);
+                                                         header->route->has_credit);
 
     receive->has_reported = subtree_reports(header, peer);
     if (receive->has_reported || !is_declined)

@@ -2,72 +2,87 @@
 
 #include <stdlib.h>
 
+#include <utlist.h>
+
 #include "util/memory.h"
 
 enum {
     OLD = 2 /* ticks, since a wait may begin just before the first */
 };
 
-/* By age, as of `tick`. Ages are brought up to date only when they are looked at. */
-struct wait_counts {
-    uint64_t tick;
-    uint64_t by_age[OLD + 1];
+struct wait_peer {
+    uint64_t count;
+    uint64_t began_in; /* the tick of the latest, or 0 */
+    bool is_firm;
 };
 
 void waits_init(struct waits *waits, int ranks)
 {
-    *waits = (struct waits){ .counts = allocate_zeroed((size_t)ranks + 1, sizeof(*waits->counts)) };
+    *waits = (struct waits){ .ranks = ranks,
+                             .peers = allocate_zeroed((size_t)ranks + 1, sizeof(*waits->peers)),
+                             .tick = 1 };
 }
 
 void waits_destroy(struct waits *waits)
 {
-    free(waits->counts);
+    free(waits->peers);
 }
 
-static unsigned age_since(const struct waits *waits, uint64_t tick)
+static struct wait_peer *peer_of(const struct waits *waits, int rank)
 {
-    return waits->tick - tick < OLD ? (unsigned)(waits->tick - tick) : OLD;
+    return &waits->peers[rank - ENGINE_ANYONE];
 }
 
-static uint64_t *by_age(const struct waits *waits, int rank)
+void wait_begin(struct waits *waits, struct engine_wait *wait, int rank, struct interest interest)
 {
-    struct wait_counts *counts = &waits->counts[rank - ENGINE_ANYONE];
-
-    for (unsigned ticks = age_since(waits, counts->tick); ticks > 0; ticks--) {
-        counts->by_age[OLD] += counts->by_age[1];
-        counts->by_age[1] = counts->by_age[0];
-        counts->by_age[0] = 0;
-    }
-    counts->tick = waits->tick;
-    return counts->by_age;
-}
-
-void wait_begin(struct waits *waits, struct engine_wait *wait, int rank)
-{
-    *wait = (struct engine_wait){ rank, waits->tick };
-    by_age(waits, rank)[0]++;
-    waits->begun++;
+    *wait = (struct engine_wait){ .rank = rank, .tick = waits->tick, .interest = interest };
+    DL_APPEND(waits->list, wait);
+    peer_of(waits, rank)->count++;
+    peer_of(waits, rank)->began_in = waits->tick;
+    waits->changes++;
 }
 
 bool wait_is_old(const struct waits *waits, const struct engine_wait *wait)
 {
-    return age_since(waits, wait->tick) == OLD;
+    return waits->tick >= wait->tick + OLD;
 }
 
-void wait_end(struct waits *waits, const struct engine_wait *wait)
+void wait_end(struct waits *waits, struct engine_wait *wait)
 {
-    by_age(waits, wait->rank)[age_since(waits, wait->tick)]--;
+    struct wait_peer *peer = peer_of(waits, wait->rank);
+
+    DL_DELETE(waits->list, wait);
+    peer->is_firm &= --peer->count > 0;
     waits->old_endings += wait_is_old(waits, wait);
 }
 
-bool waits_exist(const struct waits *waits, int rank)
+void waits_survey(struct waits *waits)
 {
-    const uint64_t *counts = by_age(waits, rank);
+    for (int rank = ENGINE_ANYONE; rank < waits->ranks; rank++)
+        peer_of(waits, rank)->is_firm = false;
+    for (const struct engine_wait *wait = waits->list; wait != NULL && wait_is_old(waits, wait);
+         wait = wait->next) {
+        struct wait_peer *peer = peer_of(waits, wait->rank);
 
-    return counts[0] + counts[1] + counts[OLD] > 0;
+        peer->is_firm = peer->is_firm || interest_ask(wait->interest) != INTEREST_NONE;
+    }
+    waits->changes++;
 }
 
-bool waits_are_old(const struct waits *waits, int rank)
+bool waits_are_firm(const struct waits *waits, int rank)
 {
-    return by_age(waits, rank)[OLD] > 0;
+    return peer_of(waits, rank)->is_firm;
+}
+
+bool waits_are_pending(const struct waits *waits, int rank)
+{
+    return waits_are_firm(waits, rank) ||
+           (peer_of(waits, rank)->count > 0 && waits_began_within(waits, rank, OLD));
+}
+
+bool waits_began_within(const struct waits *waits, int rank, uint64_t ticks)
+{
+    uint64_t began_in = peer_of(waits, rank)->began_in;
+
+    return began_in > 0 && waits->tick < began_in + ticks;
 }

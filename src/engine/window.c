@@ -60,6 +60,10 @@ void window_init(struct window *window, struct health *health, bool peers_listen
         .peers = allocate_zeroed((size_t)control->link->size, sizeof(*window->peers)),
         .polled_at = INFINITY,
     };
+    if (hosts != NULL)
+        window->host_sizes = allocate_zeroed((size_t)control->link->size, sizeof(uint32_t));
+    for (int rank = 0; hosts != NULL && rank < control->link->size; rank++)
+        window->host_sizes[hosts[rank]]++;
     for (enum link_class i = 0; i < LINK_CLASSES; i++) {
         struct rail *rail = &window->rails[i];
 
@@ -72,6 +76,7 @@ void window_init(struct window *window, struct health *health, bool peers_listen
 
 void window_destroy(struct window *window)
 {
+    free(window->host_sizes);
     free(window->peers);
 }
 
@@ -328,6 +333,17 @@ void window_note_eager(struct window *window, int peer, uint64_t length)
     note_bytes(window, peer, length + WIRE_RECORD_COST);
 }
 
+/* The ranks of a host share its link, and know nothing of each other's traffic. */
+static double fair_rate(struct window *window, int peer)
+{
+    const int *hosts = window->hosts;
+    double rate = rail_of(window, peer)->estimator.model.bandwidth;
+
+    if (hosts == NULL)
+        return rate;
+    return rate / greatest(window->host_sizes[hosts[peer]], window->host_sizes[hosts[window->control->link->rank]]);
+}
+
 /* A peer with several senders takes little from each, so only what it takes from all can count
  * against it. That is known only from one ACK to the next. */
 static void judge_intake(struct window *window, int peer, const struct ack *ack)
@@ -335,6 +351,7 @@ static void judge_intake(struct window *window, int peer, const struct ack *ack)
     const struct rail *rail = rail_of(window, peer);
     const struct window_peer *state = &window->peers[peer];
     struct link_model model = rail->estimator.model;
+    double rate = fair_rate(window, peer);
     double excused = 2 * (model.latency + estimator_attention(&rail->estimator));
     struct intake intake = {
         (double)(state->follows_ack ? ack->intake - state->intake : ack->landed - state->delivered),
@@ -342,8 +359,8 @@ static void judge_intake(struct window *window, int peer, const struct ack *ack)
     };
 
     if (awaited_of(state) > 0 &&
-        (state->follows_ack || !health_is_slow_rate(intake, model.bandwidth)))
-        health_note_intake(window->health, peer, intake, model.bandwidth,
+        (state->follows_ack || !health_is_slow_rate(intake, rate)))
+        health_note_intake(window->health, peer, intake, rate,
                            greatest(SMALLEST_SAMPLE, window_size(rail)));
 }
 

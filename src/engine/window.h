@@ -37,6 +37,7 @@ struct window {
     struct health *health;
     const int *hosts;
     struct rail rails[LINK_CLASSES];
+    uint32_t *host_sizes; /* by host; NULL without hosts */
     struct window_peer *peers;
     double polled_at;
 };

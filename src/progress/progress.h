@@ -71,6 +71,7 @@ struct completion job_completion(struct job *job);
 uint64_t progress_submissions(struct progress *progress);
 
 bool progress_is_current(const struct progress *progress);
+bool progress_is_any_current(void);
 
 /* Do a step of the work, if helpers are welcome and nobody else is at it. Returns whether anything
  * happened. */

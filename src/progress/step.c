@@ -12,6 +12,11 @@ enum {
 
 static _Thread_local const struct progress *current;
 
+bool progress_is_any_current(void)
+{
+    return current != NULL;
+}
+
 bool progress_is_current(const struct progress *progress)
 {
     return current != NULL && current == progress;

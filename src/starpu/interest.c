@@ -2,8 +2,13 @@
 
 #include "starpu/request_counters.h"
 #include "starpu/seam/seam.h"
+#include "util/monotonic.h"
 
-/* The send has acquired its handle, so any access that is queued there came later, and waits. One
+enum {
+    STANDSTILL = 3 /* seconds, a little less than pass before a wide search */
+};
+
+/* The transfer has acquired its handle, so any access that is queued there came later, and waits. One
  * that holds a lock is taken to be such an access. */
 static bool is_wanted(starpu_data_handle_t handle)
 {
@@ -49,11 +54,22 @@ static bool waits_for_outsiders(void *unused)
            request_counter_read(REQUESTS_FOREIGN_FINISHED);
 }
 
-/* A task counts as ready until it has run. */
-static bool runs_tasks(void *unused)
+/* A task counts as ready until it has run. One that runs for long may itself be waiting. */
+static enum engine_work work(void *unused)
 {
+    static int last_ready, last_submitted;
+    static int64_t changed_at;
+    int ready = starpu_task_nready(), submitted = starpu_task_nsubmitted();
+    int64_t now = monotonic_nanoseconds();
+
     (void)unused;
-    return starpu_task_nready() > 0;
+    if (ready != last_ready || submitted != last_submitted)
+        changed_at = now;
+    last_ready = ready;
+    last_submitted = submitted;
+    if (ready == 0)
+        return ENGINE_IDLE;
+    return now - changed_at < STANDSTILL * (int64_t)SECOND ? ENGINE_WORKS : ENGINE_STANDS_STILL;
 }
 
-const struct engine_program interest_program = { waits_for_outsiders, runs_tasks, NULL };
+const struct engine_program interest_program = { waits_for_outsiders, work, NULL };

@@ -4,7 +4,7 @@
 
 #include "starpu/request.h"
 
-/* In a send, or in a bag of them. */
+/* In a request, or in a bag of sends. */
 struct interest interest_in_transfer(const struct _starpu_mpi_req_backend *transfer);
 
 extern const struct engine_program interest_program;

@@ -75,6 +75,18 @@ static void third_rank_computes(void)
     take_flood(COUNT, SIZE);
 }
 
+static void receiver_computes_with_a_receive_posted(void)
+{
+    struct buffer token = buffer_new(1);
+
+    if (rank == 1)
+        post_receive(token.handle, 0, SIGNAL_TAG);
+    receiver_computes();
+    if (rank == 0)
+        notify(1);
+    buffer_free(token);
+}
+
 static void sender_computes(void)
 {
     post_flood(COUNT, SIZE);
@@ -191,6 +203,38 @@ static void meet_in_mpi(void)
     OK(MPI_Barrier(MPI_COMM_WORLD));
 }
 
+/* No wait lasts. */
+static void meet_by_polling(void)
+{
+    MPI_Request request;
+
+    OK(MPI_Ibarrier(MPI_COMM_WORLD, &request));
+    for (int is_done = false; !is_done; nap(200))
+        OK(MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+}
+
+static void run_until_signalled(void *buffers[], void *unused)
+{
+    (void)buffers, (void)unused;
+    while (callbacks == 0)
+        nap(1);
+}
+
+static void meet_in_a_task(void)
+{
+    static struct starpu_codelet codelet = { .cpu_funcs = { run_until_signalled } };
+    struct buffer token = buffer_new(1);
+
+    if (rank == 0)
+        notify(1);
+    if (rank == 1) {
+        OK(starpu_mpi_irecv_detached(token.handle, 0, SIGNAL_TAG, MPI_COMM_WORLD, count_callback, NULL));
+        OK(starpu_task_insert(&codelet, 0));
+        OK(starpu_task_wait_for_all());
+    }
+    buffer_free(token);
+}
+
 static void sender_blocks_on_each(void)
 {
     struct buffer small = buffer_new(8);
@@ -212,6 +256,7 @@ int main(int argc, char **argv)
     } scenarios[] = {
         { "receiver", .run = receiver_computes },
         { "headers", .run = receiver_computes_under_headers },
+        { "posted", .run = receiver_computes_with_a_receive_posted },
         { "third", .run = third_rank_computes },
         { "sender", .run = sender_computes },
         { "task", .run = sender_runs_a_task },
@@ -221,6 +266,8 @@ int main(int argc, char **argv)
         { "cycle", .meet = meet_through_third_rank },
         { "handle", .meet = meet_through_third_rank, .waits_for_handle = true },
         { "mpi", .meet = meet_in_mpi },
+        { "polling", .meet = meet_by_polling },
+        { "endless", .meet = meet_in_a_task, .waits_for_handle = true },
         { 0 },
     };
     const struct scenario *scenario = scenarios;

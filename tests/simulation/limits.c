@@ -169,6 +169,27 @@ static void two_blocked_senders_free_each_other(void **state)
     finish(cluster, (unsigned)(sends[0]->completed_as != 0) + (sends[1]->completed_as != 0));
 }
 
+static void a_full_rank_gives_credit_for_posted_receives(void **state)
+{
+    struct cluster *cluster = create(2);
+    enum {
+        MESSAGES = 1000
+    };
+
+    (void)state;
+    for (int tag = 0; tag < 8; tag++)
+        send_with(cluster, 1, 1, 255 * KIB, tag, &none);
+    cluster_run_for(cluster, 0.1);
+    for (int tag = 0; tag < MESSAGES; tag++) {
+        receive(cluster, 1, 8, tag);
+        assert_int_not_equal(send_with(cluster, 0, 1, 8, tag, &none)->completed_as, 0); /* eager */
+        cluster_settle(cluster);
+    }
+    for (int tag = 0; tag < 8; tag++)
+        cluster_receive(cluster, 1, 1, 0, (uint64_t)tag, 255 * KIB, tag);
+    finish(cluster, 0);
+}
+
 static void headers_keep_to_the_limit_until_one_behind_them_is_wanted(void **state)
 {
     enum {
@@ -330,6 +351,7 @@ int main(void)
         cmocka_unit_test(a_full_relay_still_serves_its_children),
         cmocka_unit_test(only_a_cycle_of_waits_passes_the_limit),
         cmocka_unit_test(two_blocked_senders_free_each_other),
+        cmocka_unit_test(a_full_rank_gives_credit_for_posted_receives),
         cmocka_unit_test(headers_keep_to_the_limit_until_one_behind_them_is_wanted),
         cmocka_unit_test(a_slow_receiver_keeps_to_its_limit),
         cmocka_unit_test(what_fits_does_not_wait_behind_what_does_not),

@@ -130,6 +130,8 @@ void script_write(struct script *script, uint64_t *seed)
         for_all.value = roll(&writer, VALUES);
         if (choice < 4)
             add(&writer, for_all);
+        else if (choice == 4)
+            add(&writer, (struct action){ .kind = ACTION_COMPUTE, .rank = roll(&writer, script->ranks) });
         else if (choice < 16)
             add_receives(&writer, (size_t)roll(&writer, script->ranks + 3));
         else

@@ -21,6 +21,7 @@ enum action_kind {
     ACTION_SEND,
     ACTION_RECEIVE,
     ACTION_CANCEL, /* of the rank's oldest receive, which it then posts again */
+    ACTION_COMPUTE,
     ACTION_EXCHANGE,
     ACTION_BARRIER,
     ACTION_PLAIN_BARRIER,

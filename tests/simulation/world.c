@@ -9,6 +9,7 @@
 
 enum {
     TICKS_BEFORE_TIME_PASSES = 60, /* more than a short stall takes */
+    TICKS_OF_COMPUTING = 150, /* enough for several searches for a deadlock */
     TICKS_OF_A_HANG = 5000,
 };
 
@@ -44,11 +45,11 @@ static bool waits_elsewhere(void *rank)
     return ((const struct rank *)rank)->is_meeting;
 }
 
-static bool is_working(void *argument)
+static enum engine_work work(void *argument)
 {
     const struct rank *rank = argument;
 
-    return !rank->is_blocked && !rank->is_meeting;
+    return rank->is_blocked || rank->is_meeting ? ENGINE_IDLE : ENGINE_WORKS;
 }
 
 static void start_rank(struct rank *rank, int number)
@@ -56,7 +57,7 @@ static void start_rank(struct rank *rank, int number)
     struct engine_setup setup = world.script.setup;
 
     rank->number = number;
-    setup.program = (struct engine_program){ waits_elsewhere, is_working, rank };
+    setup.program = (struct engine_program){ waits_elsewhere, work, rank };
     setup.counters = &rank->counters;
     rank->engine = engine_create(network_link(world.network, number), &setup);
     rank->exchanger = exchanger_create(rank->engine);
@@ -91,6 +92,9 @@ static bool perform(struct rank *rank, const struct action *action)
     case ACTION_EXCHANGE:
         swap_start(rank, action);
         break;
+    case ACTION_COMPUTE:
+        rank->computed_ticks = (rank->computed_ticks + 1) % TICKS_OF_COMPUTING;
+        return rank->computed_ticks == 0;
     case ACTION_PLAIN_BARRIER:
         return meeting_plain(rank);
     case ACTION_BARRIER:

@@ -25,6 +25,7 @@ struct rank {
     struct engine_counters counters;
 
     size_t next_action;
+    unsigned computed_ticks;
     bool is_blocked;     /* until a completion */
     uint64_t unfinished; /* sends, receives and exchanges */
     uint64_t exchanges;  /* of those */

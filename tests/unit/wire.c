@@ -74,7 +74,7 @@ static const struct record late_cts = { RECORD_LATE_CTS,
 static const struct record stop = { RECORD_STOP, .answer = { 7, 2, .edge = 2 } };
 static const struct record cut = { RECORD_CUT, .cut = { 7, 2, 3, 4, 5 } };
 static const struct record suspect = { RECORD_SUSPECT, .suspect = { 9, 1, STANDING_SLOW } };
-static const struct record probe = { RECORD_PROBE, .probe = { 9, 1, 1, 1 } };
+static const struct record probe = { RECORD_PROBE, .probe = { 9, 1, 1, 1, 1 } };
 static const struct record ack = { RECORD_ACK, .ack = { UINT64_C(1) << 50, UINT64_C(1) << 51,
                                                         .attention = 0.5F, .top_priority = -3 } };
 
