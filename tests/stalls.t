@@ -33,10 +33,10 @@ held_at_most() {
 	(($(grep -o 'peak_early_bytes=[0-9]*' output | cut -d= -f2 | sort -n | tail -n 1) <= $1 << 20))
 }
 
-# keeps_to_limit SCENARIO
+# keeps_to_limit SCENARIO [MIB]
 keeps_to_limit() {
-	RAMIFY_EARLY_LIMIT=16M passes early_limit "$1" && (($(total declined) > 0)) && held_at_most 16 &&
-		! says warning
+	RAMIFY_EARLY_LIMIT=${2:-16}M passes early_limit "$1" && (($(total declined) > 0)) &&
+		held_at_most "${2:-16}" && ! says warning
 }
 
 # breaks_deadlock SCENARIO: by the 24 MiB on which the sender is blocked, and nothing else.
@@ -48,7 +48,7 @@ breaks_deadlock() {
 # Other MPIs do not show whether the program is waiting in them, so it is taken to be.
 test_expect_success OPEN_MPI 'the limit holds while the receiver computes' 'keeps_to_limit receiver'
 test_expect_success OPEN_MPI 'a receive that nobody waits for is no wait' 'keeps_to_limit posted'
-test_expect_success OPEN_MPI 'the limit holds against headers' 'keeps_to_limit headers'
+test_expect_success OPEN_MPI 'the limit holds against headers' 'keeps_to_limit headers 1'
 test_expect_success OPEN_MPI 'the limit holds while the receiver waits for a rank that computes' '
 	keeps_to_limit third'
 check 'the limit holds while the sender computes' 'keeps_to_limit sender'
@@ -61,7 +61,7 @@ check 'so is one in which the receiver waits in MPI' 'breaks_deadlock mpi'
 check 'so is one in which the receiver only polls' 'breaks_deadlock polling'
 check 'so is one in which a task of the receiver waits' 'breaks_deadlock endless'
 check 'a sender that blocks on each of many messages gets through' '
-	RAMIFY_EARLY_LIMIT=1M passes early_limit each && says "exceeding RAMIFY_EARLY_LIMIT"'
+	RAMIFY_EARLY_LIMIT=64K passes early_limit each && says "exceeding RAMIFY_EARLY_LIMIT"'
 
 check 'early data waits when memory runs out' '
 	RAMIFY_EARLY_LIMIT=1G measuring_memory passes early_limit memory && (($(total declined) > 0)) &&

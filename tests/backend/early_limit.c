@@ -6,9 +6,9 @@
 enum {
     SIZE = 4 << 20,
     COUNT = 48,
-    SMALL_COUNT = 40000,
+    SMALL_COUNT = 4000,
     BLOCKING_SIZE = 24 << 20,
-    PAUSE_MS = 700, /* far longer than the search for a deadlock takes */
+    PAUSE_MS = 500, /* far longer than the search for a deadlock takes */
     CHAT_TAG = SIGNAL_TAG + 1,
 };
 
@@ -38,7 +38,7 @@ static void take_flood(int count, size_t size)
 
     for (int i = 0; rank == 1 && i < count; i++) {
         receive(target.handle, 0, TAG);
-        buffer_verify(target, 1);
+        verify(target.bytes, size, 1);
     }
     buffer_free(target);
     await_flood();

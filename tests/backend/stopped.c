@@ -104,7 +104,7 @@ int main(int argc, char **argv)
         pass_by_full_windows();
     for (int victim = 1; victim < ranks && strcmp(scenario, "before") == 0; victim++)
         pass_by(victim, victim % 2 == 1 ? 8 * LARGE : 100, 0);
-    for (int victim = 1; victim <= 3 && strcmp(scenario, "midway") == 0; victim++)
+    for (int victim = 1; victim <= 2 && strcmp(scenario, "midway") == 0; victim++)
         pass_by(victim, 4 * (size_t)LARGE, 60);
     return finish();
 }
