@@ -30,10 +30,10 @@ check-sanitizers:
 
 # Unit tests have one thread.
 check-thread-sanitizer:
-	$(srcdir)/build-aux/check-sanitized thread sanitized-thread '$(variant_scripts)' \
-		$(AM_DISTCHECK_CONFIGURE_FLAGS)
+	$(srcdir)/build-aux/check-sanitized thread sanitized-thread \
+		'$(variant_scripts) tests/stalls.t' $(AM_DISTCHECK_CONFIGURE_FLAGS)
 
 check-mpich check-openmpi5: check-%:
 	$(srcdir)/build-aux/check-other-mpi $* $* '$(STARPU_SOURCE)' starpu-installed.macros \
-		$(STARPU_API) $(variant_tests)
+		$(STARPU_API) $(variant_tests) tests/stalls.t
 endif

@@ -10,11 +10,13 @@ enum {
 
 void mishap_draw(void)
 {
-    for (int count = draw(&world.dice, 2) ? 0 : 1 + draw(&world.dice, 3); count > 0; count--) {
+    bool has_any = world.script.has_pipelines || draw(&world.dice, 2);
+
+    for (int count = has_any ? 1 + draw(&world.dice, 3) : 0; count > 0; count--) {
         struct rank *victim = &world.ranks[draw(&world.dice, world.script.ranks)];
 
         victim->mishap = (enum mishap)(1 + draw(&world.dice, MISHAPS - 1));
-        victim->steps_to_mishap = (uint64_t)draw(&world.dice, draw(&world.dice, 2) ? 20 : 200);
+        victim->steps_to_mishap = (uint64_t)draw(&world.dice, draw(&world.dice, 2) ? 20 : world.script.has_pipelines ? 60 : 200);
     }
 }
 

@@ -25,6 +25,8 @@ static uint64_t draw_length(struct writer *writer)
 {
     static const uint64_t edges[] = { 0, 1, 8, 129, WIRE_EAGER_LIMIT, WIRE_EAGER_LIMIT + 1, 4096 };
 
+    if (writer->script->has_pipelines && roll(writer, 4) > 0)
+        return (uint64_t)roll(writer, 40 << 10);
     if (roll(writer, 2))
         return edges[roll(writer, COUNT(edges))];
     if (roll(writer, 50) == 0)
@@ -38,7 +40,8 @@ static void add_send(struct writer *writer, struct action send)
 {
     int ranks = writer->script->ranks;
     struct engine_message *message = &send.message;
-    uint32_t count = roll(writer, 2) ? 1 : (uint32_t)roll(writer, ranks + 2);
+    bool is_pipeline = writer->script->has_pipelines;
+    uint32_t count = !is_pipeline && roll(writer, 2) ? 1 : (uint32_t)roll(writer, ranks + 2);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     message->recipients = recipients;
@@ -46,7 +49,7 @@ static void add_send(struct writer *writer, struct action send)
     message->channel = (uint64_t)roll(writer, CHANNELS);
     message->synchronous = count == 1 && roll(writer, 6) == 0;
     message->wish.tree = (ramify_tree)roll(writer, RAMIFY_TREE_CIRCULANT + 1);
-    message->wish.segment_size = 1024 * (uint32_t)roll(writer, 5);
+    message->wish.segment_size = is_pipeline ? WIRE_EAGER_LIMIT + 8 : 1024 * (uint32_t)roll(writer, 5);
     send.blocks = !message->synchronous && roll(writer, 6) == 0;
     for (uint32_t i = 0; i < count; i++) {
         recipients[i].rank = roll(writer, ranks);
@@ -103,6 +106,11 @@ static void draw_setup(struct writer *writer)
     script->setup.peers_listen = roll(writer, 12) > 0;
     script->setup.early_limit = limits[roll(writer, COUNT(limits))];
     script->setup.relay_limit = limits[roll(writer, COUNT(limits))];
+    script->has_pipelines = roll(writer, 4) == 0;
+    if (script->has_pipelines) {
+        script->ranks = 3 + roll(writer, 4);
+        script->setup.early_limit = (uint64_t)roll(writer, 3) << 20;
+    }
     for (int i = 0; i < LINK_CLASSES; i++)
         if (roll(writer, 3) == 0) /* small windows, and ACKs within a host */
             script->setup.links[i] = (struct link_model){ 1e-6, 1e6 };
@@ -120,7 +128,7 @@ void script_write(struct script *script, uint64_t *seed)
 
     *script = (struct script){ 0 };
     draw_setup(&writer);
-    for (int steps = 1 + roll(&writer, 40); steps > 0; steps--) {
+    for (int steps = 1 + roll(&writer, script->has_pipelines ? 12 : 40); steps > 0; steps--) {
         int choice = roll(&writer, 40);
         struct action for_all = { .rank = EVERY_RANK, .blocks = roll(&writer, 2) };
 

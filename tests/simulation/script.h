@@ -41,6 +41,7 @@ struct action {
 
 struct script {
     int ranks;
+    bool has_pipelines; /* mostly long multicasts among few ranks, for mishaps to cut into */
     int hosts[MOST_RANKS];
     struct engine_setup setup;
     struct action *actions;
