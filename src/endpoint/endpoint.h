@@ -8,6 +8,7 @@
 
 #include "endpoint/device_access.h"
 #include "endpoint/finalization.h"
+#include "endpoint/other_pollers.h"
 #include "engine/engine.h"
 #include "exchange/exchanger.h"
 #include "link/mpi_requests.h"
@@ -35,6 +36,7 @@ struct endpoint {
     struct mpi_requests requests;  /* polled beside the engine */
     struct engine_program program; /* what its owner knows; zero until that sets it */
     struct device_access access;
+    struct other_pollers other_pollers;
     struct poller poller;
     struct finalization *finalization;
 };

@@ -21,6 +21,7 @@ enum action_kind {
     ACTION_SEND,
     ACTION_RECEIVE,
     ACTION_CANCEL, /* of the rank's oldest receive, which it then posts again */
+    ACTION_COMPUTE,
     ACTION_EXCHANGE,
     ACTION_BARRIER,
     ACTION_PLAIN_BARRIER,
@@ -40,6 +41,7 @@ struct action {
 
 struct script {
     int ranks;
+    bool has_pipelines; /* mostly long multicasts among few ranks, for mishaps to cut into */
     int hosts[MOST_RANKS];
     struct engine_setup setup;
     struct action *actions;
