@@ -138,7 +138,7 @@ static const int one_host[RANKS];
 
 static void posted_receives_take_no_copy(void **state)
 {
-    static const size_t lengths[] = { PLAN_LARGEST_EAGER + 1, SEGMENT, LENGTH };
+    static const size_t lengths[] = { PLAN_LARGEST_EAGER + 1, SEGMENT, SEGMENT + 1, LENGTH };
 
     (void)state;
     for (uint64_t seed = 0; seed < SEEDS; seed++)
