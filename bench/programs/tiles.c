@@ -1,6 +1,7 @@
-/* tiles stream|strided|first BYTES COUNT [RANK]: the time for each tile, when rank 0 sends COUNT of them
- * to every other rank and all receives are posted first. `strided` takes them from a larger matrix,
- * and `first` times the job's very first tiles. With a RANK, only the other recipients count. */
+/* tiles stream|strided|first BYTES COUNT [RANK]: the time for each tile, when rank 0 sends COUNT of
+ * them to every other rank and all receives are posted first. `strided` takes them from a larger
+ * matrix, and `first` times the job's very first tiles. With a RANK, only the other recipients
+ * count. */
 #include <sched.h>
 #include <sys/syscall.h>
 

@@ -22,6 +22,12 @@ struct search {
     struct search *next;
 };
 
+struct verdict {
+    int origin;
+    struct blocked blocked;
+    struct verdict *prev, *next;
+};
+
 struct blocker {
     struct hold *hold;
     enum interest_level level;
@@ -51,7 +57,16 @@ static struct link *link_of(const struct detector *detector)
 
 void detector_destroy(struct detector *detector)
 {
+    struct verdict *verdict, *next;
+
+    DL_FOREACH_SAFE (detector->verdicts, verdict, next)
+        free(verdict);
     free(detector->searches);
+}
+
+bool detector_has_probes(const struct detector *detector)
+{
+    return detector->pending != NULL;
 }
 
 static void post_probe(struct detector *detector, int peer, struct probe probe)
@@ -101,8 +116,10 @@ void detector_take_probe(struct detector *detector, const struct probe *probe)
 
 void detector_take_blocked(struct detector *detector, int peer, const struct blocked *blocked)
 {
-    if (credit_break_deadlock(detector->credit, peer, blocked))
-        detector->pause = detector->next_search = 0;
+    struct verdict *verdict = allocate(sizeof(*verdict));
+
+    *verdict = (struct verdict){ .origin = peer, .blocked = *blocked };
+    DL_APPEND(detector->verdicts, verdict);
 }
 
 /* In a fence, and while the limit is waived, this rank waits for all that it has sent. */
@@ -190,7 +207,7 @@ static void name_blocker(struct detector *detector, const struct probe *probe,
         return;
 
     struct blocked blocked = { probe->tick, blocker.hold->serial,
-                               blocker.hold->reason == HOLD_DECLINED };
+                               blocker.hold->reason == HOLD_DECLINED, probe->is_wide };
 
     control_post(detector->credit->control, probe->initiator,
                  &(struct record){ RECORD_BLOCKED, .blocked = blocked }, NULL);
@@ -228,6 +245,21 @@ static void start_search(struct detector *detector, const struct survey *survey,
                             .initiator = link_of(detector)->rank,
                             .is_wide = is_wide,
                             .is_idle = is_idle(survey, is_wide) });
+}
+
+/* This rank may have stopped waiting while its probe went round. */
+static void heed_verdicts(struct detector *detector, const struct awaited *awaited)
+{
+    struct verdict *verdict, *next;
+
+    DL_FOREACH_SAFE (detector->verdicts, verdict, next) {
+        bool waits = (verdict->blocked.is_wide ? awaited->count : awaited->firm_count) > 0;
+
+        if (waits && credit_break_deadlock(detector->credit, verdict->origin, &verdict->blocked))
+            detector->pause = detector->next_search = 0;
+        free(verdict);
+    }
+    detector->verdicts = NULL;
 }
 
 static void sample_program(struct detector *detector)
@@ -273,7 +305,7 @@ void detector_sweep(struct detector *detector)
     bool searches = search_is_due(detector), searches_widely = wide_search_is_due(detector);
 
     sample_program(detector);
-    if (!searches && !searches_widely && detector->pending == NULL)
+    if (!searches && !searches_widely && detector->pending == NULL && detector->verdicts == NULL)
         return;
 
     struct survey survey = take_survey(detector);
@@ -286,6 +318,7 @@ void detector_sweep(struct detector *detector)
         start_search(detector, &survey, false);
     if (searches_widely)
         start_search(detector, &survey, true);
+    heed_verdicts(detector, &survey.awaited);
     free(survey.awaited.ranks);
     free(survey.has_hold);
     free(survey.blockers);

@@ -20,8 +20,9 @@ struct detector {
     struct holds *holds;
     struct engine_program program;
 
-    struct search *searches; /* by initiator and width; NULL until a probe comes */
-    struct search *pending;  /* those whose latest probe awaits the next tick */
+    struct search *searches;  /* by initiator and width; NULL until a probe comes */
+    struct search *pending;   /* those whose latest probe awaits the next tick */
+    struct verdict *verdicts; /* likewise */
 
     /* All in ticks. */
     uint64_t next_search, pause;
@@ -36,6 +37,9 @@ void detector_destroy(struct detector *detector);
 
 void detector_take_probe(struct detector *detector, const struct probe *probe);
 void detector_take_blocked(struct detector *detector, int peer, const struct blocked *blocked);
+
+/* Whether its next sweep may send something although nothing is held back here. */
+bool detector_has_probes(const struct detector *detector);
 
 /* Once in each tick. */
 void detector_sweep(struct detector *detector);

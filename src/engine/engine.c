@@ -297,7 +297,7 @@ bool engine_is_settled(const struct engine *engine)
     for (int rank = 0; rank < engine->link->size; rank++)
         if (control_is_unflushed(&engine->control, rank))
             return false;
-    return !engine_in_transit(engine) && engine->detector.pending == NULL;
+    return !engine_in_transit(engine) && !detector_has_probes(&engine->detector);
 }
 
 void engine_waive_limit(struct engine *engine, bool waive)

@@ -14,8 +14,8 @@ struct send {
     struct interest interest;
     uint64_t tag;
     struct send *prev, *next; /* of a multicast; `prev` is NULL otherwise */
-    uint32_t unmatched;    /* receives of a synchronous send */
-    uint32_t silent_seats; /* of its neighbours in a circulant graph, until the stripes start */
+    uint32_t unmatched;       /* receives of a synchronous send */
+    uint32_t silent_seats;    /* of its neighbours in a circulant graph, until the stripes start */
 };
 
 static struct send *send_of(const struct flow *flow)
@@ -104,7 +104,8 @@ static void open_seat(struct flow *flow)
 }
 
 /* A leaf puts off its CTS while it has no room. A relay answers at once, for its children's sake.
- * One that is not healthy must answer in any case, or it would take the rail ahead of the others. */
+ * One that is not healthy must answer in any case, or it would take the rail ahead of the others.
+ */
 static void open_child(struct send *send, const struct record *header, const struct stop *child)
 {
     const struct envelope *envelope = &send->transfer.envelope;

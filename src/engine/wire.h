@@ -171,7 +171,8 @@ struct probe {
 
 /* Answers a probe. A message without a serial still waits in the backlog. */
 struct blocked {
-    uint64_t tick, serial, has_serial;
+    uint64_t tick, serial;
+    uint32_t has_serial, is_wide;
 };
 
 struct ack {

@@ -68,12 +68,13 @@ static double multicast(const struct bed *bed, int ignored)
         receives[rank] = cluster_receive(cluster, rank, 0, 0, 0, bed->length, 1);
     }
 
-    const struct transfer *send = cluster_send(cluster, 0,
-                 (struct engine_message){ .length = bed->length,
-                                          .recipients = recipients,
-                                          .recipient_count = RANKS - 1,
-                                          .wish.tree = bed->tree },
-                 1);
+    const struct transfer *send =
+        cluster_send(cluster, 0,
+                     (struct engine_message){ .length = bed->length,
+                                              .recipients = recipients,
+                                              .recipient_count = RANKS - 1,
+                                              .wish.tree = bed->tree },
+                     1);
     bool can_end = true;
 
     for (int rank = 1; rank < RANKS; rank++) {

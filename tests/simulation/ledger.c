@@ -114,7 +114,8 @@ void ledger_send(struct rank *rank, const struct action *action)
         struct pairing *pairing = pairing_of_send(action, i);
 
         send->places[i] = pairing->sent;
-        APPEND(pairing->entries, pairing->sent, ((struct entry){ action, rank->barriers, false, send->payload.varies }));
+        APPEND(pairing->entries, pairing->sent,
+               ((struct entry){ action, rank->barriers, false, send->payload.varies }));
     }
     span_copy(rotated_span(&send->payload),
               (struct span){ (void *)world_bytes(action->value), message.length, NULL });

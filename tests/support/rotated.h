@@ -19,7 +19,7 @@ struct rotated {
     unsigned char *bytes;
     size_t length;
     unsigned packs; /* so far */
-    bool varies; /* each packed copy has its number, from 0, added to every byte */
+    bool varies;    /* each packed copy has its number, from 0, added to every byte */
 };
 
 /* What a message or a receive gives to the engine. */

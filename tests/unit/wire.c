@@ -100,7 +100,7 @@ static const struct sample {
     { &(const struct record){ RECORD_TAG_FREE, .number = 3 }, 8, 16 },
     { &(const struct record){ RECORD_PING, .number = 0 }, 8, 16 },
     { &(const struct record){ RECORD_PONG, .number = 0 }, 8, 16 },
-    { &(const struct record){ RECORD_BLOCKED, .blocked = { 4, 5, 1 } }, 24, 32 },
+    { &(const struct record){ RECORD_BLOCKED, .blocked = { 4, 5, 1, 1 } }, 24, 32 },
     { &(const struct record){ RECORD_CREDIT, .grant = { UINT32_MAX, 2 } }, 8, 16 },
     { &(const struct record){ RECORD_FLUSH, .number = 12 }, 8, 16 },
     { &(const struct record){ RECORD_FLUSHED, .number = 0 }, 8, 16 },
