@@ -109,7 +109,10 @@ src_libramify_la_SOURCES = \
 	src/api/send.c \
 	src/exchange/merge.c src/exchange/records.c src/exchange/records.h
 src_libramify_la_LIBADD = src/libcore.la
-src_libramify_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^(ramify_|MPI_Finalize)'
+# MPI_Finalize() calls into a library that has had an endpoint, even after dlclose().
+stays_loaded = -Wl,-z,nodelete
+src_libramify_la_LDFLAGS = -version-info 0:0:0 $(stays_loaded) \
+	-export-symbols-regex '^(ramify_|MPI_Finalize)'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 

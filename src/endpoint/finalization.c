@@ -14,9 +14,7 @@
 struct finalization {
     struct roster_entry entry;
     struct progress *progress;
-    struct completion close;
-    int key;
-    bool is_open, is_due; /* due: MPI_Finalize() is closing it */
+    bool is_open;
     struct finalization *next;
 };
 
@@ -24,18 +22,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct finalization *expected;
 
 /* MPI_Finalize() deletes the attributes of MPI_COMM_SELF first, the newest first. */
-static void call_at_finalize(MPI_Comm_delete_attr_function *function, void *value, int *key)
+static void call_at_finalize(MPI_Comm_delete_attr_function *function, void *value)
 {
-    CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, key, NULL));
-    CHECK_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, *key, value));
-}
+    int key;
 
-static void close_now(void *argument)
-{
-    struct finalization *finalization = argument;
-
-    finalization->is_due = true;
-    completion_run(finalization->close);
+    CHECK_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, &key, NULL));
+    CHECK_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, key, value));
 }
 
 /* Earlier endpoints stay open, for the destructors that the program has set since they opened. */
@@ -69,12 +61,10 @@ struct finalization *finalization_expect(MPI_Comm comm, struct progress *progres
 {
     struct finalization *finalization = allocate(sizeof(*finalization));
 
-    *finalization = (struct finalization){ .entry.close = { close_now, finalization },
-                                           .progress = progress,
-                                           .close = close,
-                                           .is_open = true };
+    *finalization =
+        (struct finalization){ .entry.close = close, .progress = progress, .is_open = true };
     agree_on_order(&finalization->entry, comm);
-    call_at_finalize(close_with_later_ones, finalization, &finalization->key);
+    call_at_finalize(close_with_later_ones, finalization);
     roster_add(&finalization->entry);
     pthread_mutex_lock(&lock);
     LL_PREPEND(expected, finalization);
@@ -82,6 +72,8 @@ struct finalization *finalization_expect(MPI_Comm comm, struct progress *progres
     return finalization;
 }
 
+/* The attribute stays. This may be a destructor of the program's, and Open MPI cannot bear losing
+ * an attribute that it is about to delete. */
 void finalization_cancel(struct finalization *finalization)
 {
     pthread_mutex_lock(&lock);
@@ -89,10 +81,6 @@ void finalization_cancel(struct finalization *finalization)
     pthread_mutex_unlock(&lock);
     roster_remove(&finalization->entry);
     finalization->is_open = false;
-
-    /* Open MPI cannot bear losing an attribute that it is about to delete. */
-    if (!finalization->is_due)
-        CHECK_MPI(MPI_Comm_delete_attr(MPI_COMM_SELF, finalization->key));
 }
 
 #ifdef MPICH_VERSION
@@ -123,12 +111,11 @@ static int resume(MPI_Comm comm, int key, void *value, void *unused)
 int MPI_Finalize(void)
 {
     int (*next)(void) = (int (*)(void))dlsym(RTLD_NEXT, __func__); /* NULL if MPI came first */
-    int key;
 
     if (expected == NULL)
         return next != NULL ? next() : PMPI_Finalize();
     set_paused(true);
-    call_at_finalize(resume, NULL, &key);
+    call_at_finalize(resume, NULL);
 
     /* Past any profiler, which might wait for ranks that wait for us to relay. */
     int code = PMPI_Finalize();

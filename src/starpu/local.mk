@@ -82,6 +82,6 @@ src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
 	$(FXT_LIBS) $(CUDART_LIBS)
-src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) \
+src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) $(stays_loaded) \
 	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_|MPI_Finalize)' \
 	-Wl,--wrap=_starpu_mpi_coop_send $(gpu_ldflags) -Wl,--no-undefined

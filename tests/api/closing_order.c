@@ -1,5 +1,6 @@
 /* MPI_Finalize() closes two contexts that the ranks opened in opposite orders. With an argument,
- * they open one after the other, and a destructor that was set in between still uses the first. */
+ * they open one after the other, and a destructor that was set in between uses the first, and
+ * closes it. */
 #include <ramify.h>
 
 #include "api/opposite_orders.h"
@@ -33,6 +34,8 @@ static int use_the_first(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)comm, (void)value, (void)unused;
     pass_round(contexts[0]);
+    OK(ramify_finalize(contexts[0]));
+    contexts[0] = NULL;
     return MPI_Comm_free_keyval(&key);
 }
 
@@ -63,6 +66,7 @@ int main(int argc, char **argv)
     OK(MPI_Finalize());
     EXPECT(arrivals == 2, "%d messages have arrived, not 2", (int)arrivals);
     for (int i = 0; i < still_open; i++)
-        OK(ramify_finalize(contexts[i]));
+        if (contexts[i] != NULL)
+            OK(ramify_finalize(contexts[i]));
     return EXIT_SUCCESS;
 }
