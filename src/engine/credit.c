@@ -44,7 +44,7 @@ struct account {
     int64_t spent, taken_slots; /* of this rank's at the peer, less what it has granted */
     int64_t owed, owed_slots;   /* what the peer has used here, and not been granted again */
     int64_t unbacked; /* the part of `owed` that went into early data, and so needs new room */
-    int64_t growth;             /* of the peer's allowance */
+    int64_t growth;   /* of the peer's allowance */
     struct overdraft overdraft;
     struct account *prev, *next; /* while it is starved; `prev` is NULL otherwise */
 };
@@ -304,7 +304,8 @@ bool credit_reserve(struct credit *credit, struct reservation *reservation, bool
         credit->promised -= cost_of(reservation->length);
     }
     credit_reserve_header(credit, reservation);
-    if (has_credit || reservation->length == 0 || credit->accounts == NULL || may_grant(credit, reservation) ||
+    if (has_credit || reservation->length == 0 || credit->accounts == NULL ||
+        may_grant(credit, reservation) ||
         spend_spare(credit, present_overdraft(credit, reservation->origin), reservation)) {
         grant(credit, reservation);
         return true;
@@ -460,7 +461,8 @@ bool credit_break_deadlock(struct credit *credit, int origin, const struct block
 
     if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
         return false;
-    return blocked->has_serial ? overdraw_from(credit, origin, blocked->serial) : overdraw_slots(credit, account);
+    return blocked->has_serial ? overdraw_from(credit, origin, blocked->serial)
+                               : overdraw_slots(credit, account);
 }
 
 void credit_waive_limit(struct credit *credit, bool waive)

@@ -66,7 +66,7 @@ struct engine_wait {
 
 enum engine_work {
     ENGINE_IDLE,
-    ENGINE_STANDS_STILL, /* it has work, of which none has ended for seconds */
+    ENGINE_STANDS_STILL, /* it has work, whose amount has not changed for seconds */
     ENGINE_WORKS,
 };
 

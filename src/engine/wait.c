@@ -52,8 +52,11 @@ void wait_end(struct waits *waits, struct engine_wait *wait)
     struct wait_peer *peer = peer_of(waits, wait->rank);
 
     DL_DELETE(waits->list, wait);
-    peer->is_firm &= --peer->count > 0;
-    waits->old_endings += wait_is_old(waits, wait);
+    peer->count--;
+    if (!wait_is_old(waits, wait))
+        return;
+    peer->is_firm = false; /* until a survey finds another */
+    waits->old_endings++;
 }
 
 void waits_survey(struct waits *waits)

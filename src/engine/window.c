@@ -341,7 +341,8 @@ static double fair_rate(struct window *window, int peer)
 
     if (hosts == NULL)
         return rate;
-    return rate / greatest(window->host_sizes[hosts[peer]], window->host_sizes[hosts[window->control->link->rank]]);
+    return rate / greatest(window->host_sizes[hosts[peer]],
+                           window->host_sizes[hosts[window->control->link->rank]]);
 }
 
 /* A peer with several senders takes little from each, so only what it takes from all can count
@@ -358,8 +359,7 @@ static void judge_intake(struct window *window, int peer, const struct ack *ack)
         greatest(control_now(window->control) - state->due_since - excused, 0)
     };
 
-    if (awaited_of(state) > 0 &&
-        (state->follows_ack || !health_is_slow_rate(intake, rate)))
+    if (awaited_of(state) > 0 && (state->follows_ack || !health_is_slow_rate(intake, rate)))
         health_note_intake(window->health, peer, intake, rate,
                            greatest(SMALLEST_SAMPLE, window_size(rail)));
 }

@@ -165,7 +165,7 @@ struct probe {
     uint64_t tick;
     int32_t initiator;
     uint8_t is_wide;
-    uint8_t is_idle;       /* no rank on its path was working */
+    uint8_t is_idle;        /* no rank on its path was working */
     uint16_t awaits_anyone; /* it goes back to the initiator, to be sent to the likely ranks */
 };
 
