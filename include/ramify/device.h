@@ -33,8 +33,8 @@ struct ramify_recipient;
  * thread advances the transfers, one at a time, and must not call Ramify.
  */
 typedef struct ramify_device_hooks {
-    /** Select the device, as cudaSetDevice() does. Runs on each thread before it first advances
-     * this context's transfers, and may run again. That includes your threads that wait or test. */
+    /** Select the device, as cudaSetDevice() does. Runs each time that a thread advances this
+     * context's transfers. That includes your threads that wait or test. */
     void (*select)(void *argument);
 
     /** Pin whole pages in which Ramify keeps data for a device, as cudaHostRegister() does. Return

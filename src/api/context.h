@@ -16,8 +16,8 @@ struct ramify_context {
     struct topology *topology;
     struct space space; /* the progress thread's */
 
-    _Atomic uint64_t device_number; /* 0 until ramify_enable_device() is called */
-    atomic_bool has_device;         /* once it has returned */
+    atomic_bool device_was_asked_for;
+    atomic_bool has_device; /* once it has returned */
     ramify_device_hooks hooks;
 };
 

@@ -1,17 +1,12 @@
 /* ramify_enable_device(). The other calls of its header are beside those for the host. */
 #include "api/request.h"
 
-/* Each context that has a device gets a number, since its address may be used again. */
-static _Atomic uint64_t last_number;
-static _Thread_local uint64_t selected_for;
-
+/* In every step, since the program and its callbacks may select other devices. */
 static void enter_step(void *argument)
 {
     const ramify_context *context = argument;
 
-    if (selected_for != context->device_number)
-        context->hooks.select(context->hooks.argument);
-    selected_for = context->device_number;
+    context->hooks.select(context->hooks.argument);
 }
 
 static bool pin(void *bytes, size_t size, void *argument)
@@ -44,7 +39,6 @@ static void enable(void *argument, struct completion done)
 ramify_status ramify_enable_device(ramify_context *context, const ramify_device_hooks *hooks)
 {
     ramify_status status = request_check(__func__, context, NULL, 0);
-    uint64_t none = 0;
 
     if (status != RAMIFY_OK)
         return status;
@@ -56,7 +50,7 @@ ramify_status ramify_enable_device(ramify_context *context, const ramify_device_
         log_error("%s: this MPI is not GPU-aware, or has found no GPU", __func__);
         return RAMIFY_ERR_UNSUPPORTED;
     }
-    if (!atomic_compare_exchange_strong(&context->device_number, &none, ++last_number))
+    if (atomic_exchange(&context->device_was_asked_for, true))
         return REFUSE("%s: it has been called before", __func__);
     if (hooks != NULL)
         context->hooks = *hooks;

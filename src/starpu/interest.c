@@ -8,8 +8,8 @@ enum {
     STANDSTILL = 3 /* seconds, a little less than pass before a wide search */
 };
 
-/* The transfer has acquired its handle, so any access that is queued there came later, and waits. One
- * that holds a lock is taken to be such an access. */
+/* The transfer has acquired its handle, so any access that is queued there came later, and waits.
+ * One that holds a lock is taken to be such an access. */
 static bool is_wanted(starpu_data_handle_t handle)
 {
     bool is_wanted = true;

@@ -228,7 +228,8 @@ static void meet_in_a_task(void)
     if (rank == 0)
         notify(1);
     if (rank == 1) {
-        OK(starpu_mpi_irecv_detached(token.handle, 0, SIGNAL_TAG, MPI_COMM_WORLD, count_callback, NULL));
+        OK(starpu_mpi_irecv_detached(token.handle, 0, SIGNAL_TAG, MPI_COMM_WORLD, count_callback,
+                                     NULL));
         OK(starpu_task_insert(&codelet, 0));
         OK(starpu_task_wait_for_all());
     }

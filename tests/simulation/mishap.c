@@ -16,7 +16,9 @@ void mishap_draw(void)
         struct rank *victim = &world.ranks[draw(&world.dice, world.script.ranks)];
 
         victim->mishap = (enum mishap)(1 + draw(&world.dice, MISHAPS - 1));
-        victim->steps_to_mishap = (uint64_t)draw(&world.dice, draw(&world.dice, 2) ? 20 : world.script.has_pipelines ? 60 : 200);
+        victim->steps_to_mishap = (uint64_t)draw(&world.dice, draw(&world.dice, 2)         ? 20
+                                                              : world.script.has_pipelines ? 60
+                                                                                           : 200);
     }
 }
 

@@ -49,7 +49,8 @@ static void add_send(struct writer *writer, struct action send)
     message->channel = (uint64_t)roll(writer, CHANNELS);
     message->synchronous = count == 1 && roll(writer, 6) == 0;
     message->wish.tree = (ramify_tree)roll(writer, RAMIFY_TREE_CIRCULANT + 1);
-    message->wish.segment_size = is_pipeline ? WIRE_EAGER_LIMIT + 8 : 1024 * (uint32_t)roll(writer, 5);
+    message->wish.segment_size =
+        is_pipeline ? WIRE_EAGER_LIMIT + 8 : 1024 * (uint32_t)roll(writer, 5);
     send.blocks = !message->synchronous && roll(writer, 6) == 0;
     for (uint32_t i = 0; i < count; i++) {
         recipients[i].rank = roll(writer, ranks);
@@ -139,7 +140,8 @@ void script_write(struct script *script, uint64_t *seed)
         if (choice < 4)
             add(&writer, for_all);
         else if (choice == 4)
-            add(&writer, (struct action){ .kind = ACTION_COMPUTE, .rank = roll(&writer, script->ranks) });
+            add(&writer,
+                (struct action){ .kind = ACTION_COMPUTE, .rank = roll(&writer, script->ranks) });
         else if (choice < 16)
             add_receives(&writer, (size_t)roll(&writer, script->ranks + 3));
         else

@@ -9,7 +9,7 @@
 
 enum {
     TICKS_BEFORE_TIME_PASSES = 60, /* more than a short stall takes */
-    TICKS_OF_COMPUTING = 150, /* enough for several searches for a deadlock */
+    TICKS_OF_COMPUTING = 150,      /* enough for several searches for a deadlock */
     TICKS_OF_A_HANG = 5000,
 };
 
@@ -183,7 +183,9 @@ static bool tick(struct rank *rank)
 /* Where ticks are long, ranks lose patience in the midst of healthy transfers. */
 static void run_ranks(void)
 {
-    double tick_seconds = draw(&world.dice, world.script.has_pipelines ? 2 : 4) > 0 ? 1e-6 : 1e-3 * (1 + draw(&world.dice, 20));
+    double tick_seconds = draw(&world.dice, world.script.has_pipelines ? 2 : 4) > 0
+                              ? 1e-6
+                              : 1e-3 * (1 + draw(&world.dice, 20));
 
     for (int running = 1, quiet_ticks = 0; running > 0; quiet_ticks++) {
         running = 0;

@@ -180,6 +180,7 @@ static starpu_ssize_t call_pack_data(const struct _starpu_mpi_req *request, void
 
     if (handle->ops->pack_data == NULL)
         refuse(request, "has neither an MPI datatype nor pack_data");
+    select_device(request);
     handle->ops->pack_data(handle, seam_node(request), bytes, &length);
     if (bytes != NULL && (length < 0 || (*bytes == NULL && length > 0)))
         refuse(request, "failed to pack the data");

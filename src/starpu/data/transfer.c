@@ -131,7 +131,7 @@ static void start_receive(void *owner)
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
-.interest = interest_in_transfer(transfer),
+                                                 .interest = interest_in_transfer(transfer),
                                                  .datatype = transfer->payload.datatype,
                                                  .done = job_completion(&transfer->job) };
     if (transfer->exchanged != NULL) {

@@ -12,9 +12,10 @@ static bool drives_device_0;
 static _Thread_local bool has_context;
 static _Thread_local int selected_before;
 
+/* The progress thread may still be running when the process exits. */
 static void check(cudaError_t error, const char *call)
 {
-    if (error != cudaSuccess)
+    if (error != cudaSuccess && error != cudaErrorCudartUnloading)
         log_fatal("%s failed: %s", call, cudaGetErrorString(error));
 }
 
@@ -26,7 +27,7 @@ static int device_of_worker(int number)
 /* It is not remembered, since StarPU and callbacks select devices too. */
 static int selected_device(void)
 {
-    int device;
+    int device = 0;
 
     check(cudaGetDevice(&device), "cudaGetDevice");
     return device;
