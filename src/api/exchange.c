@@ -135,6 +135,7 @@ static void start(void *owner)
     ramify_request *request = owner;
     ramify_context *context = request->context;
 
+    request->exchange->core.interest = request_interest(request);
     context->space.wish = request->message.wish;
     exchanger_start(context->endpoint.exchanger, &context->space, &request->exchange->core,
                     job_completion(&request->operation.job));

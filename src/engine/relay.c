@@ -41,6 +41,7 @@ static void destroy(void *argument)
 
     DL_FOREACH (relay->transfer.flows, flow)
         if (flow->hh.tbl != NULL)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table */
             HASH_DEL(relayer->flows, flow);
     transfer_destroy(&relay->transfer);
     DL_DELETE(relayer->relays, relay);

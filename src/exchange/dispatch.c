@@ -100,6 +100,7 @@ static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count
                                           .channel = payload_channel(epoch->key),
                                           .recipients = recipients,
                                           .wish = epoch->space.wish,
+                                          .interest = epoch->exchange->interest,
                                           .done = epoch_retain(epoch) };
 
         for (; next < count && slots[next].parcel->data == first->data &&

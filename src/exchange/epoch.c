@@ -77,5 +77,5 @@ void epoch_post(struct epoch *epoch, int rank, struct protocol_message *message)
     message->head.flags |= epoch->exchange->knows_senders ? PROTOCOL_KNOWS_SENDERS : 0;
     epoch->references++;
     protocol_send(epoch->exchanger->engine, epoch_engine_rank(epoch, rank), epoch->key, message,
-                  (struct completion){ message_sent, message });
+                  epoch->exchange->interest, (struct completion){ message_sent, message });
 }

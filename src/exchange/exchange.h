@@ -7,6 +7,7 @@
 
 #include <ramify/exchange.h>
 
+#include "engine/message.h"
 #include "util/completion.h"
 
 /* Its index must fit in a tag, beside the epoch. */
@@ -40,6 +41,7 @@ struct exchange {
     int rank, size;
     bool knows_senders;
     int priority;
+    struct interest interest; /* in its sends, while it runs */
     ramify_allocator allocator;
     void *allocator_argument;
     bool allocates_on_device;

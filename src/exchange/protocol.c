@@ -79,11 +79,14 @@ static void post(struct engine *engine, int rank, struct epoch_key epoch,
 }
 
 void protocol_send(struct engine *engine, int rank, struct epoch_key epoch,
-                   const struct protocol_message *message, struct completion done)
+                   const struct protocol_message *message, struct interest interest,
+                   struct completion done)
 {
-    post(
-        engine, rank, epoch, ANSWER_NONE,
-        (struct engine_message){ .data = &message->head, .length = message->length, .done = done });
+    post(engine, rank, epoch, ANSWER_NONE,
+         (struct engine_message){ .data = &message->head,
+                                  .length = message->length,
+                                  .interest = interest,
+                                  .done = done });
 }
 
 void protocol_ask(struct engine *engine, int rank, struct epoch_key epoch)

@@ -88,7 +88,8 @@ void protocol_check_senders(const struct protocol_message *message, bool are_kno
 
 /* The message is borrowed until `done`. Ranks are the engine's. */
 void protocol_send(struct engine *engine, int rank, struct epoch_key epoch,
-                   const struct protocol_message *message, struct completion done);
+                   const struct protocol_message *message, struct interest interest,
+                   struct completion done);
 void protocol_ask(struct engine *engine, int rank, struct epoch_key epoch);
 void protocol_answer(struct engine *engine, int rank, struct epoch_key epoch,
                      enum protocol_answer answer);

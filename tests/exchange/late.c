@@ -56,12 +56,23 @@ static void one_exchange(ramify_senders senders)
 {
     ramify_exchange *exchange = create_one_way(senders, MESSAGES);
     long baseline = resident_kib();
+    ramify_request *request = NULL, *token;
 
-    OK(MPI_Barrier(MPI_COMM_WORLD));
+    /* Headers keep their order, so the manifest's has come when the token has. */
+    if (rank == 0) {
+        OK(ramify_exchange_start(exchange, NULL, NULL, &request));
+        OK(ramify_send(context, NULL, 0, 1, TAG, 0, NULL, NULL, &token));
+    } else {
+        OK(ramify_receive(context, NULL, 0, 0, TAG, NULL, NULL, &token));
+    }
+    OK(ramify_wait(token, NULL));
+    ramify_request_free(token);
     if (rank == 1)
         nap(300);
     expect_flat(baseline);
-    OK(ramify_exchange_run(exchange));
+    OK(MPI_Barrier(MPI_COMM_WORLD));
+    OK(rank == 0 ? ramify_wait(request, NULL) : ramify_exchange_run(exchange));
+    ramify_request_free(request);
     check_and_free(exchange, MESSAGES);
 }
 
