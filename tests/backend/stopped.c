@@ -34,6 +34,22 @@ static void await_all(void)
     nap(20); /* or a rank might be stopped while it holds a lock in MPI's shared memory */
 }
 
+/* Until one of its threads has had a core to take the signal on, the others go on. */
+static void stop(int victim)
+{
+    char path[64], line[256] = "";
+
+    snprintf(path, sizeof(path), "/proc/%d/stat", pids[victim]);
+    OK(kill(pids[victim], SIGSTOP));
+    while (strstr(line, ") T ") == NULL) {
+        FILE *file = fopen(path, "r");
+
+        EXPECT(file != NULL && fgets(line, sizeof(line), file) != NULL, "cannot read %s", path);
+        fclose(file);
+        nap(1);
+    }
+}
+
 /* The victim stops this many milliseconds into the first of two multicasts. */
 static void pass_by(int victim, size_t size, unsigned delay)
 {
@@ -52,22 +68,16 @@ static void pass_by(int victim, size_t size, unsigned delay)
         buffer_fill(data[1], -victim);
         await_all();
         if (delay == 0)
-            OK(kill(pids[victim], SIGSTOP));
+            stop(victim);
         multicast(data[0].handle, TAG, MPI_COMM_WORLD);
         nap(delay);
-        OK(kill(pids[victim], SIGSTOP));
+        stop(victim);
         multicast(data[1].handle, TAG, MPI_COMM_WORLD);
         hear_done(ranks - 2);
         OK(kill(pids[victim], SIGCONT));
     }
     buffer_free(data[0]);
     buffer_free(data[1]);
-}
-
-static void signal_all_but_one(int number)
-{
-    for (int peer = 2; peer < ranks; peer++)
-        OK(kill(pids[peer], number));
 }
 
 static void pass_by_full_windows(void)
@@ -83,11 +93,13 @@ static void pass_by_full_windows(void)
     } else {
         buffer_fill(data, 1);
         await_all();
-        signal_all_but_one(SIGSTOP);
+        for (int peer = 2; peer < ranks; peer++)
+            stop(peer);
         for (int peer = ranks - 1; peer > 0; peer--, nap(50))
             post_send(data.handle, peer, TAG);
         hear_done(1);
-        signal_all_but_one(SIGCONT);
+        for (int peer = 2; peer < ranks; peer++)
+            OK(kill(pids[peer], SIGCONT));
     }
     buffer_free(data);
 }
