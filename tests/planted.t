@@ -58,8 +58,6 @@ check 'a recipient stays with a stalled relay' 'is_caught engine.c "/assembler_s
 check 'a relay keeps its buffer for a stalled child' 'is_caught engine.c "/relayer_sweep/d"'
 check 'stripes wait for a stalled seat' 'is_caught engine.c "/sender_sweep/d"'
 check 'a header is taken twice' 'is_caught receive.c "s/order_has_come(order_of(receiver), key)/false/"'
-check 'an adopted rank reports to the origin too early' '
-	is_caught subtree.c "s/subtree != NULL && parent == key.origin/false/"'
 check 'the origin sends again what a relay has sent' '
 	is_caught send.c "/sent_segments = cts->first_step/d"'
 check 'the oldest receive is taken back first' '

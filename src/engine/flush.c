@@ -67,6 +67,7 @@ static void start_part(struct flusher *flusher, struct flush *flush, struct flus
     log_set_peer(peer);
     *part = (struct flush_part){ .flush = flush, .receipt.sent = { unref, flush } };
     flush->references += 2; /* the receipt and the answer */
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): an unanswered part keeps its flush */
     DL_APPEND(flusher->unanswered[peer], part);
     control_set_unflushed(flusher->control, peer, false);
     control_post(flusher->control, peer, &request, &part->receipt);
