@@ -10,10 +10,11 @@
 /* MPI knows more once it has started, and the statistics then tell. */
 static const char *gpu_path(void)
 {
-    const char *wish = getenv("STARPU_MPI_GPUDIRECT");
-
     if (GPU_DIRECT_OBSTACLE[0] != '\0')
         return "through the host, because " GPU_DIRECT_OBSTACLE;
+
+    const char *wish = getenv("STARPU_MPI_GPUDIRECT");
+
     if (wish != NULL && *wish != '\0' && strtol(wish, NULL, 10) == 0)
         return "through the host, because STARPU_MPI_GPUDIRECT is 0";
     return "direct, if MPI finds the GPU when it starts";

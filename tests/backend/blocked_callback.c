@@ -75,7 +75,7 @@ static void *send_late(void *token)
 
 int main(int argc, char **argv)
 {
-    pthread_t sender;
+    pthread_t sender = 0;
 
     start(RANKS);
     first = buffer_new(LARGE);

@@ -135,7 +135,7 @@ static void memory_runs_out(void)
     fclose(file);
     OK(getrlimit(RLIMIT_AS, &limit));
     limit.rlim_cur =
-        strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) + 3 * COUNT * (size_t)SIZE / 2;
+        strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) + (size_t)SIZE * COUNT * 3 / 2;
     if (rank == 1)
         OK(setrlimit(RLIMIT_AS, &limit));
     OK(MPI_Barrier(MPI_COMM_WORLD));
