@@ -134,6 +134,12 @@ static void release_memory(struct transfer *transfer)
     if (transfer->is_whole)
         give_back(transfer);
     end_idleness(transfer);
+
+    /* A pinned copy stays until its own flows have run, which may wait behind those that it blocks.
+     */
+    if (transfer->is_pinned && transfer->counts[FLOW_AWAITS_MEMORY] > 0 &&
+        transfer->counts[FLOW_QUEUED] == 0 && transfer->segments == 0)
+        source_discount(&transfer->source);
     if (!transfer->source.is_packed || transfer->is_pinned || transfer->segments > 0 ||
         transfer->counts[FLOW_QUEUED] > 0)
         return;
