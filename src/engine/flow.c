@@ -10,6 +10,13 @@
 /* Beyond the rounds of any schedule. */
 static const uint64_t last_rounds = ENGINE_MAX_LENGTH << 1;
 
+/* A flow's place among those that await memory. A heap gives up only its first item, so a flow
+ * that is served sooner leaves its ticket behind. */
+struct ticket {
+    struct queue_item item; /* first, for the heap */
+    struct flow *flow;      /* NULL once it has been served */
+};
+
 void scheduler_init(struct scheduler *scheduler, struct outbound *outbound, struct pool *pool,
                     uint64_t relay_limit)
 {
@@ -20,6 +27,8 @@ void scheduler_init(struct scheduler *scheduler, struct outbound *outbound, stru
 
 void scheduler_destroy(struct scheduler *scheduler)
 {
+    while (scheduler->awaiting_memory.count > 0)
+        free(heap_pop(&scheduler->awaiting_memory));
     heap_destroy(&scheduler->awaiting_memory);
 }
 
@@ -44,13 +53,42 @@ static bool find_room_to_pack(struct transfer *transfer)
     return true;
 }
 
+static enum flow_state await_memory(struct flow *flow)
+{
+    flow->ticket = allocate(sizeof(*flow->ticket));
+    *flow->ticket = (struct ticket){ flow->item, flow };
+    heap_push(&flow->transfer->scheduler->awaiting_memory, flow->ticket);
+    return FLOW_AWAITS_MEMORY;
+}
+
+static void serve(struct flow *flow)
+{
+    flow->ticket->flow = NULL;
+    flow_handle(flow, FLOW_MEMORY_FREED);
+}
+
 /* One at a time: the next follows when this one has had its turn. */
 static void offer_memory(struct scheduler *scheduler)
 {
-    const struct flow *first = heap_peek(&scheduler->awaiting_memory);
+    const struct ticket *first;
 
-    if (first != NULL && find_room_to_pack(first->transfer))
-        flow_handle(heap_pop(&scheduler->awaiting_memory), FLOW_MEMORY_FREED);
+    while ((first = heap_peek(&scheduler->awaiting_memory)) != NULL && first->flow == NULL)
+        free(heap_pop(&scheduler->awaiting_memory));
+    if (first != NULL && find_room_to_pack(first->flow->transfer))
+        serve(first->flow);
+}
+
+/* Its other flows need no more room, and the copy may stay until they have run. */
+static void pack(struct transfer *transfer)
+{
+    struct flow *flow;
+
+    source_pack(&transfer->source);
+    if (transfer->prev_packed == NULL)
+        DL_APPEND2(transfer->scheduler->packed, transfer, prev_packed, next_packed);
+    DL_FOREACH (transfer->flows, flow)
+        if (flow->state == FLOW_AWAITS_MEMORY)
+            serve(flow);
 }
 
 void transfer_init(struct transfer *transfer, struct scheduler *scheduler,
@@ -134,12 +172,6 @@ static void release_memory(struct transfer *transfer)
     if (transfer->is_whole)
         give_back(transfer);
     end_idleness(transfer);
-
-    /* A pinned copy stays until its own flows have run, which may wait behind those that it blocks.
-     */
-    if (transfer->is_pinned && transfer->counts[FLOW_AWAITS_MEMORY] > 0 &&
-        transfer->counts[FLOW_QUEUED] == 0 && transfer->segments == 0)
-        source_discount(&transfer->source);
     if (!transfer->source.is_packed || transfer->is_pinned || transfer->segments > 0 ||
         transfer->counts[FLOW_QUEUED] > 0)
         return;
@@ -229,15 +261,11 @@ static enum flow_state send_segment(struct flow *flow)
     struct range segment = outbound_next_segment(scheduler->outbound, &flow->stream);
 
     if (source_must_pack(source, segment.length)) {
-        if (!find_room_to_pack(transfer)) {
-            heap_push(&scheduler->awaiting_memory, flow);
-            return FLOW_AWAITS_MEMORY;
-        }
+        if (!find_room_to_pack(transfer))
+            return await_memory(flow);
         outbound_send(scheduler->outbound); /* what is ready can travel meanwhile */
         log_set_subject(flow->item.peer, flow->tag);
-        source_pack(source);
-        if (transfer->prev_packed == NULL)
-            DL_APPEND2(scheduler->packed, transfer, prev_packed, next_packed);
+        pack(transfer);
     }
 
     struct buffer *buffer = buffer_for(flow, segment);

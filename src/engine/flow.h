@@ -31,9 +31,9 @@ enum flow_event {
 struct scheduler {
     struct outbound *outbound;
     struct staging staging;
-    struct heap awaiting_memory;
-    struct transfer *idle;   /* those that keep a packed copy only for a CTS, oldest first */
-    struct transfer *packed; /* those that have had a packed copy */
+    struct heap awaiting_memory; /* of tickets */
+    struct transfer *idle;       /* those that keep a packed copy only for a CTS, oldest first */
+    struct transfer *packed;     /* those that have had a packed copy */
     uint64_t next_age_rank;
 };
 
@@ -67,6 +67,7 @@ struct flow {
     bool has_answered; /* false only while an answer is awaited */
     bool goes_last;    /* in its message, because its peer is slow */
     struct receipt header;
+    struct ticket *ticket; /* while it awaits memory */
     struct flow *prev, *next;
 
     /* At the origin. */

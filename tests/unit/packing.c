@@ -7,7 +7,7 @@
 #include "util/memory.h"
 
 enum {
-    RANKS = 5,
+    RANKS = 9,
     LENGTH = 256 << 10,
     SEEDS = 100,
 };
@@ -18,17 +18,20 @@ static struct arrival {
     bool is_complete;
 } arrivals[RANKS];
 
-static int packs;
+static int packs, copies, most_copies;
 
 static void *pack(void *data)
 {
     (void)data;
+    if (++copies > most_copies)
+        most_copies = copies;
     return memset(allocate(LENGTH), ++packs, LENGTH);
 }
 
 static void discard(void *data, void *packed)
 {
     (void)data;
+    copies--;
     free(packed);
 }
 
@@ -54,27 +57,34 @@ static void receive(struct cluster *cluster, int rank)
     engine_receive(cluster->nodes[rank].engine, &arrivals[rank].receive);
 }
 
-static void send_to(struct cluster *cluster, int first, uint32_t count, struct plan wish)
+static void post(struct cluster *cluster, const struct engine_recipient recipients[],
+                 uint32_t count, struct plan wish)
 {
     static const struct datatype opaque = { .pack = pack, .discard = discard };
-    static const struct engine_recipient all[RANKS] = {
-        { .rank = 0 }, { .rank = 1 }, { .rank = 2 }, { .rank = 3 }, { .rank = 4 }
-    };
 
     cluster_send(cluster, 0,
                  (struct engine_message){ .datatype = &opaque,
                                           .length = LENGTH,
-                                          .recipients = &all[first],
+                                          .recipients = recipients,
                                           .recipient_count = count,
                                           .wish = wish },
                  0);
+}
+
+static void send_to(struct cluster *cluster, int first, uint32_t count, struct plan wish)
+{
+    struct engine_recipient all[RANKS];
+
+    for (int rank = 0; rank < RANKS; rank++)
+        all[rank] = (struct engine_recipient){ .rank = rank };
+    post(cluster, &all[first], count, wish);
     cluster_settle(cluster);
 }
 
 /* Nobody has credit, and there is room for one packed copy. */
 static struct cluster *start(uint64_t seed)
 {
-    packs = 0;
+    packs = most_copies = 0;
     return cluster_create(
         RANKS, seed,
         (struct engine_setup){ .peers_listen = true, .early_limit = 1, .relay_limit = LENGTH });
@@ -131,12 +141,47 @@ static void but_not_if_another_send_needs_the_room(void **state)
     assert_int_equal(packs, 3);
 }
 
+static void send_with_priority(struct cluster *cluster, int rank, int priority)
+{
+    receive(cluster, rank);
+    post(cluster, &(struct engine_recipient){ .rank = rank, .priority = priority }, 1,
+         (struct plan){ 0 });
+}
+
+/* The multicast's copy stays until all its recipients have reported. Its second relay is less
+ * urgent than a send that waits for the same room. */
+static void a_copy_serves_all_its_recipients_once_it_is_made(void **state)
+{
+    struct engine_recipient recipients[RANKS - 3];
+
+    (void)state;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct cluster *cluster = start(seed);
+
+        send_with_priority(cluster, 1, 4);
+        send_with_priority(cluster, 2, 2);
+        for (int rank = 3; rank < RANKS; rank++) {
+            receive(cluster, rank);
+            recipients[rank - 3] =
+                (struct engine_recipient){ .rank = rank, .priority = rank == 3 ? 3 : 1 };
+        }
+        post(cluster, recipients, RANKS - 3, (struct plan){ RAMIFY_TREE_BINARY, 0 });
+        cluster_settle(cluster);
+        for (int rank = 1; rank < RANKS; rank++)
+            assert_true(arrivals[rank].is_complete);
+        assert_int_equal(packs, 3);
+        assert_int_equal(most_copies, 1);
+        cluster_destroy(cluster);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_recipient_gets_one_copy_though_another_declines),
         cmocka_unit_test(a_copy_is_kept_for_a_late_answer),
         cmocka_unit_test(but_not_if_another_send_needs_the_room),
+        cmocka_unit_test(a_copy_serves_all_its_recipients_once_it_is_made),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
