@@ -10,11 +10,11 @@
 #include "link/mpi_check.h"
 #include "util/memory.h"
 
-/* It belongs to an attribute of MPI_COMM_SELF, which may outlive the endpoint. */
 struct finalization {
     struct roster_entry entry;
     struct progress *progress;
     bool is_open;
+    bool has_attribute; /* which then owns this, and may outlive the endpoint */
     struct finalization *next;
 };
 
@@ -56,20 +56,55 @@ static void agree_on_order(struct roster_entry *entry, MPI_Comm comm)
     CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, entry->order, ORDER_WORDS, MPI_INT64_T, MPI_MAX, comm));
 }
 
-struct finalization *finalization_expect(MPI_Comm comm, struct progress *progress,
-                                         struct completion close)
+static struct finalization *create(struct progress *progress, struct completion close)
 {
     struct finalization *finalization = allocate(sizeof(*finalization));
 
     *finalization =
         (struct finalization){ .entry.close = close, .progress = progress, .is_open = true };
-    agree_on_order(&finalization->entry, comm);
-    call_at_finalize(close_with_later_ones, finalization);
+    return finalization;
+}
+
+static struct finalization *enter(struct finalization *finalization)
+{
     roster_add(&finalization->entry);
     pthread_mutex_lock(&lock);
     LL_PREPEND(expected, finalization);
     pthread_mutex_unlock(&lock);
     return finalization;
+}
+
+struct finalization *finalization_expect(MPI_Comm comm, struct progress *progress,
+                                         struct completion close)
+{
+    struct finalization *finalization = create(progress, close);
+
+    agree_on_order(&finalization->entry, comm);
+    finalization->has_attribute = true;
+    call_at_finalize(close_with_later_ones, finalization);
+    return enter(finalization);
+}
+
+static int close_all(MPI_Comm comm, int key, void *value, void *unused)
+{
+    (void)comm, (void)value, (void)unused;
+    CHECK_MPI(MPI_Comm_free_keyval(&key));
+    for (struct roster_entry *last; (last = roster_last()) != NULL;)
+        completion_run(last->close);
+    return MPI_SUCCESS;
+}
+
+/* A context's order starts at 1. */
+struct finalization *finalization_expect_last(struct progress *progress, struct completion close)
+{
+    static _Atomic int64_t runs;
+    struct finalization *finalization = create(progress, close);
+    int64_t earlier_runs = runs++;
+
+    finalization->entry.order[1] = -earlier_runs;
+    if (earlier_runs == 0)
+        call_at_finalize(close_all, NULL);
+    return enter(finalization);
 }
 
 /* The attribute stays. This may be a destructor of the program's, and Open MPI cannot bear losing
@@ -80,7 +115,10 @@ void finalization_cancel(struct finalization *finalization)
     LL_DELETE(expected, finalization);
     pthread_mutex_unlock(&lock);
     roster_remove(&finalization->entry);
-    finalization->is_open = false;
+    if (finalization->has_attribute)
+        finalization->is_open = false;
+    else
+        free(finalization);
 }
 
 #ifdef MPICH_VERSION

@@ -13,10 +13,17 @@
 
 struct finalization;
 
-/* Both on the progress thread; the first is collective. `close` runs as MPI_Finalize() begins,
- * unless that has been cancelled, and must lead to finalization_cancel(). */
+/* Collective. `close` runs as MPI_Finalize() begins, on its thread, unless that has been cancelled,
+ * and must lead to finalization_cancel(). */
 struct finalization *finalization_expect(MPI_Comm comm, struct progress *progress,
                                          struct completion close);
+
+/* The same for the backend, but local. `close` runs after the program's destructors and after every
+ * context has closed. Of several, the oldest runs first. */
+struct finalization *finalization_expect_last(struct progress *progress, struct completion close);
+
+/* From any thread, before the progress thread is destroyed. Once MPI_Finalize() may have begun,
+ * only as a result of `close` or of one of the program's destructors. */
 void finalization_cancel(struct finalization *finalization);
 
 #endif
