@@ -87,12 +87,18 @@ src_libcore_la_SOURCES = \
 	src/progress/thread.c src/progress/thread.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
 	src/endpoint/calibration.c src/endpoint/calibration.h \
+	src/endpoint/connection.c src/endpoint/connection.h \
 	src/endpoint/device_access.c src/endpoint/device_access.h \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
+	src/endpoint/late_start.c src/endpoint/late_start.h \
+	src/endpoint/meeting.c src/endpoint/meeting.h \
 	src/endpoint/other_pollers.c src/endpoint/other_pollers.h \
+	src/endpoint/patience.c src/endpoint/patience.h \
 	src/endpoint/placement.c src/endpoint/placement.h \
 	src/endpoint/roster.c src/endpoint/roster.h \
+	src/endpoint/shutdown.c src/endpoint/shutdown.h \
+	src/endpoint/startup.c src/endpoint/startup.h \
 	src/endpoint/statistics.c src/endpoint/statistics.h \
 	src/endpoint/summary.c src/endpoint/summary.h
 src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)

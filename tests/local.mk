@@ -57,7 +57,7 @@ unit_tests += tests/unit/bench tests/unit/forecast
 tests_unit_bench_LDADD = src/libbench.la $(LDADD)
 tests_unit_forecast_LDADD = src/libviews.la $(LDADD)
 
-scripts += tests/stalls.t
+scripts += tests/stalls.t tests/staggered.t
 scripts += tests/backend.t tests/bench.t tests/cholesky.t tests/command.t tests/errors.t \
 	tests/install.t
 EXTRA_DIST += tests/bench/corrupt.c
@@ -77,6 +77,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	wait_for_all wide_tags
 cases += own_core strided_memory uneven_bridge
 cases += blocked_callback early_limit stopped
+cases += staggered_start staggered_shutdown
 case_programs = $(cases:%=tests/backend/%)
 check_DATA = $(case_programs)
 EXTRA_DIST += $(case_programs:=.c)

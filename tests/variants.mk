@@ -17,7 +17,7 @@ build_check_directories += sanitized-address sanitized-thread mpich openmpi5
 if WITH_STARPU
 # The other scripts test the command and the installation, or run programs that Debian has built.
 variant_scripts = tests/api.t tests/backend.t tests/clocks.t tests/errors.t tests/exchange.t \
-	tests/handles.t tests/statistics.t
+	tests/handles.t tests/staggered.t tests/statistics.t
 variant_tests = $(unit_tests) $(variant_scripts)
 
 EXTRA_DIST += tests/transports.t

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "endpoint/shutdown.h"
+#include "endpoint/startup.h"
 #include "link/mpi_check.h"
 #include "util/memory.h"
 
@@ -32,7 +34,7 @@ static void open_endpoint(void *argument, struct completion done)
     struct opening *opening = argument;
     struct endpoint *endpoint = &opening->context->endpoint;
 
-    endpoint_open(endpoint, opening->progress, opening->comm, &opening->options, false);
+    endpoint_open(endpoint, opening->progress, opening->comm, &opening->options);
     opening->context->topology = topology_create(endpoint->rank, endpoint->size, endpoint->hosts);
     completion_run(done);
 }

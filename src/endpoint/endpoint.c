@@ -2,100 +2,61 @@
 
 #include <stdlib.h>
 
-#include "endpoint/agreement.h"
-#include "endpoint/calibration.h"
-#include "endpoint/placement.h"
-#include "endpoint/statistics.h"
+#include <utlist.h>
+
 #include "link/mpi_check.h"
-#include "link/mpi_link.h"
-#include "util/log.h"
+#include "util/memory.h"
+
+struct start_waiter {
+    struct completion done;
+    struct start_waiter *prev, *next;
+};
+
+static bool poll_former(struct endpoint *endpoint)
+{
+    bool advanced = engine_advance(endpoint->former);
+
+    if (endpoint->stage == ENDPOINT_STARTED && engine_is_empty(endpoint->former)) {
+        engine_destroy(endpoint->former);
+        endpoint->former = NULL;
+    }
+    return advanced;
+}
 
 static bool poll_endpoint(void *argument)
 {
     struct endpoint *endpoint = argument;
     bool advanced = engine_advance(endpoint->engine);
 
+    if (endpoint->former != NULL)
+        advanced |= poll_former(endpoint);
+    if (endpoint->stage != ENDPOINT_STARTED)
+        advanced |= endpoint->late_start.poll(endpoint->late_start.argument);
     advanced |= exchanger_advance(endpoint->exchanger);
     return mpi_requests_poll(&endpoint->requests) || advanced;
 }
 
 static bool endpoint_in_transit(void *argument)
 {
-    return engine_in_transit(((struct endpoint *)argument)->engine);
+    const struct endpoint *endpoint = argument;
+
+    return engine_in_transit(endpoint->engine) ||
+           (endpoint->former != NULL && engine_in_transit(endpoint->former));
 }
 
 static void report_endpoint(void *argument, struct report *report)
 {
-    engine_report(((struct endpoint *)argument)->engine, report);
+    const struct endpoint *endpoint = argument;
+
+    if (endpoint->stage != ENDPOINT_STARTED)
+        endpoint->late_start.report(endpoint->late_start.argument, report);
+    if (endpoint->former != NULL)
+        engine_report(endpoint->former, report);
+    engine_report(endpoint->engine, report);
 }
 
-/* The requests are those of barriers and handshakes. */
-static bool waits_elsewhere(void *argument)
-{
-    struct endpoint *endpoint = argument;
-    const struct engine_program *program = &endpoint->program;
-
-    return other_pollers_were_seen(&endpoint->other_pollers,
-                                   progress_has_jobs(endpoint->progress)) ||
-           endpoint->requests.count > 0 ||
-           (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument));
-}
-
-static enum engine_work work(void *argument)
-{
-    const struct engine_program *program = &((const struct endpoint *)argument)->program;
-
-    return program->work != NULL ? program->work(program->argument) : ENGINE_IDLE;
-}
-
-static bool all_have_thread_multiple(MPI_Comm comm)
-{
-    int level, multiple;
-
-    CHECK_MPI(MPI_Query_thread(&level));
-    multiple = level == MPI_THREAD_MULTIPLE;
-    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &multiple, 1, MPI_INT, MPI_LAND, comm));
-    return multiple;
-}
-
-/* 0 stands for no limit. Some MPIs compare unsigned numbers as signed ones. */
-static uint64_t least_limit(MPI_Comm comm, uint64_t limit)
-{
-    int64_t least = limit > 0 && limit < INT64_MAX ? (int64_t)limit : INT64_MAX;
-
-    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, comm));
-    return least < INT64_MAX ? (uint64_t)least : UINT64_MAX;
-}
-
-/* The link comes last, because it posts receives that would take the calibration's messages. */
-static struct engine *create_engine(struct endpoint *endpoint)
-{
-    const struct options *options = &endpoint->options;
-    struct engine_setup setup = {
-        .peers_listen = endpoint->relays,
-        .early_limit = options->early_limit,
-        .relay_limit = options->relay_limit,
-        .least_early_limit = least_limit(endpoint->comm, options->early_limit),
-        .hosts = endpoint->hosts,
-        .tally = endpoint->tally,
-        .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
-        .program = { waits_elsewhere, work, endpoint },
-        .counters = &endpoint->counters,
-    };
-
-    if (!endpoint->relays)
-        return engine_create(mpi_link_create_shared(endpoint->comm, 0), &setup);
-    setup.measured = calibrate_network(endpoint->comm, endpoint->hosts, setup.links[LINK_NETWORK]);
-    return engine_create(mpi_link_create(endpoint->comm), &setup);
-}
-
-static void close_at_finalize(void *endpoint)
-{
-    endpoint_close(endpoint, NULL);
-}
-
-void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
-                   const struct options *options, bool reserved_core)
+void endpoint_init(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options)
 {
     *endpoint = (struct endpoint){
         .progress = progress,
@@ -105,92 +66,159 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                     .report = report_endpoint,
                     .argument = endpoint },
     };
-    /* MPI 3's plain duplicate inherits hints, such as leave to reorder messages. */
-    CHECK_MPI(MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &endpoint->comm));
-    CHECK_MPI(MPI_Comm_set_errhandler(endpoint->comm, MPI_ERRORS_RETURN));
-    require_one_wire_version(endpoint->comm);
-    CHECK_MPI(MPI_Comm_rank(endpoint->comm, &endpoint->rank));
-    CHECK_MPI(MPI_Comm_size(endpoint->comm, &endpoint->size));
-    endpoint->hosts = placement_hosts(endpoint->comm);
-    endpoint->relays = all_have_thread_multiple(endpoint->comm);
-    if (endpoint->rank == 0) {
-        options_warn_of_unknown();
-        if (!endpoint->relays)
-            log_warning(
-                "multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
-                "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
-    }
-    statistics_open(endpoint);
+    CHECK_MPI(MPI_Comm_rank(comm, &endpoint->rank));
+    CHECK_MPI(MPI_Comm_size(comm, &endpoint->size));
     other_pollers_watch(&endpoint->other_pollers);
-    endpoint->engine = create_engine(endpoint);
-    endpoint->exchanger = exchanger_create(endpoint->engine);
-    progress_configure(
-        progress,
-        (struct progress_settings){
-            .listens_always = endpoint->relays,
-            .welcomes_helpers = endpoint->relays && options->progress != PROGRESS_BY_THREAD,
-            .owns_core = placement_has_own_core(endpoint->comm, reserved_core),
-            .watchdog = options->watchdog,
-            .report_signal = options->report_signal,
-        });
-    progress_add_poller(progress, &endpoint->poller);
-    endpoint->finalization = finalization_expect(
-        endpoint->comm, progress, (struct completion){ close_at_finalize, endpoint });
+}
+
+void endpoint_set_engine(struct endpoint *endpoint, struct engine *engine,
+                         struct progress_settings settings)
+{
+    endpoint->former = endpoint->engine;
+    endpoint->engine = engine;
+    if (endpoint->former == NULL) {
+        endpoint->exchanger = exchanger_create(engine);
+        progress_add_poller(endpoint->progress, &endpoint->poller);
+    } else {
+        exchanger_move(endpoint->exchanger, engine);
+    }
+    if (endpoint->access.path == DEVICE_DIRECT)
+        engine_use_device(engine, &endpoint->access.device);
+    if (endpoint->waivers > 0)
+        engine_waive_limit(engine, true);
+    endpoint->settings = settings;
+    progress_configure(endpoint->progress, settings);
+}
+
+void endpoint_note_started(struct endpoint *endpoint)
+{
+    struct start_waiter *waiter, *next;
+
+    if (endpoint->former != NULL)
+        engine_move_receives(endpoint->former, endpoint->engine);
+    endpoint->stage = ENDPOINT_STARTED;
+    DL_FOREACH_SAFE (endpoint->start_waiters, waiter, next) {
+        completion_run(waiter->done);
+        free(waiter);
+    }
+    endpoint->start_waiters = NULL;
+}
+
+void endpoint_when_started(struct endpoint *endpoint, struct completion done)
+{
+    if (endpoint->stage == ENDPOINT_STARTED) {
+        completion_run(done);
+        return;
+    }
+
+    struct start_waiter *waiter = allocate(sizeof(*waiter));
+
+    waiter->done = done;
+    DL_APPEND(endpoint->start_waiters, waiter);
+}
+
+static void start_waiting(void *endpoint, struct completion done)
+{
+    endpoint_when_started(endpoint, done);
+}
+
+void endpoint_await_start(struct endpoint *endpoint)
+{
+    if (endpoint->stage != ENDPOINT_STARTED)
+        progress_call(endpoint->progress, start_waiting, endpoint);
+}
+
+/* What an origin has sent through the former engine comes before all that it sends now. */
+void endpoint_receive(struct endpoint *endpoint, struct engine_receive *receive)
+{
+    if (endpoint->former != NULL) {
+        engine_receive(endpoint->former, receive);
+        if (endpoint->stage != ENDPOINT_STARTED || !engine_cancel(endpoint->former, receive))
+            return;
+    }
+    engine_receive(endpoint->engine, receive);
 }
 
 void endpoint_use_device(struct endpoint *endpoint, struct device pinning)
 {
-    device_access_open(&endpoint->access, endpoint->comm, pinning, endpoint->options.early_limit);
+    device_access_open(&endpoint->access, endpoint->owns_comm ? endpoint->comm : MPI_COMM_SELF,
+                       pinning, endpoint->options.early_limit);
     engine_use_device(endpoint->engine, &endpoint->access.device);
 }
 
 struct scope {
+    struct endpoint *endpoint;
     struct engine *engine;
     const bool *listeners;
 };
+
+static struct engine *engine_of(const struct scope *scope)
+{
+    return scope->engine != NULL ? scope->engine : scope->endpoint->engine;
+}
 
 static void start_flush(void *argument, struct completion done)
 {
     const struct scope *scope = argument;
 
-    engine_flush(scope->engine, scope->listeners, done);
+    engine_flush(engine_of(scope), scope->listeners, done);
 }
 
 void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
 {
-    progress_call(endpoint->progress, start_flush, &(struct scope){ engine, listeners });
+    progress_call(endpoint->progress, start_flush, &(struct scope){ endpoint, engine, listeners });
 }
 
 static void start_fence(void *argument, struct completion done)
 {
     const struct scope *scope = argument;
 
-    engine_fence(scope->engine, scope->listeners, done);
+    engine_fence(engine_of(scope), scope->listeners, done);
+}
+
+static void start_former_fence(void *argument, struct completion done)
+{
+    const struct scope *scope = argument;
+
+    if (scope->endpoint->former != NULL)
+        engine_fence(scope->endpoint->former, scope->listeners, done);
+    else
+        completion_run(done);
 }
 
 void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[])
 {
-    progress_call(endpoint->progress, start_fence, &(struct scope){ engine, listeners });
+    struct scope scope = { endpoint, engine, listeners };
+
+    progress_call(endpoint->progress, start_fence, &scope);
+    if (engine == NULL && endpoint->late_start.poll != NULL)
+        progress_call(endpoint->progress, start_former_fence, &scope);
 }
 
-static void start_waiver(void *engine, struct completion done)
+static void start_waiver(void *argument, struct completion done)
 {
-    engine_waive_limit(engine, true);
+    struct endpoint *endpoint = argument;
+
+    if (endpoint->waivers++ == 0)
+        engine_waive_limit(endpoint->engine, true);
     completion_run(done);
 }
 
-static void end_waiver(void *engine, struct completion done)
+static void end_waiver(void *argument, struct completion done)
 {
-    engine_waive_limit(engine, false);
+    struct endpoint *endpoint = argument;
+
+    if (--endpoint->waivers == 0)
+        engine_waive_limit(endpoint->engine, false);
     completion_run(done);
 }
 
 void endpoint_waive_limit(struct endpoint *endpoint, bool waive)
 {
-    progress_call(endpoint->progress, waive ? start_waiver : end_waiver, endpoint->engine);
+    progress_call(endpoint->progress, waive ? start_waiver : end_waiver, endpoint);
 }
 
-struct collective {
+struct barrier {
     struct endpoint *endpoint;
     MPI_Comm comm;
     int any;
@@ -201,7 +229,7 @@ struct collective {
 static void start_barrier(void *argument, struct completion done)
 {
     static const int share = 0;
-    struct collective *barrier = argument;
+    struct barrier *barrier = argument;
     int inter;
 
     CHECK_MPI(MPI_Comm_test_inter(barrier->comm, &inter));
@@ -218,84 +246,5 @@ static void start_barrier(void *argument, struct completion done)
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm)
 {
     progress_call(endpoint->progress, start_barrier,
-                  &(struct collective){ .endpoint = endpoint, .comm = comm });
-}
-
-static void start_vote(void *argument, struct completion done)
-{
-    struct collective *vote = argument;
-
-    vote->any |= !engine_is_settled(vote->endpoint->engine);
-    CHECK_MPI(MPI_Iallreduce(MPI_IN_PLACE, &vote->any, 1, MPI_INT, MPI_LOR, vote->comm,
-                             mpi_requests_add(&vote->endpoint->requests, done)));
-}
-
-static bool any_rank_is_busy(struct endpoint *endpoint, bool was_active)
-{
-    struct collective vote = { .endpoint = endpoint, .comm = endpoint->comm, .any = was_active };
-
-    progress_call(endpoint->progress, start_vote, &vote);
-    return vote.any;
-}
-
-static uint64_t activity(struct endpoint *endpoint)
-{
-    return progress_submissions(endpoint->progress) + exchanger_activity(endpoint->exchanger);
-}
-
-/*
- * After the flushes and the barrier, every rank has the header of every earlier message, so a fence
- * sees all that is left. Callbacks and exchanges may start more, so repeat until a pass in which
- * none has.
- */
-static void drain(struct endpoint *endpoint, void (*await_submitters)(void))
-{
-    uint64_t before;
-
-    endpoint_waive_limit(endpoint, true);
-    do {
-        before = activity(endpoint);
-        endpoint_flush(endpoint, endpoint->engine, NULL);
-        endpoint_barrier(endpoint, endpoint->comm);
-        endpoint_fence(endpoint, endpoint->engine, NULL);
-        if (endpoint->await_straggler != NULL)
-            endpoint->await_straggler();
-        if (await_submitters != NULL)
-            await_submitters();
-    } while (any_rank_is_busy(endpoint, activity(endpoint) != before));
-}
-
-static void release(void *argument, struct completion done)
-{
-    struct endpoint *endpoint = argument;
-
-    endpoint->closed = true;
-    finalization_cancel(endpoint->finalization);
-    progress_abandon_jobs(endpoint->progress);
-    progress_clear_pollers(endpoint->progress);
-    progress_guard(endpoint->progress, (struct step_guard){ 0 });
-    progress_configure(endpoint->progress, (struct progress_settings){ 0 });
-    statistics_close(endpoint);
-    exchanger_destroy(endpoint->exchanger);
-    engine_destroy(endpoint->engine);
-    other_pollers_unwatch(&endpoint->other_pollers);
-    mpi_requests_destroy(&endpoint->requests);
-    free(endpoint->hosts);
-    CHECK_MPI(MPI_Comm_free(&endpoint->comm));
-    completion_run(done);
-}
-
-static void close_exchanger(void *exchanger, struct completion done)
-{
-    exchanger_close(exchanger);
-    completion_run(done);
-}
-
-void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void))
-{
-    if (endpoint->closed)
-        return;
-    progress_call(endpoint->progress, close_exchanger, endpoint->exchanger);
-    drain(endpoint, await_submitters);
-    progress_call(endpoint->progress, release, endpoint);
+                  &(struct barrier){ .endpoint = endpoint, .comm = comm });
 }

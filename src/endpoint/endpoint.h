@@ -1,4 +1,7 @@
-/* One rank's part in a job: an engine on a private communicator, driven by a progress thread. */
+/*
+ * One rank's part in a job: an engine on a private communicator, driven by a progress thread.
+ * startup.h opens one, and shutdown.h closes it.
+ */
 #ifndef RAMIFY_ENDPOINT_ENDPOINT_H
 #define RAMIFY_ENDPOINT_ENDPOINT_H
 
@@ -15,45 +18,78 @@
 #include "progress/progress.h"
 #include "util/options.h"
 
+/* Only an endpoint whose ranks start at different times passes through the first two. */
+enum endpoint_stage {
+    ENDPOINT_AWAITS_RANKS, /* it sends directly, over the program's communicator */
+    ENDPOINT_CONNECTS,     /* all have started, and make the private one */
+    ENDPOINT_STARTED,
+};
+
 struct endpoint {
     struct progress *progress;
     struct options options;
-    MPI_Comm comm;
     int rank, size;
-    int *hosts;         /* by rank: the lowest rank on its host */
-    bool relays;        /* every rank has MPI_THREAD_MULTIPLE */
+    _Atomic enum endpoint_stage stage;
+    atomic_bool is_multiple; /* no rank is known to lack MPI_THREAD_MULTIPLE */
+    atomic_bool relays;      /* none does, and the communicator is private */
     atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 
-    /* NULL unless the owner sets it, on all ranks. Each pass of a shutdown calls it, to wait for
+    /* Zero unless the owner sets it, on all ranks. Each pass of a shutdown runs it, to wait for
      * what travels outside the engine. */
-    void (*await_straggler)(void);
+    struct completion await_straggler;
 
     /* For the progress thread only. */
+    MPI_Comm comm;
+    bool owns_comm;
+    int *hosts; /* by rank: the lowest rank on its host; NULL on the program's communicator */
     struct engine *engine;
+    struct engine *former; /* the one on the program's communicator, while it has messages */
     struct exchanger *exchanger;
     struct engine_counters counters;
-    struct tally *tally;           /* NULL without statistics */
+    struct tally *tally;           /* may be NULL without statistics */
     struct mpi_requests requests;  /* polled beside the engine */
     struct engine_program program; /* what its owner knows; zero until that sets it */
     struct device_access access;
     struct other_pollers other_pollers;
+    struct progress_settings settings;
+    unsigned waivers;
+    struct start_waiter *start_waiters;
     struct poller poller;
-    struct finalization *finalization;
+    struct poller late_start; /* zero if the ranks started together */
+    struct completion end_late_start;
+    struct finalization *finalization; /* NULL if its owner sees to that */
 };
 
-/* Collective, on the progress thread. `reserved_core`: see placement_has_own_core(). If the program
- * finalises MPI with the endpoint open, that closes it. */
-void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
-                   const struct options *options, bool reserved_core);
+/* On the progress thread. */
 
-/* Once, on the progress thread, and local: let the engine take buffers on a device. `pinning` is as
- * in device_access_open(). */
+/* The endpoint has no engine yet. */
+void endpoint_init(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options);
+
+/* From now on, send through this engine. An earlier one becomes the former. */
+void endpoint_set_engine(struct endpoint *endpoint, struct engine *engine,
+                         struct progress_settings settings);
+
+/* The former engine has had all its headers. */
+void endpoint_note_started(struct endpoint *endpoint);
+
+/* `done` runs at once if the endpoint has started. */
+void endpoint_when_started(struct endpoint *endpoint, struct completion done);
+
+/* As engine_receive(), for a message that may come through either engine. */
+void endpoint_receive(struct endpoint *endpoint, struct engine_receive *receive);
+
+/* Once, and local: let the engine take buffers on a device. `pinning` is as in
+ * device_access_open(). */
 void endpoint_use_device(struct endpoint *endpoint, struct device pinning);
 
 /* The rest block, and are for any thread but the progress thread. Each returns after the jobs that
  * completed meanwhile have finished. */
 
-/* See engine_flush() and engine_fence(); the engine is any that this thread drives. */
+void endpoint_await_start(struct endpoint *endpoint);
+
+/* See engine_flush() and engine_fence(). The engine is another that this thread drives, or NULL for
+ * the endpoint's own. */
 void endpoint_flush(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool listeners[]);
 
@@ -62,14 +98,5 @@ void endpoint_waive_limit(struct endpoint *endpoint, bool waive);
 
 /* A barrier during which relaying goes on. */
 void endpoint_barrier(struct endpoint *endpoint, MPI_Comm comm);
-
-/*
- * Collective. Relay until no rank has anything in transit, abandon the jobs that are left, print
- * the statistics and release all but the progress thread. Does nothing to a closed endpoint.
- *
- * `await_submitters`, unless NULL, blocks until the work that callbacks began has submitted its
- * jobs.
- */
-void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void));
 
 #endif

@@ -5,19 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "endpoint/placement.h"
 #include "endpoint/summary.h"
 #include "link/mpi_check.h"
 #include "util/memory.h"
 
+void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats)
+{
+    int wanted[] = { *stats || *link_stats, *link_stats };
+
+    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, wanted, 2, MPI_INT, MPI_LOR, comm));
+    *stats = wanted[0];
+    *link_stats = wanted[1];
+}
+
 void statistics_open(struct endpoint *endpoint)
 {
-    struct options *options = &endpoint->options;
-    int wanted[] = { options->stats || options->link_stats, options->link_stats };
-
-    CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, wanted, 2, MPI_INT, MPI_LOR, endpoint->comm));
-    options->stats = wanted[0];
-    options->link_stats = wanted[1];
-    if (options->stats)
+    if (endpoint->tally == NULL)
         endpoint->tally = allocate_zeroed(1, sizeof(struct tally) + (size_t)endpoint->size *
                                                                         sizeof(struct tally_link));
 }
@@ -107,10 +111,8 @@ static void print_summary(const struct endpoint *endpoint)
     free(reports);
 }
 
-void statistics_close(struct endpoint *endpoint)
+static void print_all(struct endpoint *endpoint)
 {
-    if (endpoint->tally == NULL)
-        return;
     endpoint->tally->links[endpoint->rank] = (struct tally_link){ 0 };
     print_counters(endpoint);
     if (endpoint->access.path != DEVICE_UNUSED)
@@ -118,6 +120,19 @@ void statistics_close(struct endpoint *endpoint)
     if (endpoint->options.link_stats)
         print_links(endpoint);
     print_summary(endpoint);
+}
+
+/* Without a private communicator, the ranks have had no earlier chance to agree. */
+void statistics_close(struct endpoint *endpoint)
+{
+    struct options *options = &endpoint->options;
+
+    if (!endpoint->owns_comm)
+        statistics_agree(endpoint->comm, &options->stats, &options->link_stats);
+    if (options->stats && endpoint->hosts == NULL)
+        endpoint->hosts = placement_hosts(endpoint->comm);
+    if (options->stats)
+        print_all(endpoint);
     free(endpoint->tally);
     endpoint->tally = NULL;
 }

@@ -1,13 +1,17 @@
-/* What RAMIFY_STATS and RAMIFY_LINK_STATS print. Collective, on the progress thread. */
+/* What RAMIFY_STATS and RAMIFY_LINK_STATS print. */
 #ifndef RAMIFY_ENDPOINT_STATISTICS_H
 #define RAMIFY_ENDPOINT_STATISTICS_H
 
 #include "endpoint/endpoint.h"
 
-/* What one rank asks for, all do: this sets the endpoint's options, and its tally if need be. */
+/* Collective: what one rank asks for, all do. */
+void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats);
+
+/* Give the endpoint a tally, unless it has one. */
 void statistics_open(struct endpoint *endpoint);
 
-/* Print them and free the tally. It blocks, so nothing may be in transit on any rank. */
+/* Collective, on the progress thread: print them and free the tally. It blocks, so nothing may be
+ * in transit on any rank. */
 void statistics_close(struct endpoint *endpoint);
 
 #endif

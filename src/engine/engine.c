@@ -271,6 +271,36 @@ bool engine_cancel(struct engine *engine, struct engine_receive *receive)
     return match_cancel(&engine->match, receive);
 }
 
+void engine_move_receives(struct engine *from, struct engine *to)
+{
+    struct engine_receive *receives = match_cancel_all(&from->match), *receive, *next;
+
+    DL_FOREACH_SAFE (receives, receive, next)
+        engine_receive(to, receive);
+}
+
+void engine_count_headers(struct engine *engine, uint64_t sent[])
+{
+    coalesce_release_all(&engine->coalescer);
+    for (int rank = 0; rank < engine->link->size; rank++)
+        sent[rank] = order_count(&engine->order, rank);
+}
+
+bool engine_has_headers(const struct engine *engine, const uint64_t expected[])
+{
+    for (int rank = 0; rank < engine->link->size; rank++)
+        if (!order_is_in_turn(&engine->order, (struct message_key){ rank, expected[rank] }))
+            return false;
+    return true;
+}
+
+bool engine_is_empty(const struct engine *engine)
+{
+    return engine->receiver.unmatched == NULL && engine->holds.list == NULL &&
+           engine->answers.table == NULL && !engine_in_transit(engine) &&
+           !flush_awaits_answer(&engine->flusher);
+}
+
 void engine_flush(struct engine *engine, const bool listeners[], struct completion done)
 {
     coalesce_release_all(&engine->coalescer);

@@ -74,6 +74,19 @@ bool engine_wait_is_old(const struct engine *engine, const struct engine_wait *w
 /* Withdraw a receive that was posted, without running its completion. Fails once it has matched. */
 bool engine_cancel(struct engine *engine, struct engine_receive *receive);
 
+/* Post all of one engine's posted receives in another instead, in their order. */
+void engine_move_receives(struct engine *from, struct engine *to);
+
+/* For an engine whose peers do not listen, and that sends no more. The first writes, by rank, how
+ * many headers it has sent there. The second takes the counts of its peers, and tells whether those
+ * headers have all come. */
+void engine_count_headers(struct engine *engine, uint64_t sent[]);
+bool engine_has_headers(const struct engine *engine, const uint64_t expected[]);
+
+/* Whether nothing is in transit, no message waits for its receive, here or at a peer, and no flush
+ * for its answer. */
+bool engine_is_empty(const struct engine *engine);
+
 /*
  * Complete when every message sent so far is known at its destination, and matched if it can be.
  *

@@ -150,3 +150,11 @@ bool flush_take_answer(struct flusher *flusher, int peer)
     unref(part->flush);
     return true;
 }
+
+bool flush_awaits_answer(const struct flusher *flusher)
+{
+    for (int peer = 0; peer < flusher->control->link->size; peer++)
+        if (flusher->unanswered[peer] != NULL)
+            return true;
+    return false;
+}

@@ -25,4 +25,6 @@ void flush_resume(struct flusher *flusher);
 void flush_take_request(struct flusher *flusher, int peer, uint64_t order);
 bool flush_take_answer(struct flusher *flusher, int peer);
 
+bool flush_awaits_answer(const struct flusher *flusher);
+
 #endif

@@ -152,3 +152,16 @@ bool match_cancel(struct match *match, struct engine_receive *receive)
     remove_receive(match, queue_of_receive(match, receive), receive);
     return true;
 }
+
+struct engine_receive *match_cancel_all(struct match *match)
+{
+    struct engine_receive *receives = NULL, *receive;
+
+    for (struct match_queue *queue = match->queues; queue != NULL; queue = queue->hh.next) {
+        DL_CONCAT(receives, queue->receives);
+        queue->receives = NULL;
+    }
+    DL_FOREACH (receives, receive)
+        wait_end(match->waits, &receive->wait);
+    return receives;
+}

@@ -36,4 +36,7 @@ struct unexpected *match_take_put_off(struct match *match, uint64_t channel, uin
 /* Fails unless the receive is still posted. */
 bool match_cancel(struct match *match, struct engine_receive *receive);
 
+/* Returns the receives that were posted, as a list in which each tag's keep their order. */
+struct engine_receive *match_cancel_all(struct match *match);
+
 #endif

@@ -24,6 +24,11 @@ uint64_t order_take(struct order *order, int recipient)
     return order->peers[recipient].next_out++;
 }
 
+uint64_t order_count(const struct order *order, int recipient)
+{
+    return order->peers[recipient].next_out;
+}
+
 bool order_is_in_turn(const struct order *order, struct message_key key)
 {
     return key.order == order->peers[key.origin].next_in;

@@ -31,6 +31,9 @@ void order_destroy(struct order *order);
 /* At the origin: the number of its next header for this recipient. */
 uint64_t order_take(struct order *order, int recipient);
 
+/* How many numbers it has taken. */
+uint64_t order_count(const struct order *order, int recipient);
+
 bool order_is_in_turn(const struct order *order, struct message_key key);
 bool order_has_come(const struct order *order, struct message_key key);
 void order_wait(struct order *order, struct order_entry *entry);

@@ -147,9 +147,14 @@ struct exchanger *exchanger_create(struct engine *engine)
 {
     struct exchanger *exchanger = allocate_zeroed(1, sizeof(*exchanger));
 
+    exchanger_move(exchanger, engine);
+    return exchanger;
+}
+
+void exchanger_move(struct exchanger *exchanger, struct engine *engine)
+{
     exchanger->engine = engine;
     engine_accept(engine, accept_message, read_messages, exchanger);
-    return exchanger;
 }
 
 void exchanger_destroy(struct exchanger *exchanger)

@@ -21,6 +21,9 @@ struct exchanger;
 
 struct exchanger *exchanger_create(struct engine *engine);
 
+/* Use another engine, before any rank has started an exchange on the first. */
+void exchanger_move(struct exchanger *exchanger, struct engine *engine);
+
 /* No exchange may be running. Warns of those that only other ranks started. */
 void exchanger_destroy(struct exchanger *exchanger);
 

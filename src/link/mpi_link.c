@@ -168,3 +168,11 @@ struct link *mpi_link_create_shared(MPI_Comm comm, int first_tag)
     self->link.poll = poll_probe;
     return &self->link;
 }
+
+struct link *mpi_link_create_borrowed(MPI_Comm comm, int first_tag_from_top)
+{
+    int *highest_tag, found;
+
+    CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
+    return mpi_link_create_shared(comm, *highest_tag - first_tag_from_top);
+}

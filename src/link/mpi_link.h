@@ -16,6 +16,9 @@ struct link *mpi_link_create(MPI_Comm comm);
  */
 struct link *mpi_link_create_shared(MPI_Comm comm, int first_tag);
 
+/* The same on a communicator of the program's, with tags this far below MPI_TAG_UB. */
+struct link *mpi_link_create_borrowed(MPI_Comm comm, int first_tag_from_top);
+
 /* Copy between any kinds of memory that MPI can reach, by a send to `rank`, which is this one. The
  * communicator may carry a link whose tags start at 0, and no other messages. */
 void mpi_link_copy(MPI_Comm comm, int rank, struct span to, struct span from);

@@ -134,6 +134,7 @@ void deputy_start(struct progress *progress)
 {
     struct deputy *deputy = &progress->deputy;
 
+    deputy->stopping = false;
     pthread_mutex_init(&deputy->stepping, NULL);
     pthread_mutex_init(&deputy->nap_lock, NULL);
     thread_init_condition(&deputy->wake);

@@ -123,9 +123,15 @@ struct progress *progress_create(void)
     pthread_mutex_init(&progress->inbox_lock, NULL);
     pthread_mutex_init(&progress->lock, NULL);
     thread_init_condition(&progress->wake);
+    progress_resume(progress);
+    return progress;
+}
+
+void progress_resume(struct progress *progress)
+{
+    progress->stopping = false;
     deputy_start(progress);
     thread_start(&progress->thread, run, progress);
-    return progress;
 }
 
 void progress_set_paused(struct progress *progress, bool paused)
@@ -136,7 +142,7 @@ void progress_set_paused(struct progress *progress, bool paused)
         pthread_mutex_unlock(&progress->lock);
 }
 
-void progress_destroy(struct progress *progress)
+void progress_suspend(struct progress *progress)
 {
     pthread_mutex_lock(&progress->inbox_lock);
     progress->stopping = true;
@@ -146,6 +152,12 @@ void progress_destroy(struct progress *progress)
     while (progress->references > 0)
         sched_yield();
     deputy_stop(&progress->deputy);
+}
+
+void progress_destroy(struct progress *progress)
+{
+    if (!progress->stopping)
+        progress_suspend(progress);
     pthread_cond_destroy(&progress->wake);
     pthread_mutex_destroy(&progress->lock);
     pthread_mutex_destroy(&progress->inbox_lock);

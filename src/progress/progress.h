@@ -93,6 +93,10 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
 /* Wait for the current step to end, and allow no other until the same thread ends the pause. */
 void progress_set_paused(struct progress *progress, bool paused);
 
+/* No job may be left. The first ends its threads until the second starts new ones. */
+void progress_suspend(struct progress *progress);
+void progress_resume(struct progress *progress);
+
 /* No job may be left. */
 void progress_destroy(struct progress *progress);
 
@@ -144,6 +148,7 @@ void progress_lend(struct progress *progress);
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);
 bool progress_has_jobs(const struct progress *progress);
+bool progress_has_only_calls(const struct progress *progress);
 void progress_abandon_jobs(struct progress *progress);
 
 #endif

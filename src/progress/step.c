@@ -40,6 +40,17 @@ bool progress_has_jobs(const struct progress *progress)
     return progress->started != NULL || progress->completed != NULL;
 }
 
+bool progress_has_only_calls(const struct progress *progress)
+{
+    const struct job *const lists[] = { progress->waiting, progress->started, progress->completed };
+
+    for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++)
+        for (const struct job *job = lists[i]; job != NULL; job = job->next)
+            if ((job->flags & JOB_IS_CALL) == 0)
+                return false;
+    return true;
+}
+
 bool step_is_listening(const struct progress *progress)
 {
     return progress->listens_always || progress_has_jobs(progress);

@@ -2,8 +2,13 @@
 
 #include "util/log.h"
 
-struct endpoint backend;
+struct backend backend;
 MPI_Comm backend_initial_comm;
+
+bool backend_is_open(void)
+{
+    return backend.endpoint != NULL && !backend.endpoint->closed;
+}
 
 void backend_require_blocking_allowed(const char *function)
 {

@@ -8,21 +8,22 @@
 #include <starpu_mpi_select_node.h>
 #include <starpu_mpi_stats.h>
 
-#include "endpoint/agreement.h"
+#include "endpoint/patience.h"
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
-#include "starpu/comm/census.h"
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
 #include "starpu/gpu/gpu.h"
 #include "starpu/idle.h"
 #include "starpu/interest.h"
 #include "starpu/request_counters.h"
+#include "starpu/run.h"
 #include "starpu/seam/libraries.h"
 #include "starpu/trace.h"
 #include "util/log.h"
 
 static bool owns_mpi;
+static struct run *run;
 
 struct start {
     struct _starpu_mpi_argc_argv *arguments;
@@ -70,18 +71,6 @@ static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct opti
     arguments->initialize_mpi = 0;
 }
 
-/* Only a warning, because programs that make their own transfers never use the cache. */
-static void check_caches_agree(void)
-{
-    struct dissent dissent;
-
-    if (!ranks_agree(backend.comm, starpu_mpi_cache_is_enabled() != 0, &dissent) &&
-        backend.rank == 0)
-        log_warning("STARPU_MPI_CACHE is off on rank %d, but not on rank %d: inserted tasks will "
-                    "wait for transfers that never come",
-                    dissent.lowest_rank, dissent.highest_rank);
-}
-
 static void start_on_thread(void *argument, struct completion done)
 {
     struct start *start = argument;
@@ -106,13 +95,11 @@ static void start_on_thread(void *argument, struct completion done)
     trace_start(start->progress, comm);
 
     backend_initial_comm = comm;
-    endpoint_open(&backend, start->progress, comm, &start->options, reserved_core);
-    gpu_start(&backend);
-    exchanger_hold(backend.exchanger); /* tasks may start exchanges until the shutdown ends */
-    backend.program = interest_program;
-    check_caches_agree();
-    census_start();
-    backend.await_straggler = census_await_straggler;
+    run = run_start(start->progress, comm, &start->options, reserved_core);
+    gpu_start(backend.endpoint);
+    exchanger_hold(
+        backend.endpoint->exchanger); /* tasks may start exchanges until the shutdown ends */
+    backend.endpoint->program = interest_program;
     channels_start(comm);
     foreign_start();
     completion_run(done);
@@ -133,6 +120,7 @@ int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
     check_starpu_matches();
     start.progress = progress_create();
     progress_call(start.progress, start_on_thread, &start);
+    run_await_trees(run);
     if (start.options.progress == PROGRESS_BY_WORKERS)
         idle_workers_enlist(start.progress);
     free(arguments);
@@ -142,11 +130,9 @@ int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
 static void stop_on_thread(void *unused, struct completion done)
 {
     (void)unused;
-    census_stop();
     trace_stop(backend.progress);
     if (owns_mpi)
         CHECK_MPI(MPI_Finalize());
-    _starpu_mpi_datatype_shutdown();
     completion_run(done);
 }
 
@@ -162,16 +148,57 @@ static void await_tasks_and_their_requests(void)
     } while (request_counter_read(REQUESTS_POSTED) != posted);
 }
 
+static void check_for_jobs(void *has_none, struct completion done)
+{
+    *(bool *)has_none = progress_has_only_calls(backend.progress);
+    completion_run(done);
+}
+
+/* Whether no transfer, exchange or task is left that could start another. */
+static bool is_idle(void *unused)
+{
+    uint64_t submissions = progress_submissions(backend.progress);
+    bool has_none;
+
+    (void)unused;
+    progress_call(backend.progress, check_for_jobs, &has_none);
+    if (!has_none)
+        return false;
+    starpu_task_wait_for_all();
+    return progress_submissions(backend.progress) == submissions &&
+           request_counter_read(REQUESTS_POSTED) == request_counter_read(REQUESTS_FINISHED);
+}
+
+/* Whether the shutdown may return before the other ranks have begun theirs. With trees, a rank
+ * that has left still takes part in closing. Without, it cannot, so none may wait for that. */
+static bool prepare_to_leave(void)
+{
+    if (backend.endpoint->closed || owns_mpi || trace_is_on())
+        return false;
+    if (backend.endpoint->is_multiple)
+        return is_idle(NULL);
+    if (!seam_shutdown_is_local)
+        return false;
+    while (!wait_a_while(is_idle, NULL))
+        continue;
+    return true;
+}
+
 void lifecycle_stop(void **unused)
 {
     (void)unused;
     backend_require_blocking_allowed("starpu_mpi_shutdown");
     request_counter_await(REQUESTS_FOREIGN_FINISHED);
     idle_workers_dismiss();
-    endpoint_close(&backend, await_tasks_and_their_requests);
-    progress_call(backend.progress, stop_on_thread, NULL);
-    progress_destroy(backend.progress);
-    backend.progress = NULL;
+    if (prepare_to_leave()) {
+        run_leave(run);
+    } else {
+        run_close(run, await_tasks_and_their_requests);
+        progress_call(backend.progress, stop_on_thread, NULL);
+        run_destroy(run);
+    }
+    _starpu_mpi_datatype_shutdown();
+    backend = (struct backend){ 0 };
 }
 
 /* STARPU_MPI_DRIVER_CALL_FREQUENCY is ignored: a task on the progress thread would stall relaying.

@@ -45,6 +45,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/interest.c src/starpu/interest.h \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
+	src/starpu/run.c src/starpu/run.h \
 	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/seam/bag.c src/starpu/seam/bag.h \
 	src/starpu/seam/libraries.c src/starpu/seam/libraries.h \

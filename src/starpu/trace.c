@@ -34,6 +34,11 @@ void trace_stop(struct progress *progress)
     (void)progress;
 }
 
+bool trace_is_on(void)
+{
+    return false;
+}
+
 void trace_starting(const transfer_t *transfer)
 {
     (void)transfer;
@@ -134,6 +139,11 @@ void trace_stop(struct progress *progress)
     }
     ramify_clock_free(trace_clock);
     trace_clock = NULL;
+}
+
+bool trace_is_on(void)
+{
+    return trace_clock != NULL;
 }
 
 /* starpu_fxt_tool pairs a send with its destination's first receive whose tag has the same low 32

@@ -10,6 +10,7 @@
 /* Collective over the initial communicator, while nothing is in transit. */
 void trace_start(struct progress *progress, MPI_Comm comm);
 void trace_stop(struct progress *progress);
+bool trace_is_on(void);
 
 /* A transfer starts. Then a send is sent to each recipient, on behalf of one of its requests, which
  * begins an arrow; a receive is posted. */

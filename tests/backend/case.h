@@ -56,9 +56,14 @@ static inline void stop_starpu(void)
     OK(starpu_mpi_shutdown());
 }
 
+/* The last rank is LAST_RANK_DELAY milliseconds late, if that is set. */
 static inline void start(int needed_ranks)
 {
+    const char *delay = getenv("LAST_RANK_DELAY");
+
     start_mpi(needed_ranks, MPI_THREAD_MULTIPLE);
+    if (delay != NULL && rank == ranks - 1)
+        nap((unsigned)strtoul(delay, NULL, 10));
     start_starpu();
 }
 

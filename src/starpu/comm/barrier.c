@@ -29,9 +29,9 @@ static void survey(void *argument, struct completion done)
         barrier->foreign_engine = channel_engine(channel);
     if (barrier->completing && channel_needs_handshakes(channel))
         barrier->numbered = channel;
-    if (barrier->completing && !backend.relays) {
-        barrier->listeners = allocate_zeroed((size_t)backend.size, sizeof(bool));
-        barrier->listeners[backend.rank] = true;
+    if (barrier->completing && !backend.endpoint->relays) {
+        barrier->listeners = allocate_zeroed((size_t)backend.endpoint->size, sizeof(bool));
+        barrier->listeners[backend.endpoint->rank] = true;
         for (int rank = 0; rank < channel->size; rank++)
             if (channel_initial_rank(channel, rank) != MPI_UNDEFINED)
                 barrier->listeners[channel_initial_rank(channel, rank)] = true;
@@ -42,8 +42,10 @@ static void survey(void *argument, struct completion done)
 static void prepare(struct barrier *barrier)
 {
     backend_require_blocking_allowed("starpu_mpi_barrier");
-    if (backend.closed)
+    if (backend.endpoint->closed)
         log_fatal("a barrier was started after MPI_Finalize");
+    if (barrier->comm == backend_initial_comm)
+        endpoint_await_start(backend.endpoint); /* trees are worth the wait, now that all come */
     progress_call(backend.progress, survey, barrier);
 }
 
@@ -55,12 +57,12 @@ static void meet_on_channel(void *channel, struct completion done)
 /* Outsiders may not run StarPU, and their MPI_Barrier() matches no MPI_Ibarrier(). */
 static void meet(const struct barrier *barrier)
 {
-    if (barrier->is_foreign && backend.relays)
+    if (barrier->is_foreign && backend.endpoint->is_multiple)
         CHECK_MPI(MPI_Barrier(barrier->comm));
     else if (barrier->numbered != NULL)
         progress_call(backend.progress, meet_on_channel, barrier->numbered);
     else
-        endpoint_barrier(&backend, barrier->comm);
+        endpoint_barrier(backend.endpoint, barrier->comm);
 }
 
 int barrier_plain(MPI_Comm comm)
@@ -74,17 +76,17 @@ int barrier_plain(MPI_Comm comm)
 
 static void flush(const struct barrier *barrier)
 {
-    endpoint_flush(&backend, backend.engine, barrier->listeners);
+    endpoint_flush(backend.endpoint, NULL, barrier->listeners);
     if (barrier->foreign_engine != NULL)
-        endpoint_flush(&backend, barrier->foreign_engine, NULL);
+        endpoint_flush(backend.endpoint, barrier->foreign_engine, NULL);
 }
 
 /* The callbacks that run meanwhile may submit tasks. */
 static void fence(const struct barrier *barrier)
 {
-    endpoint_fence(&backend, backend.engine, barrier->listeners);
+    endpoint_fence(backend.endpoint, NULL, barrier->listeners);
     if (barrier->foreign_engine != NULL)
-        endpoint_fence(&backend, barrier->foreign_engine, NULL);
+        endpoint_fence(backend.endpoint, barrier->foreign_engine, NULL);
     starpu_task_wait_for_all();
 }
 
@@ -96,8 +98,8 @@ static void forget_listeners_if_free_to(struct barrier *barrier)
 
     CHECK_MPI(MPI_Query_thread(&level));
     if (barrier->listeners != NULL && level == MPI_THREAD_MULTIPLE)
-        for (int rank = 0; rank < backend.size; rank++)
-            barrier->listeners[rank] = rank == backend.rank;
+        for (int rank = 0; rank < backend.endpoint->size; rank++)
+            barrier->listeners[rank] = rank == backend.endpoint->rank;
 }
 
 int barrier_completing(MPI_Comm comm)
@@ -110,7 +112,7 @@ int barrier_completing(MPI_Comm comm)
     starpu_task_wait_for_all();
 
     /* The receives are all posted now, and the others come only when their sends are complete. */
-    endpoint_waive_limit(&backend, true);
+    endpoint_waive_limit(backend.endpoint, true);
     do {
         posted = request_counter_await(REQUESTS_READY);
         starpu_task_wait_for_all();
@@ -118,7 +120,11 @@ int barrier_completing(MPI_Comm comm)
         fence(&barrier);
     } while (request_counter_read(REQUESTS_POSTED) != posted);
     meet(&barrier);
-    endpoint_waive_limit(&backend, false);
+    endpoint_waive_limit(backend.endpoint, false);
+
+    /* A member may have sent through the engine that this rank's receives have yet to move to. */
+    if (backend.endpoint->stage == ENDPOINT_CONNECTS)
+        endpoint_await_start(backend.endpoint);
     forget_listeners_if_free_to(&barrier);
     fence(&barrier);
     free(barrier.listeners);

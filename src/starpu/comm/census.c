@@ -6,7 +6,6 @@
 #include <utlist.h>
 
 #include "link/mpi_check.h"
-#include "starpu/backend.h"
 #include "util/log.h"
 #include "util/memory.h"
 #include "util/monotonic.h"
@@ -28,107 +27,109 @@ struct account {
     uint64_t awaited_handshakes;
 };
 
-static uint64_t run;
-static struct claim *our_claims; /* both by rank */
-static struct account *accounts;
-static struct census_broadcast *broadcasts;
-static uint64_t awaited, arrivals; /* handshakes and broadcasts */
-
 struct census {
+    struct endpoint *endpoint;
+    uint64_t run;
+    struct claim *our_claims; /* both by rank */
+    struct account *accounts;
+    struct census_broadcast *broadcasts;
+    uint64_t awaited, arrivals; /* handshakes and broadcasts */
+    struct poller poller;
+
+    /* One pass of the shutdown. */
     struct completion done;
     int any_awaits;
     struct claim *sent, *received;
-
-    int straggler;
-    uint64_t arrivals;
+    int straggler; /* NOBODY unless the pass is waiting for it */
+    uint64_t arrivals_before;
     int64_t warning_time; /* 0 once it has been given */
 };
 
-static struct census *waiting;
+/* The running backend's. An earlier one may still be answering other ranks. */
+static struct census *current;
 
 static void count_once(uint64_t *count, uint64_t *mark)
 {
-    *count += *mark != run;
-    *mark = run;
+    *count += *mark != current->run;
+    *mark = current->run;
 }
 
 void census_count_send(int rank, uint64_t *mark)
 {
-    count_once(&our_claims[rank].communicators, mark);
+    count_once(&current->our_claims[rank].communicators, mark);
 }
 
 void census_count_receive(int rank, uint64_t *mark)
 {
-    count_once(&accounts[rank].communicators, mark);
+    count_once(&current->accounts[rank].communicators, mark);
 }
 
 void census_begin_handshake(int rank)
 {
-    accounts[rank].awaited_handshakes++;
-    awaited++;
+    current->accounts[rank].awaited_handshakes++;
+    current->awaited++;
 }
 
 void census_end_handshake(int rank)
 {
-    accounts[rank].awaited_handshakes--;
-    awaited--;
-    arrivals++;
+    current->accounts[rank].awaited_handshakes--;
+    current->awaited--;
+    current->arrivals++;
 }
 
 void census_begin_broadcast(struct census_broadcast *broadcast)
 {
     for (int i = 0; i < broadcast->size; i++)
-        our_claims[broadcast->members[i]].broadcasts++;
-    DL_APPEND(broadcasts, broadcast);
-    awaited++;
+        current->our_claims[broadcast->members[i]].broadcasts++;
+    DL_APPEND(current->broadcasts, broadcast);
+    current->awaited++;
 }
 
 void census_end_broadcast(struct census_broadcast *broadcast)
 {
     for (int i = 0; i < broadcast->size; i++)
-        accounts[broadcast->members[i]].broadcasts++;
-    DL_DELETE(broadcasts, broadcast);
-    awaited--;
-    arrivals++;
+        current->accounts[broadcast->members[i]].broadcasts++;
+    DL_DELETE(current->broadcasts, broadcast);
+    current->awaited--;
+    current->arrivals++;
 }
 
 /* Any member may have to pass it on. */
-static bool all_have_started(const struct census_broadcast *broadcast, const struct claim claims[])
+static bool all_have_started(const struct census *census, const struct census_broadcast *broadcast)
 {
     for (int i = 0; i < broadcast->size; i++) {
         int rank = broadcast->members[i];
 
-        if (claims[rank].broadcasts <= accounts[rank].broadcasts)
+        if (census->received[rank].broadcasts <= census->accounts[rank].broadcasts)
             return false;
     }
     return true;
 }
 
-static int find_straggler(const struct claim claims[])
+static int find_straggler(const struct census *census)
 {
     const struct census_broadcast *broadcast;
 
-    for (int rank = 0; rank < backend.size; rank++)
-        if (accounts[rank].awaited_handshakes > 0 &&
-            claims[rank].communicators > accounts[rank].communicators)
+    for (int rank = 0; rank < census->endpoint->size; rank++)
+        if (census->accounts[rank].awaited_handshakes > 0 &&
+            census->received[rank].communicators > census->accounts[rank].communicators)
             return rank;
-    DL_FOREACH (broadcasts, broadcast)
-        if (all_have_started(broadcast, claims))
+    DL_FOREACH (census->broadcasts, broadcast)
+        if (all_have_started(census, broadcast))
             return broadcast->members[0];
     return NOBODY;
 }
 
 /* The counts also add up if the two ranks used different communicators. Nothing in MPI tells that
  * from a slow transport, so it gets a warning. */
-static bool watch_for_arrival(void *unused)
+static bool watch_for_arrival(void *argument)
 {
-    struct census *census = waiting;
+    struct census *census = argument;
 
-    (void)unused;
-    if (census == NULL)
+    if (census->straggler == NOBODY)
         return false;
-    if (arrivals != census->arrivals) {
-        waiting = NULL;
+    if (census->arrivals != census->arrivals_before) {
+        census->straggler = NOBODY;
         completion_run(census->done);
         return true;
     }
@@ -145,33 +146,32 @@ static void compare_claims(void *argument)
 {
     struct census *census = argument;
 
-    census->straggler = find_straggler(census->received);
+    census->straggler = find_straggler(census);
     free(census->sent);
     free(census->received);
     if (census->straggler == NOBODY) {
         completion_run(census->done);
         return;
     }
-    census->arrivals = arrivals;
+    census->arrivals_before = census->arrivals;
     census->warning_time = monotonic_nanoseconds() + (int64_t)WARNING_SECONDS * SECOND;
-    waiting = census;
 }
 
 static void swap_claims(void *argument)
 {
     struct census *census = argument;
-    size_t size = (size_t)backend.size * sizeof(struct claim);
+    size_t size = (size_t)census->endpoint->size * sizeof(struct claim);
 
     if (!census->any_awaits) {
         completion_run(census->done);
         return;
     }
-    census->sent = memcpy(allocate(size), our_claims, size);
+    census->sent = memcpy(allocate(size), census->our_claims, size);
     census->received = allocate(size);
-    CHECK_MPI(MPI_Ialltoall(
-        census->sent, sizeof(struct claim), MPI_BYTE, census->received, sizeof(struct claim),
-        MPI_BYTE, backend.comm,
-        mpi_requests_add(&backend.requests, (struct completion){ compare_claims, census })));
+    CHECK_MPI(MPI_Ialltoall(census->sent, sizeof(struct claim), MPI_BYTE, census->received,
+                            sizeof(struct claim), MPI_BYTE, census->endpoint->comm,
+                            mpi_requests_add(&census->endpoint->requests,
+                                             (struct completion){ compare_claims, census })));
 }
 
 /* Nearly always nobody awaits anything, which spares the all-to-all. */
@@ -179,31 +179,42 @@ static void start_vote(void *argument, struct completion done)
 {
     struct census *census = argument;
 
-    *census = (struct census){ .done = done, .any_awaits = awaited > 0 };
+    census->done = done;
+    census->any_awaits = census->awaited > 0;
     CHECK_MPI(MPI_Iallreduce(
-        MPI_IN_PLACE, &census->any_awaits, 1, MPI_INT, MPI_LOR, backend.comm,
-        mpi_requests_add(&backend.requests, (struct completion){ swap_claims, census })));
+        MPI_IN_PLACE, &census->any_awaits, 1, MPI_INT, MPI_LOR, census->endpoint->comm,
+        mpi_requests_add(&census->endpoint->requests, (struct completion){ swap_claims, census })));
 }
 
-void census_await_straggler(void)
+static void await_straggler(void *argument)
 {
-    struct census census;
+    struct census *census = argument;
 
-    progress_call(backend.progress, start_vote, &census);
+    progress_call(census->endpoint->progress, start_vote, census);
 }
 
-void census_start(void)
+struct census *census_create(struct endpoint *endpoint)
 {
-    static struct poller poller = { .poll = watch_for_arrival };
+    static uint64_t runs;
+    struct census *census = allocate(sizeof(*census));
 
-    run++;
-    our_claims = allocate_zeroed((size_t)backend.size, sizeof(*our_claims));
-    accounts = allocate_zeroed((size_t)backend.size, sizeof(*accounts));
-    progress_add_poller(backend.progress, &poller);
+    *census = (struct census){
+        .endpoint = endpoint,
+        .run = ++runs,
+        .our_claims = allocate_zeroed((size_t)endpoint->size, sizeof(struct claim)),
+        .accounts = allocate_zeroed((size_t)endpoint->size, sizeof(struct account)),
+        .poller = { .poll = watch_for_arrival, .argument = census },
+        .straggler = NOBODY,
+    };
+    progress_add_poller(endpoint->progress, &census->poller);
+    endpoint->await_straggler = (struct completion){ await_straggler, census };
+    current = census;
+    return census;
 }
 
-void census_stop(void)
+void census_destroy(struct census *census)
 {
-    free(our_claims);
-    free(accounts);
+    free(census->our_claims);
+    free(census->accounts);
+    free(census);
 }

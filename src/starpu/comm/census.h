@@ -6,11 +6,14 @@
 #ifndef RAMIFY_STARPU_COMM_CENSUS_H
 #define RAMIFY_STARPU_COMM_CENSUS_H
 
-#include <stdint.h>
+#include "endpoint/endpoint.h"
 
-/* The counts are those of one run of StarPU-MPI. */
-void census_start(void);
-void census_stop(void);
+/* The counts of one run of StarPU-MPI; the calls below add to the latest. Each pass of the
+ * endpoint's shutdown then waits, if something that this rank awaits is on its way. */
+struct census *census_create(struct endpoint *endpoint);
+
+/* From any thread, once the endpoint has closed. */
+void census_destroy(struct census *census);
 
 /* A message goes to the rank on a numbered communicator, or a receive from it is posted in the
  * engine. Each communicator counts once in a run, by a `mark` for that rank which starts as 0. */
@@ -29,9 +32,5 @@ struct census_broadcast {
 
 void census_begin_broadcast(struct census_broadcast *broadcast);
 void census_end_broadcast(struct census_broadcast *broadcast);
-
-/* Collective, from another thread. If something that this rank awaits is on its way, block until
- * something has come. */
-void census_await_straggler(void);
 
 #endif

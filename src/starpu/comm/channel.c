@@ -60,7 +60,7 @@ static void locate_members(struct channel *channel)
     int inter, insiders = 0;
 
     channel->is_foreign = false;
-    CHECK_MPI(MPI_Comm_group(backend.comm, &initial));
+    CHECK_MPI(MPI_Comm_group(backend.endpoint->comm, &initial));
     CHECK_MPI(MPI_Comm_group(channel->comm, &peers));
     CHECK_MPI(MPI_Comm_test_inter(channel->comm, &inter));
     if (inter) {
@@ -104,9 +104,9 @@ static struct channel *find_channel(MPI_Comm comm, bool is_initial)
         channel->run = current_run;
         channel->is_initial = is_initial;
         locate_members(channel);
-        channel->space =
-            (struct space){ .members = channel->initial_ranks,
-                            .wish = { backend.options.tree, backend.options.chunk_size } };
+        channel->space = (struct space){ .members = channel->initial_ranks,
+                                         .wish = { backend.endpoint->options.tree,
+                                                   backend.endpoint->options.chunk_size } };
         channel->is_space_named = is_initial; /* as space 0 */
         channel->is_naming_started = is_initial;
     }
@@ -173,7 +173,7 @@ struct channel *channel_of(MPI_Comm comm)
 struct engine *channel_engine(struct channel *channel)
 {
     if (!channel->is_foreign)
-        return backend.engine;
+        return backend.endpoint->engine;
     if (channel->own_link == NULL)
         channel->own_link = foreign_create(channel->comm);
     return channel->own_link->engine;
@@ -208,23 +208,34 @@ void channel_receive(struct channel *channel, struct engine_receive *receive)
 {
     int rank = receive->origin;
 
-    if (!channel_needs_handshakes(channel)) {
-        receive->channel = UNNUMBERED;
+    receive->channel = UNNUMBERED;
+    if (channel->is_foreign) {
         engine_receive(channel_engine(channel), receive);
-        return;
+    } else if (channel->is_initial) {
+        endpoint_receive(backend.endpoint, receive);
+    } else {
+        receive->origin = channel->initial_ranks[rank];
+        handshake_then_receive(&channel->handshakes[rank], channel->comm, rank, receive);
     }
-    receive->origin = channel->initial_ranks[rank];
-    handshake_then_receive(&channel->handshakes[rank], channel->comm, rank, receive);
 }
 
-static void start_queued_exchanges(struct channel *channel)
+static void start_queued_exchanges(void *argument)
 {
+    struct channel *channel = argument;
     struct channel_exchange *start;
 
     while ((start = channel->queued) != NULL) {
         DL_DELETE(channel->queued, start);
-        exchanger_start(backend.exchanger, &channel->space, start->exchange, start->done);
+        exchanger_start(backend.endpoint->exchanger, &channel->space, start->exchange, start->done);
     }
+}
+
+/* An exchange cannot change engines, so it waits for the last. */
+static void start_exchanges_when_possible(struct channel *channel)
+{
+    if (channel->is_space_named)
+        endpoint_when_started(backend.endpoint,
+                              (struct completion){ start_queued_exchanges, channel });
 }
 
 static void space_named(void *argument)
@@ -232,14 +243,14 @@ static void space_named(void *argument)
     struct channel *channel = argument;
 
     channel->is_space_named = true;
-    start_queued_exchanges(channel);
+    start_exchanges_when_possible(channel);
 }
 
 void channel_name_space(struct channel *channel)
 {
     bool in_callback = progress_recall(backend.progress);
 
-    channel->space.id = (uint64_t)(backend.rank + 1) << 32 | (uint32_t)channel->number;
+    channel->space.id = (uint64_t)(backend.endpoint->rank + 1) << 32 | (uint32_t)channel->number;
     handshake_broadcast(&channel->space.id, channel->comm, channel->initial_ranks, channel->size,
                         (struct completion){ space_named, channel });
     if (in_callback)
@@ -249,8 +260,7 @@ void channel_name_space(struct channel *channel)
 void channel_start_exchange(struct channel *channel, struct channel_exchange *start)
 {
     DL_APPEND(channel->queued, start);
-    if (channel->is_space_named)
-        start_queued_exchanges(channel);
+    start_exchanges_when_possible(channel);
 }
 
 struct handshake_barrier {
@@ -279,7 +289,8 @@ void channel_meet(struct channel *channel, struct completion done)
     *barrier = (struct handshake_barrier){ channel, done };
     for (int rank = 0; rank < channel->size; rank++)
         barrier->flags[rank] = channel->handshakes[rank].is_sent;
-    CHECK_MPI(MPI_Ialltoall(
-        barrier->flags, 1, MPI_BYTE, barrier->flags + channel->size, 1, MPI_BYTE, channel->comm,
-        mpi_requests_add(&backend.requests, (struct completion){ take_in_handshakes, barrier })));
+    CHECK_MPI(MPI_Ialltoall(barrier->flags, 1, MPI_BYTE, barrier->flags + channel->size, 1,
+                            MPI_BYTE, channel->comm,
+                            mpi_requests_add(&backend.endpoint->requests,
+                                             (struct completion){ take_in_handshakes, barrier })));
 }

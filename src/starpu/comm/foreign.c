@@ -5,7 +5,6 @@
 
 #include <utlist.h>
 
-#include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "starpu/backend.h"
 #include "util/memory.h"
@@ -22,7 +21,7 @@ static struct foreign *foreigns;
 static void copy_through_backend(struct device *unused, struct span to, struct span from)
 {
     (void)unused;
-    device_copy(&backend.access.device, to, from);
+    device_copy(&backend.endpoint->access.device, to, from);
 }
 
 /* These engines end with their communicators, perhaps after StarPU, so they pin nothing. */
@@ -37,7 +36,7 @@ static bool poll_foreigns(void *unused)
     pthread_mutex_lock(&lock);
     DL_FOREACH (foreigns, foreign)
         advanced |= engine_advance(foreign->engine);
-    backend.access.device.in_place_bytes += device.in_place_bytes;
+    backend.endpoint->access.device.in_place_bytes += device.in_place_bytes;
     device.in_place_bytes = 0;
     pthread_mutex_unlock(&lock);
     return advanced;
@@ -79,11 +78,10 @@ void foreign_start(void)
 struct foreign *foreign_create(MPI_Comm comm)
 {
     struct foreign *foreign = allocate(sizeof(*foreign));
-    int *highest_tag, found;
 
-    CHECK_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &highest_tag, &found));
-    foreign->engine = engine_create(mpi_link_create_shared(comm, *highest_tag - FIRST_TAG_FROM_TOP),
-                                    &(struct engine_setup){ .counters = &backend.counters });
+    foreign->engine =
+        engine_create(mpi_link_create_borrowed(comm, FIRST_TAG_FROM_TOP),
+                      &(struct engine_setup){ .counters = &backend.endpoint->counters });
     engine_use_device(foreign->engine, &device);
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);

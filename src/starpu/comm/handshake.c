@@ -60,7 +60,7 @@ void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t nu
     peer->is_sent = true;
     CHECK_MPI(MPI_Isend(&countdown->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
-                        mpi_requests_add(&backend.requests, *done)));
+                        mpi_requests_add(&backend.endpoint->requests, *done)));
 }
 
 static void post_waiting_receives(struct handshake *peer)
@@ -71,7 +71,7 @@ static void post_waiting_receives(struct handshake *peer)
         DL_DELETE(peer->waiting, receive);
         receive->channel = peer->number;
         census_count_receive(peer->initial_rank, &peer->receive_mark);
-        engine_receive(backend.engine, receive);
+        endpoint_receive(backend.endpoint, receive);
     }
 }
 
@@ -105,7 +105,7 @@ static void listen_for_handshake(struct handshake *peer, MPI_Comm comm, int rank
     census_begin_handshake(peer->initial_rank);
     CHECK_MPI(MPI_Irecv(&peer->inbound->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
-                        mpi_requests_add(&backend.requests,
+                        mpi_requests_add(&backend.endpoint->requests,
                                          (struct completion){ handshake_arrived, peer->inbound })));
 }
 
@@ -149,7 +149,7 @@ void handshake_broadcast(uint64_t *number, MPI_Comm comm, const int initial_rank
 
     *broadcast = (struct broadcast){ { .members = initial_ranks, .size = size }, done };
     census_begin_broadcast(&broadcast->entry);
-    CHECK_MPI(MPI_Ibcast(
-        number, 1, MPI_UINT64_T, 0, comm,
-        mpi_requests_add(&backend.requests, (struct completion){ broadcast_ended, broadcast })));
+    CHECK_MPI(MPI_Ibcast(number, 1, MPI_UINT64_T, 0, comm,
+                         mpi_requests_add(&backend.endpoint->requests,
+                                          (struct completion){ broadcast_ended, broadcast })));
 }

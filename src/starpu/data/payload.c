@@ -69,7 +69,7 @@ static void *handle_address(const struct _starpu_mpi_req *request)
 
 static bool is_on_device(const struct _starpu_mpi_req *request)
 {
-    return backend.access.path == DEVICE_DIRECT &&
+    return backend.endpoint->access.path == DEVICE_DIRECT &&
            starpu_node_get_kind(seam_node(request)) != STARPU_CPU_RAM;
 }
 
@@ -143,7 +143,7 @@ static void *pack_with_mpi(void *data)
 
     select_device(payload->request);
     CHECK_MPI(MPI_Pack(handle_address(payload->request), 1, payload->request->datatype, packed,
-                       (int)payload->length, &position, backend.comm));
+                       (int)payload->length, &position, backend.endpoint->comm));
     return packed;
 }
 
@@ -160,7 +160,7 @@ static void unpack_with_mpi(void *data, void *packed)
 
     select_device(payload->request);
     CHECK_MPI(MPI_Unpack(packed, (int)payload->length, &position, handle_address(payload->request),
-                         1, payload->request->datatype, backend.comm));
+                         1, payload->request->datatype, backend.endpoint->comm));
     free(packed);
 }
 
@@ -253,7 +253,7 @@ static void copy_packed(const struct payload *payload, char *to, char *from)
         size_t rest = payload->length - done;
         size_t part = rest < LINK_LARGEST_SEGMENT ? rest : LINK_LARGEST_SEGMENT;
 
-        device_copy(&backend.access.device, (struct span){ to + done, part, NULL },
+        device_copy(&backend.endpoint->access.device, (struct span){ to + done, part, NULL },
                     (struct span){ from + done, part, NULL });
     }
 }

@@ -65,8 +65,8 @@ static const void *identity_of(const struct _starpu_mpi_req *request)
 {
     if (_starpu_mpi_use_coop_sends)
         return starpu_data_get_interface_on_node(request->data_handle, seam_node(request));
-    if (backend.tally != NULL)
-        backend.tally->grouping_was_off = true;
+    if (backend.endpoint->tally != NULL)
+        backend.endpoint->tally->grouping_was_off = true;
     return NULL;
 }
 
@@ -98,7 +98,8 @@ static void start_send(void *owner)
                                       .length = transfer->payload.length,
                                       .recipients = recipients,
                                       .recipient_count = count,
-                                      .wish = { backend.options.tree, backend.options.chunk_size },
+                                      .wish = { backend.endpoint->options.tree,
+                                                backend.endpoint->options.chunk_size },
                                       .identity = identity_of(transfer->request),
                                       .synchronous = transfer->request->sync,
                                       .interest = interest_in_transfer(transfer),
@@ -106,7 +107,7 @@ static void start_send(void *owner)
 
     if (transfer->exchanged != NULL) {
         message.channel = HANDLE_TRANSFER_CHANNEL;
-        engine_send(backend.engine, &message);
+        engine_send(backend.endpoint->engine, &message);
     } else {
         channel_send(channel, &message, recipients);
     }
@@ -136,7 +137,7 @@ static void start_receive(void *owner)
                                                  .done = job_completion(&transfer->job) };
     if (transfer->exchanged != NULL) {
         transfer->receive.channel = HANDLE_TRANSFER_CHANNEL;
-        engine_receive(backend.engine, &transfer->receive);
+        endpoint_receive(backend.endpoint, &transfer->receive);
     } else {
         channel_receive(channel, &transfer->receive);
     }
@@ -215,7 +216,7 @@ static void submit(struct _starpu_mpi_req **members, unsigned count)
     static const struct job_type receive = { start_receive, finish, abandon, report_transfer };
     transfer_t *transfer = members[0]->backend;
 
-    if (backend.closed)
+    if (!backend_is_open())
         log_fatal("a transfer became ready after StarPU-MPI, or MPI, had shut down");
     transfer->members = members;
     transfer->member_count = count;

@@ -35,7 +35,7 @@ ramify_status collective_prepare(struct collective *collective, const char *func
 {
     struct lookup lookup = { .comm = comm };
 
-    if (backend.progress == NULL || backend.closed)
+    if (!backend_is_open())
         return REFUSE("%s: StarPU-MPI is not running", function);
     if (comm == MPI_COMM_NULL)
         return REFUSE("%s: the communicator is MPI_COMM_NULL", function);

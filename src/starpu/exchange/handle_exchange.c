@@ -143,7 +143,7 @@ static void finish(void *argument)
     ramify_starpu_exchange *exchange = argument;
 
     progress_begin_callback(backend.progress); /* the maker is one too */
-    if (!backend.closed)
+    if (!backend.endpoint->closed)
         receive_handles(exchange);
     exchange->completed = true;
     if (exchange->callback != NULL)
@@ -180,7 +180,7 @@ ramify_status ramify_starpu_exchange_start(ramify_starpu_exchange *exchange,
 
     if (status != RAMIFY_OK)
         return status;
-    if (backend.progress == NULL || backend.closed)
+    if (!backend_is_open())
         return REFUSE("%s: StarPU-MPI is not running", __func__);
     exchange->started = true;
     exchange->callback = callback;

@@ -109,7 +109,7 @@ static void start_refusal(void *owner)
     struct refusal *refusal = owner;
 
     refusal->receive.done = job_completion(&refusal->job);
-    engine_receive(backend.engine, &refusal->receive);
+    endpoint_receive(backend.endpoint, &refusal->receive);
 }
 
 void handle_transfer_receive(const struct collective *collective, int source,

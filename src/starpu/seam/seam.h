@@ -12,6 +12,9 @@
 
 /* Each version_*.c defines these. The calls in the other direction are in table_*.c. */
 
+/* Whether the stock backend's shutdown waits for no other rank. */
+extern const bool seam_shutdown_is_local;
+
 /* The memory node on which the request's handle is acquired. */
 unsigned seam_node(const struct _starpu_mpi_req *request);
 

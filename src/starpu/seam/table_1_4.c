@@ -19,8 +19,8 @@ static int wait_for_all(MPI_Comm comm)
         posted = request_counter_await(REQUESTS_FINISHED);
         starpu_task_wait_for_all();
     } while (request_counter_read(REQUESTS_POSTED) != posted);
-    if (backend.relays && !backend.closed)
-        endpoint_fence(&backend, backend.engine, NULL);
+    if (backend.endpoint->relays && !backend.endpoint->closed)
+        endpoint_fence(backend.endpoint, NULL, NULL);
     return 0;
 }
 

@@ -6,6 +6,8 @@
 #include <starpu_mpi_fxt.h>
 #include <starpu_mpi_stats.h>
 
+const bool seam_shutdown_is_local = false;
+
 unsigned seam_node(const struct _starpu_mpi_req *request)
 {
     (void)request;

@@ -1,0 +1,25 @@
+/* How an endpoint opens. On the progress thread. */
+#ifndef RAMIFY_ENDPOINT_STARTUP_H
+#define RAMIFY_ENDPOINT_STARTUP_H
+
+#include "endpoint/endpoint.h"
+
+/* Collective. If the program finalises MPI with the endpoint open, that closes it. */
+void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Comm comm,
+                   const struct options *options);
+
+struct endpoint_start {
+    MPI_Comm comm;       /* borrowed until the endpoint closes, unless the ranks start together */
+    unsigned generation; /* how many endpoints were started on it before */
+    bool reserved_core;  /* see placement_has_own_core() */
+
+    /* Runs on every rank, on some thread, once there is a private communicator. */
+    void (*connected)(MPI_Comm comm);
+};
+
+/* Local. Returns whether all ranks were in this call together. If not, the endpoint sends directly
+ * until they have all been. Its owner must close it before MPI is finalised. */
+bool endpoint_start(struct endpoint *endpoint, struct progress *progress,
+                    const struct options *options, const struct endpoint_start *start);
+
+#endif
