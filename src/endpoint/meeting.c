@@ -2,12 +2,18 @@
 
 #include "endpoint/patience.h"
 #include "link/mpi_check.h"
+#include "util/log.h"
 
 static bool is_complete(void *request)
 {
     int flag;
+    int code = MPI_Test(request, &flag, MPI_STATUS_IGNORE);
 
-    CHECK_MPI(MPI_Test(request, &flag, MPI_STATUS_IGNORE));
+    if (code == MPI_ERR_TRUNCATE)
+        log_fatal("the start of StarPU-MPI has met another collective call on its communicator: "
+                  "every rank must run on Ramify, and start on the same side of a call that makes "
+                  "a communicator, or of a nonblocking collective");
+    CHECK_MPI(code);
     return flag;
 }
 
