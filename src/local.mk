@@ -4,8 +4,8 @@
 noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 
 src_libutil_la_SOURCES = \
-	src/util/array.h src/util/completion.h src/util/extremes.h src/util/hash.h \
-	src/util/link_model.h src/util/monotonic.h \
+	src/util/compare.h src/util/completion.h src/util/hash.h \
+	src/util/link_model.h src/util/monotonic.h src/util/vector.h \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/log.c src/util/log.h \
@@ -101,7 +101,7 @@ src_libcore_la_SOURCES = \
 	src/endpoint/startup.c src/endpoint/startup.h \
 	src/endpoint/statistics.c src/endpoint/statistics.h \
 	src/endpoint/summary.c src/endpoint/summary.h
-src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS)
+src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS) -lm
 
 lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \

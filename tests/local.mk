@@ -27,6 +27,8 @@ unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/uni
 	tests/unit/pace tests/unit/packing tests/unit/plan tests/unit/quantity tests/unit/summary \
 	tests/unit/traffic tests/unit/tree tests/unit/wire
 unit_tests += tests/unit/deputy
+tests_unit_pace_SOURCES = tests/unit/pace.c tests/support/learned.c tests/support/learned.h
+tests_unit_pace_LDFLAGS = -Wl,--wrap=window_init
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \

@@ -31,12 +31,12 @@ ramify_status ramify_exchange_create(ramify_context *context, ramify_senders sen
     if ((unsigned)senders > RAMIFY_SENDERS_KNOWN)
         return REFUSE("%s: there is no kind of senders %d", __func__, (int)senders);
     *exchange = allocate(sizeof(**exchange));
-    **exchange = (ramify_exchange){ .core = { .rank = context->endpoint.rank,
-                                              .size = context->endpoint.size,
-                                              .knows_senders = senders == RAMIFY_SENDERS_KNOWN },
-                                    .context = context,
-                                    .has_device = context->has_device,
-                                    .references = 1 };
+    **exchange =
+        (ramify_exchange){ .core = exchange_empty(context->endpoint.rank, context->endpoint.size,
+                                                  senders == RAMIFY_SENDERS_KNOWN),
+                           .context = context,
+                           .has_device = context->has_device,
+                           .references = 1 };
     return RAMIFY_OK;
 }
 
@@ -204,24 +204,24 @@ ramify_status ramify_exchange_run(ramify_exchange *exchange)
 
 size_t ramify_exchange_count(const ramify_exchange *exchange)
 {
-    return exchange != NULL && exchange->completed ? exchange->core.delivery_count : 0;
+    return exchange != NULL && exchange->completed ? utarray_len(&exchange->core.deliveries) : 0;
 }
 
 const ramify_message *ramify_exchange_message(const ramify_exchange *exchange, size_t position)
 {
     if (position >= ramify_exchange_count(exchange))
         return NULL;
-    return &exchange->core.deliveries[position].message;
+    return &exchange_delivery(&exchange->core, position)->message;
 }
 
 static size_t first_from(const struct exchange *core, int source)
 {
-    size_t low = 0, high = core->delivery_count;
+    size_t low = 0, high = utarray_len(&core->deliveries);
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 
-        if (core->deliveries[middle].message.source < source)
+        if (exchange_delivery(core, middle)->message.source < source)
             low = middle + 1;
         else
             high = middle;
@@ -246,8 +246,8 @@ ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source
                       core->size - 1);
     for (size_t i = first_from(core, source), end = first_from(core, all ? core->size : source + 1);
          i < end; i++) {
-        records += core->deliveries[i].message.count;
-        bytes += core->deliveries[i].message.length;
+        records += exchange_delivery(core, i)->message.count;
+        bytes += exchange_delivery(core, i)->message.length;
     }
     if (count != NULL)
         *count = records;

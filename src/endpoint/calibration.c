@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "link/mpi_check.h"
-#include "util/extremes.h"
 #include "util/memory.h"
 
 enum {
@@ -47,7 +46,7 @@ static double time_transfer(MPI_Comm comm, int partner, const void *bytes, int s
 
     CHECK_MPI(MPI_Send(bytes, size, MPI_BYTE, partner, TAG_MORE, comm));
     CHECK_MPI(MPI_Recv(NULL, 0, MPI_BYTE, partner, TAG_MORE, comm, MPI_STATUS_IGNORE));
-    return greatest(MPI_Wtime() - start, MPI_Wtick());
+    return fmax(MPI_Wtime() - start, MPI_Wtick());
 }
 
 /* Noise only ever adds to a time, so the best of several is the link's own. */
@@ -58,11 +57,11 @@ static struct link_model measure(MPI_Comm comm, int partner, const void *bytes)
     int size = FIRST_SIZE;
 
     for (int i = 0; i < TRIPS; i++)
-        model.latency = least(model.latency, time_transfer(comm, partner, bytes, 0) / 2);
+        model.latency = fmin(model.latency, time_transfer(comm, partner, bytes, 0) / 2);
     for (int i = 0; i < FEWEST_TRANSFERS || (i < MOST_TRANSFERS && spent < long_enough); i++) {
         double seconds = time_transfer(comm, partner, bytes, size);
 
-        model.bandwidth = greatest(model.bandwidth, size / seconds);
+        model.bandwidth = fmax(model.bandwidth, size / seconds);
         spent += seconds;
         size = size < LARGEST_SIZE ? 2 * size : size;
     }

@@ -1,10 +1,10 @@
 #include "engine/coalesce.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include <utlist.h>
 
-#include "util/extremes.h"
 #include "util/hash.h"
 #include "util/memory.h"
 
@@ -148,7 +148,7 @@ static struct coalesced_send *open_send(struct coalescer *coalescer,
 
     *send = (struct coalesced_send){ .key = { message->identity, message->channel },
                                      .message = *message,
-                                     .linger = least(linger, longest_linger) };
+                                     .linger = fmin(linger, longest_linger) };
     send->deadline = control_now(coalescer->origin->control) + send->linger;
     HASH_ADD(hh, coalescer->sends, key, sizeof(send->key), send);
     heap_push(&coalescer->deadlines, send);

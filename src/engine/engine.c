@@ -9,7 +9,6 @@
 #include "engine/flush.h"
 #include "engine/reassembly.h"
 #include "engine/receive.h"
-#include "util/extremes.h"
 #include "util/memory.h"
 
 enum {
@@ -341,11 +340,6 @@ void engine_report(const struct engine *engine, struct report *report)
     receive_report(&engine->receiver, report);
 }
 
-struct link_model engine_link_model(const struct engine *engine, enum link_class link_class)
-{
-    return engine->window.rails[link_class].estimator.model;
-}
-
 static void send_what_is_due(struct engine *engine)
 {
     credit_advance(&engine->credit);
@@ -372,8 +366,7 @@ static void tick(struct engine *engine)
 
     double spent = control_now(&engine->control) - start;
 
-    engine->next_tick =
-        start + greatest(window_tick(&engine->window), least(SWEEP_DIVISOR * spent, 1));
+    engine->next_tick = start + fmax(window_tick(&engine->window), fmin(SWEEP_DIVISOR * spent, 1));
 }
 
 bool engine_advance(struct engine *engine)

@@ -112,8 +112,6 @@ void engine_waive_limit(struct engine *engine, bool waive);
 /* List what is being relayed, and the arrivals that wait for a receive. */
 void engine_report(const struct engine *engine, struct report *report);
 
-struct link_model engine_link_model(const struct engine *engine, enum link_class link_class);
-
 /* Do what can be done now, and return whether that was more than to look for stalls and deadlocks.
  */
 bool engine_advance(struct engine *engine);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "util/extremes.h"
 #include "util/memory.h"
 
 enum {
@@ -117,8 +116,8 @@ static double rail_size(const struct rail *rail, uint32_t pipelined_size)
     double size = plan_ample_size(estimator->model);
 
     if (pipelined_size > 0)
-        size = least(size, greatest(pipelined_size, PLAN_SMALLEST_SEGMENT));
-    return greatest(size, POLLS_IN_RAIL * estimator->own_attention * estimator->model.bandwidth);
+        size = fmin(size, fmax(pipelined_size, PLAN_SMALLEST_SEGMENT));
+    return fmax(size, POLLS_IN_RAIL * estimator->own_attention * estimator->model.bandwidth);
 }
 
 /* What the link then has. A direct segment outlasts a few answers, so this does too. */
@@ -141,7 +140,7 @@ static void drain(struct rail *rail, double time)
 {
     double drained = (time - rail->drained_at) * rail->estimator.model.bandwidth;
 
-    rail->backlog = greatest(rail->backlog - drained, 0);
+    rail->backlog = fmax(rail->backlog - drained, 0);
     rail->drained_at = time;
 }
 
@@ -217,7 +216,7 @@ void window_describe(struct window *window, int peer, struct fragment *fragment)
     double half = rail_size(rail, 0) / 2;
 
     fragment->ack_interval =
-        (uint32_t)least(greatest(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
+        (uint32_t)fmin(fmax(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
     if (rail->backlog + (double)fragment->size * fragment->count >= half)
         fragment->flags |= FRAGMENT_ACK_AT_END;
     rail->awaited -= awaited_of(state);
@@ -237,7 +236,7 @@ static double time_of_leaving(const struct rail *rail, const struct window_peer 
 {
     double ahead = rail->backlog - (double)(rail->sent - peer->last);
 
-    return time + greatest(ahead, 0) / rail->estimator.model.bandwidth;
+    return time + fmax(ahead, 0) / rail->estimator.model.bandwidth;
 }
 
 static void note_bytes(struct window *window, int peer, uint64_t bytes)
@@ -303,7 +302,7 @@ static void note_delivered(struct window *window, int peer, uint64_t bytes)
 
     state->first += (uint64_t)(share * (double)(state->last - state->first));
     drain(rail, time);
-    rail->backlog = least(rail->backlog, (double)(rail->sent - state->first));
+    rail->backlog = fmin(rail->backlog, (double)(rail->sent - state->first));
     rail->awaited -= awaited_of(state);
     state->delivered += bytes;
     rail->awaited += awaited_of(state);
@@ -341,8 +340,8 @@ static double fair_rate(struct window *window, int peer)
 
     if (hosts == NULL)
         return rate;
-    return rate / greatest(window->host_sizes[hosts[peer]],
-                           window->host_sizes[hosts[window->control->link->rank]]);
+    return rate / fmax(window->host_sizes[hosts[peer]],
+                       window->host_sizes[hosts[window->control->link->rank]]);
 }
 
 /* A peer with several senders takes little from each, so only what it takes from all can count
@@ -354,14 +353,13 @@ static void judge_intake(struct window *window, int peer, const struct ack *ack)
     struct link_model model = rail->estimator.model;
     double rate = fair_rate(window, peer);
     double excused = 2 * (model.latency + estimator_attention(&rail->estimator));
-    struct intake intake = {
-        (double)(state->follows_ack ? ack->intake - state->intake : ack->landed - state->delivered),
-        greatest(control_now(window->control) - state->due_since - excused, 0)
-    };
+    struct intake intake = { (double)(state->follows_ack ? ack->intake - state->intake
+                                                         : ack->landed - state->delivered),
+                             fmax(control_now(window->control) - state->due_since - excused, 0) };
 
     if (awaited_of(state) > 0 && (state->follows_ack || !health_is_slow_rate(intake, rate)))
         health_note_intake(window->health, peer, intake, rate,
-                           greatest(SMALLEST_SAMPLE, window_size(rail)));
+                           fmax(SMALLEST_SAMPLE, window_size(rail)));
 }
 
 bool window_take_ack(struct window *window, int peer, const struct ack *ack)
@@ -396,8 +394,8 @@ double window_tick(const struct window *window)
         double queued =
             rail->wants_acks ? 2 * WINDOWS_FOR_PEER * plan_ample_size(estimator->model) : 0;
 
-        tick = greatest(tick, queued / estimator->model.bandwidth +
-                                  4 * (estimator->model.latency + estimator_attention(estimator)));
+        tick = fmax(tick, queued / estimator->model.bandwidth +
+                              4 * (estimator->model.latency + estimator_attention(estimator)));
     }
     return tick;
 }
@@ -406,7 +404,7 @@ double window_report_delay(const struct window *window, int peer)
 {
     double latency = window->rails[window_class_of(window, peer)].estimator.model.latency;
 
-    return least(LATENCIES_FOR_REPORT * latency, HEALTH_SHORTEST_TICK / 8);
+    return fmin(LATENCIES_FOR_REPORT * latency, HEALTH_SHORTEST_TICK / 8);
 }
 
 void window_note_poll(struct window *window)

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "exchange/epoch.h"
-#include "util/array.h"
+#include "util/compare.h"
+#include "util/memory.h"
 
 struct slot {
     const struct parcel *parcel;
@@ -73,7 +74,7 @@ static uint64_t send_manifests(struct epoch *epoch, struct slot slots[], size_t 
     bool to_all = exchange->misaddressed && exchange->knows_senders;
     uint64_t manifests = 0;
 
-    SORT(slots, count, by_rank);
+    qsort(slots, count, sizeof(*slots), by_rank);
     for (size_t first = 0, end = 0; to_all ? manifests < (uint64_t)exchange->size : first < count;
          first = end) {
         int rank = to_all ? (int)manifests : slots[first].parcel->rank;
@@ -90,7 +91,7 @@ static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count
 {
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
-    SORT(slots, count, by_buffer);
+    qsort(slots, count, sizeof(*slots), by_buffer);
     for (size_t next = 0; next < count;) {
         const struct parcel *first = slots[next].parcel;
         struct engine_message message = { .data = first->data,
@@ -119,15 +120,15 @@ static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count
 uint64_t dispatch_parcels(struct epoch *epoch)
 {
     const struct exchange *exchange = epoch->exchange;
-    struct slot *slots = allocate(exchange->parcel_count * sizeof(*slots));
+    struct slot *slots = allocate(utarray_len(&exchange->parcels) * sizeof(*slots));
     size_t apart = 0;
 
-    for (size_t i = 0; i < exchange->parcel_count; i++)
-        slots[i].parcel = &exchange->parcels[i];
+    for (size_t i = 0; i < utarray_len(&exchange->parcels); i++)
+        slots[i].parcel = utarray_eltptr(&exchange->parcels, i);
 
-    uint64_t manifests = send_manifests(epoch, slots, exchange->parcel_count);
+    uint64_t manifests = send_manifests(epoch, slots, utarray_len(&exchange->parcels));
 
-    for (size_t i = 0; i < exchange->parcel_count; i++)
+    for (size_t i = 0; i < utarray_len(&exchange->parcels); i++)
         if (entry_of(slots[i].parcel).state == ENTRY_APART)
             slots[apart++] = slots[i];
     send_payloads(epoch, slots, apart);

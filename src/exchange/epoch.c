@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "util/array.h"
+#include "util/compare.h"
+#include "util/memory.h"
 
 struct epoch *epoch_create(struct exchanger *exchanger, struct epoch_key key,
                            const struct space *space, struct exchange *exchange,
@@ -54,7 +55,8 @@ void epoch_release(void *argument)
 
     if (--epoch->references > 0)
         return;
-    SORT(exchange->deliveries, exchange->delivery_count, compare_deliveries);
+    if (utarray_len(&exchange->deliveries) > 1)
+        utarray_sort(&exchange->deliveries, compare_deliveries);
     exchange->epoch = NULL;
     HASH_DEL(epoch->exchanger->epochs, epoch);
     completion_run(epoch->done);

@@ -6,12 +6,21 @@
 #include <utlist.h>
 
 #include "exchange/protocol.h"
-#include "util/array.h"
 #include "util/log.h"
 
 struct rank_range {
     int first, end;
 };
+
+struct exchange exchange_empty(int rank, int size, bool knows_senders)
+{
+    return (struct exchange){ rank,
+                              size,
+                              knows_senders,
+                              .parcels = VECTOR_OF(struct parcel),
+                              .expectations = VECTOR_OF(struct expectation),
+                              .deliveries = VECTOR_OF(struct delivery) };
+}
 
 ramify_status exchange_note_error(struct exchange *exchange, ramify_status status)
 {
@@ -38,7 +47,8 @@ ramify_status exchange_add(struct exchange *exchange, const char *function, stru
     struct rank_range ranks = ranks_of(exchange, function, parcel.rank);
     ramify_status status = RAMIFY_OK;
 
-    if (exchange->parcel_count + (size_t)(ranks.end - ranks.first) > EXCHANGE_MAX_PARCELS) {
+    if (utarray_len(&exchange->parcels) + (size_t)(ranks.end - ranks.first) >
+        EXCHANGE_MAX_PARCELS) {
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID, "%s: over the limit of %d messages", function,
                       EXCHANGE_MAX_PARCELS);
         ranks.end = ranks.first;
@@ -56,7 +66,7 @@ ramify_status exchange_add(struct exchange *exchange, const char *function, stru
         parcel.length = 0;
     }
     for (parcel.rank = ranks.first; parcel.rank < ranks.end; parcel.rank++) {
-        APPEND(exchange->parcels, exchange->parcel_count, parcel);
+        utarray_push_back(&exchange->parcels, &parcel);
         parcel.owned = NULL;
     }
     return status;
@@ -68,9 +78,13 @@ ramify_status exchange_expect(struct exchange *exchange, const char *function, i
     struct rank_range ranks = ranks_of(exchange, function, rank);
     struct expectation expectation = { .count = count };
 
+    if (utarray_len(&exchange->expectations) + (size_t)(ranks.end - ranks.first) >
+        EXCHANGE_MAX_PARCELS)
+        return EXCHANGE_FAIL(exchange, RAMIFY_ERR_INVALID, "%s: over the limit of %d messages",
+                             function, EXCHANGE_MAX_PARCELS);
     for (expectation.rank = ranks.first; expectation.rank < ranks.end; expectation.rank++) {
-        expectation.sequence = exchange->expectation_count;
-        APPEND(exchange->expectations, exchange->expectation_count, expectation);
+        expectation.sequence = utarray_len(&exchange->expectations);
+        utarray_push_back(&exchange->expectations, &expectation);
     }
     return ranks.first < ranks.end ? RAMIFY_OK : RAMIFY_ERR_INVALID;
 }
@@ -78,15 +92,17 @@ ramify_status exchange_expect(struct exchange *exchange, const char *function, i
 void exchange_clear(struct exchange *exchange)
 {
     struct protocol_message *message, *next;
+    struct parcel *parcel = NULL;
+    struct delivery *delivery = NULL;
 
-    for (size_t i = 0; i < exchange->parcel_count; i++)
-        free(exchange->parcels[i].owned);
-    for (size_t i = 0; i < exchange->delivery_count; i++)
-        if (exchange->deliveries[i].owns_data)
-            free(exchange->deliveries[i].message.data);
+    while ((parcel = utarray_next(&exchange->parcels, parcel)) != NULL)
+        free(parcel->owned);
+    while ((delivery = utarray_next(&exchange->deliveries, delivery)) != NULL)
+        if (delivery->owns_data)
+            free(delivery->message.data);
     DL_FOREACH_SAFE (exchange->manifests, message, next)
         free(message);
-    free(exchange->parcels);
-    free(exchange->expectations);
-    free(exchange->deliveries);
+    utarray_done(&exchange->parcels);
+    utarray_done(&exchange->expectations);
+    utarray_done(&exchange->deliveries);
 }

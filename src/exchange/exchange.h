@@ -9,6 +9,7 @@
 
 #include "engine/message.h"
 #include "util/completion.h"
+#include "util/vector.h"
 
 /* Its index must fit in a tag, beside the epoch. */
 enum {
@@ -49,13 +50,19 @@ struct exchange {
     ramify_status status;
     bool misaddressed; /* a message was dropped, and nobody knows whom it was for */
 
-    struct parcel *parcels;
-    struct expectation *expectations;
-    struct delivery *deliveries;
-    size_t parcel_count, expectation_count, delivery_count;
+    UT_array parcels, expectations, deliveries;
     struct protocol_message *manifests; /* small payloads stay in them */
     struct epoch *epoch;                /* while it runs */
 };
+
+/* With nothing in it yet. */
+struct exchange exchange_empty(int rank, int size, bool knows_senders);
+
+static inline const struct delivery *exchange_delivery(const struct exchange *exchange,
+                                                       size_t position)
+{
+    return (const struct delivery *)utarray_front(&exchange->deliveries) + position;
+}
 
 /* Log the cause, and evaluate to the status, which the exchange keeps if it is its first error. */
 #define EXCHANGE_FAIL(exchange, status, ...) \

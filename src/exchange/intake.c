@@ -6,7 +6,8 @@
 #include <utlist.h>
 
 #include "exchange/epoch.h"
-#include "util/array.h"
+#include "util/compare.h"
+#include "util/memory.h"
 
 /* One sender's expectations. */
 struct terms {
@@ -30,7 +31,8 @@ static int compare_expectations(const void *first, const void *second)
 
 void intake_start(struct epoch *epoch)
 {
-    SORT(epoch->exchange->expectations, epoch->exchange->expectation_count, compare_expectations);
+    if (utarray_len(&epoch->exchange->expectations) > 1)
+        utarray_sort(&epoch->exchange->expectations, compare_expectations);
 }
 
 static int compare_with_rank(const void *rank, const void *expectation)
@@ -40,16 +42,16 @@ static int compare_with_rank(const void *rank, const void *expectation)
 
 static struct terms terms_of(const struct exchange *exchange, int rank)
 {
-    struct expectation *all = exchange->expectations, *first = NULL;
+    struct expectation *all = utarray_front(&exchange->expectations), *first = NULL;
     size_t count = 0;
 
-    if (exchange->expectation_count > 0)
-        first = bsearch(&rank, all, exchange->expectation_count, sizeof(*all), compare_with_rank);
+    if (utarray_len(&exchange->expectations) > 0)
+        first = utarray_find(&exchange->expectations, &rank, compare_with_rank);
     if (first == NULL)
         return (struct terms){ NULL, 0 };
     while (first > all && first[-1].rank == rank)
         first--;
-    while (first + count < all + exchange->expectation_count && first[count].rank == rank)
+    while (first + count < all + utarray_len(&exchange->expectations) && first[count].rank == rank)
         count++;
     return (struct terms){ first, count };
 }
@@ -163,9 +165,12 @@ static void take_entry(struct epoch *epoch, struct terms terms, struct protocol_
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_PEER,
                       "exchange: message %" PRIu32 " from rank %d was lost to an error there",
                       index, manifest->head.source);
+    else if (utarray_len(&exchange->deliveries) == EXCHANGE_MAX_PARCELS)
+        EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY, "exchange: over the limit of %d messages",
+                      EXCHANGE_MAX_PARCELS);
     else if ((!exchange->knows_senders || is_as_expected(exchange, terms, &delivery)) &&
              find_room(epoch, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL))
-        APPEND(exchange->deliveries, exchange->delivery_count, delivery);
+        utarray_push_back(&exchange->deliveries, &delivery);
     if (entry->state == ENTRY_APART)
         receive_payload(epoch, &delivery.message);
 }

@@ -236,8 +236,8 @@ ramify_status records_unpack(const struct records *records, const struct exchang
 
     if (!fields_are_usable(records, false))
         return RAMIFY_ERR_INVALID;
-    for (size_t i = 0; i < exchange->delivery_count; i++) {
-        const struct delivery *delivery = &exchange->deliveries[i];
+    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
+        const struct delivery *delivery = exchange_delivery(exchange, i);
 
         if (delivery->signature != signature_of(records) ||
             !walk(records, &delivery->message, 0, NULL, &longest)) {
@@ -255,9 +255,9 @@ ramify_status records_unpack(const struct records *records, const struct exchang
         log_error("%s: out of memory for an element of %zu bytes", records->function, longest);
         return RAMIFY_ERR_NO_MEMORY;
     }
-    for (size_t i = 0; i < exchange->delivery_count; i++) {
-        walk(records, &exchange->deliveries[i].message, position, scratch, &longest);
-        position += exchange->deliveries[i].message.count;
+    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
+        walk(records, &exchange_delivery(exchange, i)->message, position, scratch, &longest);
+        position += exchange_delivery(exchange, i)->message.count;
     }
     free(scratch);
     return RAMIFY_OK;

@@ -8,7 +8,8 @@
 #include <utlist.h>
 
 #include "exchange/epoch.h"
-#include "util/array.h"
+#include "util/compare.h"
+#include "util/memory.h"
 
 enum sender_state {
     SENDER_UNASKED,
@@ -32,18 +33,23 @@ static int by_origin(const void *first, const void *second)
 
 void senders_await(struct epoch *epoch)
 {
-    const struct expectation *all = epoch->exchange->expectations;
+    const struct expectation *all = utarray_front(&epoch->exchange->expectations);
+    size_t count = utarray_len(&epoch->exchange->expectations),
+           most = (size_t)epoch->exchange->size;
     struct exchanger *exchanger = epoch->exchanger;
 
-    for (size_t i = 0; i < epoch->exchange->expectation_count; i++) {
+    if (count == 0)
+        return;
+    epoch->senders = allocate((count < most ? count : most) * sizeof(*epoch->senders));
+    for (size_t i = 0; i < count; i++) {
         struct known_sender sender = { epoch_engine_rank(epoch, all[i].rank), all[i].rank,
                                        .epoch = epoch };
 
         if (i == 0 || all[i].rank != all[i - 1].rank)
-            APPEND(epoch->senders, epoch->sender_count, sender);
+            epoch->senders[epoch->sender_count++] = sender;
     }
     if (epoch->space.members != NULL)
-        SORT(epoch->senders, epoch->sender_count, by_origin);
+        qsort(epoch->senders, epoch->sender_count, sizeof(*epoch->senders), by_origin);
     for (size_t i = 0; i < epoch->sender_count; i++) {
         struct known_sender *sender = &epoch->senders[i];
 

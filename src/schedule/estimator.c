@@ -1,6 +1,6 @@
 #include "schedule/estimator.h"
 
-#include "util/extremes.h"
+#include <math.h>
 
 /* The low end of a cluster's memory, and of its networks: 25 Gbit/s. */
 static const struct link_model assumed[LINK_CLASSES] = {
@@ -32,24 +32,24 @@ struct estimator estimator_start(enum link_class link_class, struct link_model f
 void estimator_note_delivery(struct estimator *estimator, double bytes, double seconds)
 {
     if (estimator->fixed.bandwidth == 0)
-        estimator->model.bandwidth = greatest(estimator->model.bandwidth, bytes / seconds);
+        estimator->model.bandwidth = fmax(estimator->model.bandwidth, bytes / seconds);
 }
 
 /* A message is as likely to come in a gap as the gap is long, so that is its weight. */
 void estimator_note_poll_gap(struct estimator *estimator, double seconds)
 {
-    double gap = least(seconds, longest_gap);
+    double gap = fmin(seconds, longest_gap);
 
     if (gap <= 0)
         return;
-    estimator->watched = least(estimator->watched + gap, attention_span);
+    estimator->watched = fmin(estimator->watched + gap, attention_span);
     estimator->own_attention += (gap - estimator->own_attention) * gap / estimator->watched;
 }
 
 void estimator_note_peer(struct estimator *estimator, double attention)
 {
     estimator->peer_attention +=
-        peer_weight * (least(attention, longest_gap) - estimator->peer_attention);
+        peer_weight * (fmin(attention, longest_gap) - estimator->peer_attention);
 }
 
 /* A fixed latency is taken to include it. */
@@ -57,5 +57,5 @@ double estimator_attention(const struct estimator *estimator)
 {
     if (estimator->fixed.latency > 0)
         return 0;
-    return greatest(estimator->own_attention, estimator->peer_attention);
+    return fmax(estimator->own_attention, estimator->peer_attention);
 }

@@ -1,7 +1,8 @@
 #include "schedule/plan.h"
 
+#include <math.h>
+
 #include "schedule/tree.h"
-#include "util/extremes.h"
 
 /* In KiB. 64 is missing because over TCP it is just too large to go without a handshake. */
 static const uint32_t segment_sizes[] = {
@@ -49,7 +50,7 @@ static const double circulant_handicap = 1.05, circulant_in_traffic = 1.2;
 
 double plan_ample_size(struct link_model link)
 {
-    return greatest(least(ample_segment, link.bandwidth * longest_segment), least_segment);
+    return fmax(fmin(ample_segment, link.bandwidth * longest_segment), least_segment);
 }
 
 double plan_direct_size(const struct plan_terms *terms)
@@ -59,7 +60,7 @@ double plan_direct_size(const struct plan_terms *terms)
 
     if (terms->is_memory)
         return largest_direct;
-    return least(greatest(size, plan_ample_size(terms->link)), largest_direct);
+    return fmin(fmax(size, plan_ample_size(terms->link)), largest_direct);
 }
 
 uint32_t plan_direct_segment(const struct plan_terms *terms)
@@ -72,7 +73,7 @@ uint32_t plan_direct_segment(const struct plan_terms *terms)
 
 static double issue_seconds(struct link_model link)
 {
-    return least(issue_share * link.latency, longest_issue);
+    return fmin(issue_share * link.latency, longest_issue);
 }
 
 static double segment_count(struct plan plan, const struct plan_terms *terms)
@@ -129,10 +130,9 @@ double plan_seconds(struct plan plan, const struct plan_terms *terms)
     double relaying = hops > 1 ? (hops - 1) * plan_relay_seconds(plan, terms) : 0;
     double taking = terms->is_memory ? moving_seconds(plan, terms) : 0;
 
-    leading = greatest(leading, (segment_count(plan, terms) - 1) * taking);
+    leading = fmax(leading, (segment_count(plan, terms) - 1) * taking);
     if (terms->feed > 0)
-        leading =
-            greatest(leading, (segment_count(plan, terms) - 1) * plan.segment_size / terms->feed);
+        leading = fmax(leading, (segment_count(plan, terms) - 1) * plan.segment_size / terms->feed);
 
     /* A segment may wait for the next phase. Its links have no slack, so lost time stays lost. */
     if (plan.tree == RAMIFY_TREE_CIRCULANT && terms->length > plan.segment_size)

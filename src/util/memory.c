@@ -1,7 +1,6 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "util/log.h"
@@ -31,13 +30,6 @@ void *allocate_zeroed(size_t count, size_t size)
 void *reallocate(void *memory, size_t count, size_t size)
 {
     return checked(reallocarray(memory, at_least_one(count), at_least_one(size)), count, size);
-}
-
-char *copy_text(const char *text)
-{
-    size_t size = strlen(text) + 1;
-
-    return memcpy(allocate(size), text, size);
 }
 
 bool memory_is_available(size_t size)

@@ -12,7 +12,6 @@
 __attribute__((returns_nonnull)) void *allocate(size_t size);
 __attribute__((returns_nonnull)) void *allocate_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
-__attribute__((returns_nonnull)) char *copy_text(const char *text);
 
 /* Whether the system would give this process that many more bytes now. */
 bool memory_is_available(size_t size);

@@ -24,7 +24,7 @@ static int set_up(void **state)
                               RANKS, 1, (struct engine_setup){ .peers_listen = true }) };
     for (int rank = 0; rank < RANKS; rank++) {
         pair.exchangers[rank] = exchanger_create(pair.cluster->nodes[rank].engine);
-        pair.exchanges[rank] = (struct exchange){ rank, RANKS, .knows_senders = true };
+        pair.exchanges[rank] = exchange_empty(rank, RANKS, true);
     }
     exchange_expect(&pair.exchanges[WAITER], __func__, SENDER, 1);
     *state = &pair;
@@ -81,7 +81,7 @@ static void start_apart(struct pair *pair, int milliseconds)
     run_for(pair, 1000);
     assert_true(pair->completed[WAITER] && pair->completed[SENDER]);
     assert_int_equal(pair->exchanges[WAITER].status, RAMIFY_OK);
-    assert_int_equal(pair->exchanges[WAITER].delivery_count, 1);
+    assert_int_equal(utarray_len(&pair->exchanges[WAITER].deliveries), 1);
 }
 
 static void a_short_wait_costs_no_message(void **state)

@@ -14,7 +14,7 @@ tests/fuzz/engine: fuzz_wrapped = malloc calloc reallocarray free log_fatal log_
 $(fuzzers): %: %.c $(fuzz_headers) $(engine_sources) | have-libfuzzer
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(FUZZ_CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -g -O1 \
 		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(filter %.c,$^) \
-		$(fuzz_wrapped:%=-Wl,--wrap=%) -o $@
+		$(fuzz_wrapped:%=-Wl,--wrap=%) -lm -o $@
 
 .PHONY: fuzz fuzz-decoder fuzz-engine have-libfuzzer
 have-libfuzzer:

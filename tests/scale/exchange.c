@@ -45,11 +45,11 @@ static void check(const struct node *node, const struct exchange *exchange)
     for (int source = 0; source < node->size; source++)
         for (int i = 0; i < EXCHANGE_TARGETS; i++)
             expected += target_of(node, source, i) == node->rank;
-    if (exchange->status != RAMIFY_OK || exchange->delivery_count != expected)
-        log_fatal("rank %d got %zu of its %zu messages", node->rank, exchange->delivery_count,
-                  expected);
+    if (exchange->status != RAMIFY_OK || utarray_len(&exchange->deliveries) != expected)
+        log_fatal("rank %d got %u of its %zu messages", node->rank,
+                  utarray_len(&exchange->deliveries), expected);
     for (size_t i = 0; i < expected; i++) {
-        const ramify_message *message = &exchange->deliveries[i].message;
+        const ramify_message *message = &exchange_delivery(exchange, i)->message;
 
         if (message->length != EXCHANGE_LENGTH ||
             first_difference(message->data, EXCHANGE_LENGTH,
@@ -60,7 +60,7 @@ static void check(const struct node *node, const struct exchange *exchange)
 
 struct outcome trial_exchange(struct node *node)
 {
-    struct part part = { .exchange = { .rank = node->rank, .size = node->size } };
+    struct part part = { .exchange = exchange_empty(node->rank, node->size, false) };
     struct outcome outcome = node_run_trial(node, node->size, start, &part);
 
     check(node, &part.exchange);

@@ -24,8 +24,8 @@ $(scale_objects): tests/scale/objects/%.o: %.c $(filter %.h,$(scale_inputs)) | h
 		-g -O2 $(scale_metering) -c $< -o $@
 
 tests/scale/simulation: $(scale_objects)
-	$(AM_V_CCLD)$(SMPICC) $(scale_objects) -o $@ \
-		-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=reallocarray
+	$(AM_V_CCLD)$(SMPICC) $(scale_objects) -lm -o $@ \
+		-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
 
 # The ranks share static variables.
 scale_settings = smpi/privatization:no contexts/stack-size:256

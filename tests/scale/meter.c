@@ -22,9 +22,11 @@ struct meter *meter_own(void)
 void __sanitizer_cov_trace_pc(void);
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
 void *__real_reallocarray(void *memory, size_t count, size_t size);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
 void *__wrap_reallocarray(void *memory, size_t count, size_t size);
 
 void __sanitizer_cov_trace_pc(void)
@@ -42,6 +44,12 @@ void *__wrap_calloc(size_t count, size_t size)
 {
     meter_own()->bytes += count * size;
     return __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    meter_own()->bytes += size;
+    return __real_realloc(memory, size);
 }
 
 void *__wrap_reallocarray(void *memory, size_t count, size_t size)

@@ -1,4 +1,5 @@
 /* Transfers, and the account of what each receive must get. */
+#include <stdlib.h>
 #include <string.h>
 
 #include <utlist.h>
@@ -6,7 +7,7 @@
 #include "simulation/world.h"
 #include "support/rotated.h"
 #include "support/unit.h"
-#include "util/array.h"
+#include "util/memory.h"
 
 /* One recipient's share of a send. */
 struct entry {
@@ -17,8 +18,8 @@ struct entry {
 
 /* For one recipient, origin, channel and tag. */
 struct pairing {
-    struct entry *entries;
-    size_t sent, matched;
+    UT_array entries;
+    size_t matched;
 };
 
 struct send {
@@ -45,6 +46,11 @@ static struct pairing *pairing_of(struct rank *rank, int origin, uint64_t channe
         rank->pairings =
             allocate_zeroed((size_t)world.script.ranks * CHANNELS * TAGS, sizeof(struct pairing));
     return &rank->pairings[((uint64_t)origin * CHANNELS + channel) * TAGS + tag];
+}
+
+static struct entry *entry_at(const struct pairing *pairing, size_t place)
+{
+    return (struct entry *)utarray_front(&pairing->entries) + place;
 }
 
 static struct pairing *pairing_of_send(const struct action *send, uint32_t index)
@@ -87,7 +93,7 @@ static void sent(void *argument)
         if (send->places[i] < pairing->matched)
             continue;
         REQUIRE(!message->synchronous);
-        pairing->entries[send->places[i]].is_held = true;
+        entry_at(pairing, send->places[i])->is_held = true;
         world.ranks[message->recipients[i].rank].held_bytes += message->length;
     }
     send->rank->unfinished_eager_sends -= !message->synchronous;
@@ -112,10 +118,12 @@ void ledger_send(struct rank *rank, const struct action *action)
     send->payload.varies = send->payload.kind == ROTATED_OPAQUE && message.identity == NULL;
     for (uint32_t i = 0; i < message.recipient_count; i++) {
         struct pairing *pairing = pairing_of_send(action, i);
+        struct entry entry = { action, rank->barriers, false, send->payload.varies };
 
-        send->places[i] = pairing->sent;
-        APPEND(pairing->entries, pairing->sent,
-               ((struct entry){ action, rank->barriers, false, send->payload.varies }));
+        send->places[i] = utarray_len(&pairing->entries);
+        if (utarray_len(&pairing->entries) == 0)
+            pairing->entries = VECTOR_OF(struct entry);
+        utarray_push_back(&pairing->entries, &entry);
     }
     span_copy(rotated_span(&send->payload),
               (struct span){ (void *)world_bytes(action->value), message.length, NULL });
@@ -145,8 +153,8 @@ static void *place(struct engine_receive *posted, uint64_t length)
     struct pairing *pairing = pairing_of_receive(receive);
 
     REQUIRE(receive->entry.send == NULL && is_next_to_match(receive));
-    REQUIRE(pairing->matched < pairing->sent);
-    receive->entry = pairing->entries[pairing->matched++];
+    REQUIRE(pairing->matched < utarray_len(&pairing->entries));
+    receive->entry = *entry_at(pairing, pairing->matched++);
     REQUIRE(length == receive->entry.send->message.length);
     receive->rank->held_bytes -= receive->entry.is_held ? length : 0;
     receive->payload = draw_payload(length);
@@ -227,7 +235,8 @@ void ledger_check_flush(const struct rank *origin)
     for (int rank = 0; rank < world.script.ranks; rank++)
         DL_FOREACH (world.ranks[rank].receives, receive)
             if (receive->action->origin == origin->number && receive->entry.send == NULL)
-                REQUIRE(pairing_of_receive(receive)->matched == pairing_of_receive(receive)->sent);
+                REQUIRE(pairing_of_receive(receive)->matched ==
+                        utarray_len(&pairing_of_receive(receive)->entries));
 }
 
 /* No receive may be unfinished whose eager message was sent before the barrier. */
@@ -238,8 +247,8 @@ void ledger_check_barrier(const struct rank *rank)
         const struct pairing *pairing = pairing_of_receive(receive);
         const struct entry *entry = &receive->entry;
 
-        if (entry->send == NULL && pairing->matched < pairing->sent)
-            entry = &pairing->entries[pairing->matched];
+        if (entry->send == NULL && pairing->matched < utarray_len(&pairing->entries))
+            entry = entry_at(pairing, pairing->matched);
         REQUIRE(entry->send == NULL || entry->barriers > rank->barriers ||
                 entry->send->message.synchronous);
     }
@@ -278,7 +287,7 @@ bool ledger_is_held_up(const struct rank *rank)
     DL_FOREACH (rank->receives, receive) {
         const struct pairing *pairing = pairing_of_receive(receive);
 
-        if ((receive->entry.send != NULL || pairing->matched < pairing->sent) &&
+        if ((receive->entry.send != NULL || pairing->matched < utarray_len(&pairing->entries)) &&
             !depends_on_stopped(receive))
             return true;
     }
@@ -288,8 +297,8 @@ bool ledger_is_held_up(const struct rank *rank)
 void ledger_clear(struct rank *rank)
 {
     for (int i = 0; rank->pairings != NULL && i < world.script.ranks * CHANNELS * TAGS; i++) {
-        REQUIRE(rank->pairings[i].matched == rank->pairings[i].sent);
-        free(rank->pairings[i].entries);
+        REQUIRE(rank->pairings[i].matched == utarray_len(&rank->pairings[i].entries));
+        utarray_done(&rank->pairings[i].entries);
     }
     free(rank->pairings);
 }

@@ -9,6 +9,7 @@
 
 #include "simulation/stock.h"
 #include "support/cluster.h"
+#include "support/learned.h"
 #include "support/unit.h"
 #include "util/memory.h"
 
@@ -266,7 +267,7 @@ static void run_engine(const struct bed *bed, uint64_t seed, struct figures *fig
     run_flow(bed, seed, cluster->network, cluster->nodes, figures);
     cluster_settle(cluster);
     for (int rank = 0; rank < cluster->size; rank++) {
-        struct link_model model = engine_link_model(cluster->nodes[rank].engine, LINK_NETWORK);
+        struct link_model model = learned_network(rank);
 
         if (model.bandwidth < figures->bandwidth)
             figures->bandwidth = model.bandwidth;

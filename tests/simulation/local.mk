@@ -2,7 +2,8 @@
 
 unit_tests += tests/simulation/simulate tests/simulation/limits tests/simulation/load \
 	tests/simulation/detours
-metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=log_warning
+metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=free \
+	-Wl,--wrap=log_warning
 
 tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \
 	tests/simulation/meeting.c tests/simulation/mishap.c tests/simulation/swap.c \
@@ -13,8 +14,8 @@ tests_simulation_simulate_LDFLAGS = $(metered)
 tests_simulation_limits_SOURCES = tests/simulation/limits.c tests/simulation/meter.c
 tests_simulation_limits_LDFLAGS = $(metered)
 tests_simulation_load_SOURCES = tests/simulation/load.c tests/simulation/copies.c \
-	tests/simulation/stock.c tests/simulation/stock.h
-tests_simulation_load_LDFLAGS = -Wl,--wrap=memcpy,--wrap=mempcpy
+	tests/simulation/stock.c tests/simulation/stock.h tests/support/learned.c
+tests_simulation_load_LDFLAGS = -Wl,--wrap=memcpy,--wrap=mempcpy,--wrap=window_init
 
 .PHONY: check-planted check-simulation
 SIMULATION_SEEDS = 1000000

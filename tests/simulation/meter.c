@@ -10,11 +10,13 @@ static void *quarantined; /* each block starts with the address of the next */
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
 void *real_reallocarray(void *memory, size_t count, size_t size) __asm__("__real_reallocarray");
 void real_free(void *memory) __asm__("__real_free");
 
 void *metered_malloc(size_t size) __asm__("__wrap_malloc");
 void *metered_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *metered_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
 void *metered_reallocarray(void *memory, size_t count, size_t size) __asm__("__wrap_reallocarray");
 void metered_free(void *memory) __asm__("__wrap_free");
 void metered_warning(const char *format, ...) __asm__("__wrap_log_warning");
@@ -35,6 +37,12 @@ void *metered_malloc(size_t size)
 void *metered_calloc(size_t count, size_t size)
 {
     return counted(real_calloc(count, size));
+}
+
+void *metered_realloc(void *memory, size_t size)
+{
+    meter.live_bytes -= malloc_usable_size(memory);
+    return counted(real_realloc(memory, size));
 }
 
 void *metered_reallocarray(void *memory, size_t count, size_t size)

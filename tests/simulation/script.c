@@ -1,14 +1,15 @@
 #include "simulation/script.h"
 
+#include <stdlib.h>
+
 #include "engine/wire.h"
 #include "support/unit.h"
-#include "util/array.h"
+#include "util/memory.h"
 
 struct writer {
     struct script *script;
     uint64_t *seed;
-    struct action *owed; /* the receives that earlier sends still lack */
-    size_t owed_count;
+    UT_array owed; /* the receives that earlier sends still lack */
 };
 
 static int roll(struct writer *writer, int sides)
@@ -18,7 +19,7 @@ static int roll(struct writer *writer, int sides)
 
 static void add(struct writer *writer, struct action action)
 {
-    APPEND(writer->script->actions, writer->script->count, action);
+    utarray_push_back(&writer->script->actions, &action);
 }
 
 static uint64_t draw_length(struct writer *writer)
@@ -66,7 +67,7 @@ static void add_send(struct writer *writer, struct action send)
         if (roll(writer, 4) == 0)
             add(writer, receive);
         else
-            APPEND(writer->owed, writer->owed_count, receive);
+            utarray_push_back(&writer->owed, &receive);
     }
     add(writer, send);
 }
@@ -75,11 +76,12 @@ static void add_send(struct writer *writer, struct action send)
 static void add_sends(struct writer *writer)
 {
     static const char identities[VALUES];
-    struct action send = { .kind = ACTION_SEND, .value = (int)(writer->script->count % VALUES) };
+    struct action send = { .kind = ACTION_SEND,
+                           .value = (int)(utarray_len(&writer->script->actions) % VALUES) };
 
     send.rank = roll(writer, writer->script->ranks);
     send.message.length = draw_length(writer);
-    if (roll(writer, 2) && writer->script->count < VALUES)
+    if (roll(writer, 2) && utarray_len(&writer->script->actions) < VALUES)
         send.message.identity = &identities[send.value];
     for (int sends = 1 + roll(writer, 3); sends > 0; sends--)
         add_send(writer, send);
@@ -87,14 +89,16 @@ static void add_sends(struct writer *writer)
 
 static void add_receives(struct writer *writer, size_t count)
 {
-    for (; count > 0 && writer->owed_count > 0; count--) {
-        struct action *receive = &writer->owed[roll(writer, (int)writer->owed_count)];
+    for (; count > 0 && utarray_len(&writer->owed) > 0; count--) {
+        struct action *owed = utarray_front(&writer->owed);
+        struct action *receive = &owed[roll(writer, (int)utarray_len(&writer->owed))];
 
         receive->blocks = roll(writer, 4) == 0;
         add(writer, *receive);
         if (roll(writer, 8) == 0)
             add(writer, (struct action){ .kind = ACTION_CANCEL, .rank = receive->rank });
-        *receive = writer->owed[--writer->owed_count];
+        *receive = owed[utarray_len(&writer->owed) - 1];
+        utarray_pop_back(&writer->owed);
     }
 }
 
@@ -125,9 +129,9 @@ static void draw_setup(struct writer *writer)
 
 void script_write(struct script *script, uint64_t *seed)
 {
-    struct writer writer = { .script = script, .seed = seed };
+    struct writer writer = { .script = script, .seed = seed, .owed = VECTOR_OF(struct action) };
 
-    *script = (struct script){ 0 };
+    *script = (struct script){ .actions = VECTOR_OF(struct action) };
     draw_setup(&writer);
     for (int steps = 1 + roll(&writer, script->has_pipelines ? 12 : 40); steps > 0; steps--) {
         int choice = roll(&writer, 40);
@@ -148,12 +152,14 @@ void script_write(struct script *script, uint64_t *seed)
             add_sends(&writer);
     }
     add_receives(&writer, SIZE_MAX);
-    free(writer.owed);
+    utarray_done(&writer.owed);
 }
 
 void script_clear(struct script *script)
 {
-    for (size_t i = 0; i < script->count; i++)
-        free((void *)script->actions[i].message.recipients);
-    free(script->actions);
+    struct action *action = NULL;
+
+    while ((action = utarray_next(&script->actions, action)) != NULL)
+        free((void *)action->message.recipients);
+    utarray_done(&script->actions);
 }

@@ -7,6 +7,7 @@
 #define RAMIFY_TESTS_SCRIPT_H
 
 #include "engine/engine.h"
+#include "util/vector.h"
 
 enum {
     MOST_RANKS = 128,
@@ -44,8 +45,7 @@ struct script {
     bool has_pipelines; /* mostly long multicasts among few ranks, for mishaps to cut into */
     int hosts[MOST_RANKS];
     struct engine_setup setup;
-    struct action *actions;
-    size_t count;
+    UT_array actions;
 };
 
 void script_write(struct script *script, uint64_t *seed);

@@ -45,16 +45,16 @@ static void check_swap(void *argument)
 
         if (buffer < 0)
             continue;
-        REQUIRE(seen < exchange->delivery_count);
+        REQUIRE(seen < utarray_len(&exchange->deliveries));
 
-        const ramify_message *message = &exchange->deliveries[seen++].message;
+        const ramify_message *message = &exchange_delivery(exchange, seen++)->message;
 
         REQUIRE(message->source == source && message->length == lengths[buffer]);
         REQUIRE(message->length == 0 ||
                 memcmp(message->data, bytes_of(swap->action, source, buffer), message->length) ==
                     0);
     }
-    REQUIRE(seen == exchange->delivery_count);
+    REQUIRE(seen == utarray_len(&exchange->deliveries));
     swap->rank->exchanges--;
     world_note_completion(swap->rank, swap->action->blocks);
     exchange_clear(exchange);
@@ -66,9 +66,8 @@ void swap_start(struct rank *rank, const struct action *action)
     struct swap *swap = allocate(sizeof(*swap));
     struct exchange *exchange = &swap->exchange;
 
-    *swap = (struct swap){ .exchange = { .rank = rank->number,
-                                         .size = world.script.ranks,
-                                         .knows_senders = action->value % 3 == 0 },
+    *swap = (struct swap){ .exchange = exchange_empty(rank->number, world.script.ranks,
+                                                      action->value % 3 == 0),
                            .rank = rank,
                            .action = action };
     for (int peer = 0; peer < exchange->size; peer++) {

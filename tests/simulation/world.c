@@ -107,8 +107,8 @@ static bool run_program(struct rank *rank)
 {
     size_t first = rank->next_action;
 
-    while (!rank->is_blocked && rank->next_action < world.script.count) {
-        const struct action *action = &world.script.actions[rank->next_action];
+    while (!rank->is_blocked && rank->next_action < utarray_len(&world.script.actions)) {
+        const struct action *action = utarray_eltptr(&world.script.actions, rank->next_action);
 
         if (!perform(rank, action))
             break;
@@ -116,7 +116,7 @@ static bool run_program(struct rank *rank)
         if (action->rank == rank->number && draw(&world.dice, 3) == 0)
             break;
     }
-    if (!rank->is_blocked && first == world.script.count && meeting_shutdown(rank))
+    if (!rank->is_blocked && first == utarray_len(&world.script.actions) && meeting_shutdown(rank))
         stop_rank(rank);
     return rank->next_action > first;
 }
@@ -139,7 +139,7 @@ static void note_who_may_overdraw(const struct rank *sender)
     const struct action *last = sender->blocking_send, *send = last;
 
     if (last != NULL && last->message.identity != NULL)
-        send = &world.script.actions[last->value];
+        send = utarray_eltptr(&world.script.actions, (unsigned)last->value);
     for (; last != NULL && send <= last; send++)
         for (uint32_t i = 0; i < send->message.recipient_count; i++)
             excuse_if_waiting(&world.ranks[send->message.recipients[i].rank]);

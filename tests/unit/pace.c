@@ -1,6 +1,7 @@
 /* The model and the schedules on links of known speed. All times are virtual, and repeat exactly.
  */
 #include "support/cluster.h"
+#include "support/learned.h"
 #include "support/unit.h"
 
 enum {
@@ -90,8 +91,7 @@ static void a_measurement_far_too_low_is_mended_within_one_message(void **state)
 
     cluster_settle(cluster);
     assert_within(receive->completed_at, 16 * MIB / links->bandwidth, 1, 1.25);
-    assert_within(engine_link_model(cluster->nodes[0].engine, LINK_NETWORK).bandwidth,
-                  links->bandwidth, 0.75, 1.1);
+    assert_within(learned_network(0).bandwidth, links->bandwidth, 0.75, 1.1);
     cluster_destroy(cluster);
 }
 
@@ -206,7 +206,7 @@ static void a_fixed_model_holds(void **state)
     send_one(cluster, MIB, 0, 0);
     cluster_settle(cluster);
 
-    struct link_model model = engine_link_model(cluster->nodes[0].engine, LINK_NETWORK);
+    struct link_model model = learned_network(0);
 
     assert_memory_equal(&model, &slow, sizeof(model));
     cluster_destroy(cluster);

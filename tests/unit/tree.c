@@ -57,7 +57,7 @@ static void depth_and_fan_out_are_exact(void **state)
 static void check_route(ramify_tree tree, uint32_t recipients)
 {
     struct tree_place places[MOST];
-    uint32_t parents[MOST], position_at[MOST] = { 0 }, last_child[MOST + 1] = { 0 };
+    uint32_t parents[MOST] = { 0 }, position_at[MOST] = { 0 }, last_child[MOST + 1] = { 0 };
 
     for (uint32_t position = 1; position <= recipients; position++)
         parents[position - 1] = tree_parent(tree, recipients, position);

@@ -47,8 +47,9 @@ ramify_status collective_prepare(struct collective *collective, const char *func
         return REFUSE("%s: the communicator is an intercommunicator, or has ranks outside the one "
                       "that StarPU-MPI was started on",
                       function);
-    *collective = (struct collective){ .exchange = { .rank = channel->rank, .size = channel->size },
-                                       .channel = channel };
+    *collective =
+        (struct collective){ .exchange = exchange_empty(channel->rank, channel->size, false),
+                             .channel = channel };
     return RAMIFY_OK;
 }
 
@@ -117,7 +118,7 @@ void collective_run(struct collective *collective)
 
 const void *collective_delivery(const struct collective *collective, size_t position, size_t size)
 {
-    const ramify_message *message = &collective->exchange.deliveries[position].message;
+    const ramify_message *message = &exchange_delivery(&collective->exchange, position)->message;
 
     if (message->length != size)
         log_fatal("rank %d and this one disagree on whether to exchange or to fetch: ranks must "

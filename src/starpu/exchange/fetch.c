@@ -1,6 +1,7 @@
 /* Sparse fetch: queries go out by NBX, and descriptors come back from senders that are then known.
  */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include <ramify_starpu.h>
 
@@ -9,8 +10,9 @@
 #include "starpu/exchange/handle_transfer.h"
 #include "starpu/seam/tags.h"
 #include "starpu/seam/unregister.h"
-#include "util/array.h"
+#include "util/compare.h"
 #include "util/log.h"
+#include "util/memory.h"
 
 static const char *const function = "ramify_starpu_fetch";
 
@@ -86,11 +88,11 @@ static struct handle_send prepare_send(const struct query *query, int rank)
 /* The sends must outlive the replies. */
 static struct handle_send *serve(const struct collective *queries, struct collective *replies)
 {
-    size_t count = queries->exchange.delivery_count;
+    size_t count = utarray_len(&queries->exchange.deliveries);
     struct handle_send *sends = allocate(count * sizeof(*sends));
 
     for (size_t i = 0; i < count; i++) {
-        const ramify_message *message = &queries->exchange.deliveries[i].message;
+        const ramify_message *message = &exchange_delivery(&queries->exchange, i)->message;
         const struct query *query = collective_delivery(queries, i, sizeof(*query));
 
         sends[i] = prepare_send(query, message->source);
@@ -101,7 +103,7 @@ static struct handle_send *serve(const struct collective *queries, struct collec
     }
     handle_transfer_send(replies, sends, count);
     for (size_t i = 0; i < count; i++) {
-        const struct query *query = queries->exchange.deliveries[i].message.data;
+        const struct query *query = exchange_delivery(&queries->exchange, i)->message.data;
 
         if (sends[i].handle != NULL && tags_give_back(query->tag, sends[i].handle))
             starpu_data_unregister_submit(sends[i].handle);
@@ -151,7 +153,7 @@ static size_t add_queries(ramify_starpu_need needs[], size_t count, struct pendi
         if (needs_query(&query, need, queries))
             pending[query_count++] = (struct pending_need){ query, need };
     }
-    SORT(pending, query_count, by_owner);
+    qsort(pending, query_count, sizeof(*pending), by_owner);
     for (size_t i = 0; i < query_count; i++) {
         exchange_add(queries, function,
                      (struct parcel){ .rank = pending[i].need->owner,
@@ -189,12 +191,12 @@ static ramify_status fetch(struct collective *queries, ramify_starpu_need needs[
 
     replies.exchange.knows_senders = true;
     collective_run(&replies);
-    if (replies.exchange.delivery_count != query_count)
-        log_fatal("%s: %zu queries had %zu replies: ranks must start their exchanges and fetches "
+    if (utarray_len(&replies.exchange.deliveries) != query_count)
+        log_fatal("%s: %zu queries had %u replies: ranks must start their exchanges and fetches "
                   "in the same order",
-                  function, query_count, replies.exchange.delivery_count);
+                  function, query_count, utarray_len(&replies.exchange.deliveries));
     for (size_t i = 0; i < query_count; i++)
-        collect(&replies, pending[i].need, replies.exchange.deliveries[i].message.data);
+        collect(&replies, pending[i].need, exchange_delivery(&replies.exchange, i)->message.data);
     for (size_t i = 0; i < count && status == RAMIFY_OK; i++)
         status = needs[i].status;
     exchange_clear(&replies.exchange);

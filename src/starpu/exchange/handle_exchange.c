@@ -1,13 +1,14 @@
 /* Exchanges of handles: the sends are posted at once, and an exchange of descriptors follows. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include <ramify_starpu.h>
 
 #include "starpu/backend.h"
 #include "starpu/exchange/collective.h"
 #include "starpu/exchange/handle_transfer.h"
-#include "util/array.h"
 #include "util/log.h"
+#include "util/memory.h"
 
 struct ramify_starpu_exchange {
     struct collective collective;
@@ -20,9 +21,7 @@ struct ramify_starpu_exchange {
     ramify_starpu_callback callback;
     void *callback_argument;
 
-    struct handle_send *sends;
-    ramify_starpu_message *messages;
-    size_t send_count, message_count;
+    UT_array sends, messages;
 };
 
 static void destroy(void *argument)
@@ -30,8 +29,8 @@ static void destroy(void *argument)
     ramify_starpu_exchange *exchange = argument;
 
     exchange_clear(&exchange->collective.exchange);
-    free(exchange->sends);
-    free(exchange->messages);
+    utarray_done(&exchange->sends);
+    utarray_done(&exchange->messages);
     free(exchange);
 }
 
@@ -50,7 +49,9 @@ ramify_status ramify_starpu_exchange_create(MPI_Comm comm, ramify_starpu_maker m
     *exchange = allocate(sizeof(**exchange));
     **exchange = (ramify_starpu_exchange){ .collective = collective,
                                            .maker = maker,
-                                           .maker_argument = argument };
+                                           .maker_argument = argument,
+                                           .sends = VECTOR_OF(struct handle_send),
+                                           .messages = VECTOR_OF(ramify_starpu_message) };
     operation_init(&(*exchange)->operation, (struct completion){ destroy, *exchange });
     return RAMIFY_OK;
 }
@@ -86,7 +87,7 @@ ramify_status ramify_starpu_exchange_add(ramify_starpu_exchange *exchange, int r
     else
         send.descriptor.shape = shape_of(handle);
     send.descriptor.status = status;
-    APPEND(exchange->sends, exchange->send_count, send);
+    utarray_push_back(&exchange->sends, &send);
     return status;
 }
 
@@ -124,17 +125,17 @@ static void receive_handles(ramify_starpu_exchange *exchange)
 {
     const struct exchange *core = &exchange->collective.exchange;
 
-    for (size_t i = 0; i < core->delivery_count; i++) {
+    for (size_t i = 0; i < utarray_len(&core->deliveries); i++) {
         const struct handle_descriptor *descriptor =
             collective_delivery(&exchange->collective, i, sizeof(*descriptor));
-        ramify_starpu_message message = { .source = core->deliveries[i].message.source,
+        ramify_starpu_message message = { .source = exchange_delivery(core, i)->message.source,
                                           .label = descriptor->label,
                                           .size = descriptor->shape.size };
 
         message.handle = make_handle(exchange, &message, &descriptor->shape);
         handle_transfer_receive(&exchange->collective, message.source, descriptor, message.handle);
         if (message.handle != NULL)
-            APPEND(exchange->messages, exchange->message_count, message);
+            utarray_push_back(&exchange->messages, &message);
     }
 }
 
@@ -156,16 +157,17 @@ static void finish(void *argument)
 static void send_handles(const char *function, ramify_starpu_exchange *exchange)
 {
     struct exchange *core = &exchange->collective.exchange;
-    struct handle_send *all = exchange->sends;
+    struct handle_send *all = utarray_front(&exchange->sends);
+    size_t count = utarray_len(&exchange->sends);
 
-    for (size_t i = 0; i < exchange->send_count; i++)
+    for (size_t i = 0; i < count; i++)
         if (all[i].handle != NULL && !handle_can_be_sent(all[i].handle))
             all[i].descriptor.status = EXCHANGE_FAIL(
                 core, RAMIFY_ERR_INVALID,
                 "%s: the handle labelled %" PRIu64 " for rank %d has no value, or is partitioned",
                 function, all[i].descriptor.label, all[i].rank);
-    handle_transfer_send(&exchange->collective, all, exchange->send_count);
-    for (size_t i = 0; i < exchange->send_count; i++)
+    handle_transfer_send(&exchange->collective, all, count);
+    for (size_t i = 0; i < count; i++)
         exchange_add(core, function,
                      (struct parcel){ .rank = all[i].rank,
                                       .lost = all[i].descriptor.status != RAMIFY_OK,
@@ -216,13 +218,15 @@ ramify_status ramify_starpu_exchange_wait(ramify_starpu_exchange *exchange)
 
 size_t ramify_starpu_exchange_count(const ramify_starpu_exchange *exchange)
 {
-    return exchange != NULL && exchange->completed ? exchange->message_count : 0;
+    return exchange != NULL && exchange->completed ? utarray_len(&exchange->messages) : 0;
 }
 
 const ramify_starpu_message *ramify_starpu_exchange_message(const ramify_starpu_exchange *exchange,
                                                             size_t position)
 {
-    return position < ramify_starpu_exchange_count(exchange) ? &exchange->messages[position] : NULL;
+    if (position >= ramify_starpu_exchange_count(exchange))
+        return NULL;
+    return utarray_eltptr(&exchange->messages, position);
 }
 
 void ramify_starpu_exchange_free(ramify_starpu_exchange *exchange)

@@ -1,11 +1,14 @@
 #include "starpu/exchange/handle_transfer.h"
 
+#include <stdlib.h>
+
 #include "starpu/seam/seam.h"
 
 #include "starpu/backend.h"
 #include "starpu/comm/channel.h"
 #include "starpu/exchange/collective.h"
-#include "util/array.h"
+#include "util/compare.h"
+#include "util/memory.h"
 
 static _Thread_local const struct handle_transfer *next_mark;
 

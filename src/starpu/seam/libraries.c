@@ -6,23 +6,16 @@
 #include <string.h>
 
 #include "util/log.h"
-#include "util/memory.h"
-
-struct loaded {
-    char **paths;
-    size_t count;
-};
+#include "util/vector.h"
 
 /* Only note the path: opening it here would take the loader's locks in the wrong order. */
 static int note_object(struct dl_phdr_info *object, size_t size, void *argument)
 {
-    struct loaded *loaded = argument;
+    UT_array *paths = argument;
 
     (void)size;
-    if (object->dlpi_name[0] != '\0') {
-        loaded->paths = reallocate(loaded->paths, loaded->count + 1, sizeof(char *));
-        loaded->paths[loaded->count++] = copy_text(object->dlpi_name);
-    }
+    if (object->dlpi_name[0] != '\0')
+        utarray_push_back(paths, &object->dlpi_name);
     return 0;
 }
 
@@ -44,12 +37,12 @@ static const char *definer(const char *path, const char *symbol)
 }
 
 /* Libraries are known by a symbol, since their names vary; tools intercept none of ours. */
-static void require_one(const struct loaded *loaded, const char *library, const char *symbol)
+static void require_one(const UT_array *paths, const char *library, const char *symbol)
 {
     const char *first = NULL;
 
-    for (size_t i = 0; i < loaded->count; i++) {
-        const char *path = definer(loaded->paths[i], symbol);
+    for (char **loaded = NULL; (loaded = utarray_next(paths, loaded)) != NULL;) {
+        const char *path = definer(*loaded, symbol);
 
         if (first == NULL)
             first = path;
@@ -63,14 +56,13 @@ static void require_one(const struct loaded *loaded, const char *library, const 
 /* As a constructor, because the program's first call into the wrong library may well crash. */
 __attribute__((constructor)) void libraries_check(void)
 {
-    struct loaded loaded = { 0 };
+    UT_array paths;
 
-    dl_iterate_phdr(note_object, &loaded);
-    require_one(&loaded, "StarPU", "starpu_get_version");
-    require_one(&loaded, "StarPU-MPI", "starpu_mpi_get_communication_tag");
-    require_one(&loaded, "MPI", "PMPI_Comm_rank");
-    for (size_t i = 0; i < loaded.count; i++)
-        free(loaded.paths[i]);
-    free(loaded.paths);
+    utarray_init(&paths, &ut_str_icd);
+    dl_iterate_phdr(note_object, &paths);
+    require_one(&paths, "StarPU", "starpu_get_version");
+    require_one(&paths, "StarPU-MPI", "starpu_mpi_get_communication_tag");
+    require_one(&paths, "MPI", "PMPI_Comm_rank");
+    utarray_done(&paths);
     dlerror(); /* do not leave our failed look-ups for the program to find */
 }

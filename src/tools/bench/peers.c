@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/bench/payload.h"
-#include "util/array.h"
+#include "util/compare.h"
 #include "util/memory.h"
 
 int *line_up(int ranks, enum order order, uint64_t seed)
@@ -70,7 +70,7 @@ struct neighbourhood neighbourhood_of(int rank, const int *line, int ranks, int 
         around.targets[i] = line[(place + distance) % ranks];
         around.sources[i] = line[(place + ranks - distance) % ranks];
     }
-    SORT(around.sources, (size_t)count, ascending);
+    qsort(around.sources, (size_t)count, sizeof(int), ascending);
     free(skips);
     return around;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/memory.h"
 #include "util/quantity.h"
 
 static const char *add_range(char *range, double multiplier, uint64_t increment,
@@ -34,12 +33,11 @@ static const char *add_range(char *range, double multiplier, uint64_t increment,
 const char *sizes_expand(const char *list, double multiplier, uint64_t increment,
                          struct sizes *sizes)
 {
-    char *copy = copy_text(list), *rest = copy;
+    char *rest = strdupa(list);
     const char *problem = NULL;
 
     sizes->count = 0;
     while (problem == NULL && rest != NULL)
         problem = add_range(strsep(&rest, ","), multiplier, increment, sizes);
-    free(copy);
     return problem;
 }

@@ -6,7 +6,7 @@
 
 #include "tools/bench/job.h"
 #include "tools/bench/payload.h"
-#include "util/array.h"
+#include "util/compare.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -81,7 +81,7 @@ static int by_source(const void *first, const void *second)
 
 static void check(struct sparse *sparse, uint64_t seed)
 {
-    SORT(sparse->arrivals, (size_t)sparse->arrival_count, by_source);
+    qsort(sparse->arrivals, (size_t)sparse->arrival_count, sizeof(*sparse->arrivals), by_source);
     for (int i = 0; i < sparse->neighbours; i++) {
         const struct sparse_arrival *arrival = &sparse->arrivals[i];
 

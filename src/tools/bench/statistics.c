@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "util/array.h"
+#include "util/compare.h"
 
 static int by_value(const void *first, const void *second)
 {

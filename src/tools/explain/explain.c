@@ -43,7 +43,7 @@ static void print_help(void)
 
 static bool parse_host_list(const char *text, int ranks, int hosts[])
 {
-    char *copy = copy_text(text), *rest = copy;
+    char *rest = strdupa(text);
     int rank = 0, count;
     bool valid = true;
 
@@ -54,7 +54,6 @@ static bool parse_host_list(const char *text, int ranks, int hosts[])
         while (valid && count-- > 0)
             hosts[rank++] = host;
     }
-    free(copy);
     return valid && rank == ranks;
 }
 
