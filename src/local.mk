@@ -6,6 +6,7 @@ noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 src_libutil_la_SOURCES = \
 	src/util/compare.h src/util/completion.h src/util/hash.h \
 	src/util/link_model.h src/util/monotonic.h src/util/vector.h \
+	src/util/countdown.c src/util/countdown.h \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/log.c src/util/log.h \
@@ -59,6 +60,7 @@ src_libcore_la_SOURCES = \
 	src/engine/order.c src/engine/order.h \
 	src/engine/origin.c src/engine/origin.h \
 	src/engine/outbound.c src/engine/outbound.h \
+	src/engine/overdraft.c src/engine/overdraft.h \
 	src/engine/pool.c src/engine/pool.h \
 	src/engine/queue.c src/engine/queue.h \
 	src/engine/reassembly.c src/engine/reassembly.h \

@@ -4,21 +4,24 @@
 
 #include <utlist.h>
 
+#include "util/countdown.h"
 #include "util/memory.h"
 
 struct backlog_part {
     struct split_message *message;
     struct engine_recipient recipient;
+    struct completion done;
     struct hold hold;
     struct backlog_part *prev, *next;
 };
 
 /* It leaves as several messages, and completes with the last. */
 struct split_message {
+    struct countdown countdown;
     struct engine_message message;
     struct transits *transits;
     struct transit transit;
-    uint32_t unfinished;
+    uint32_t part_count;
     struct backlog_part parts[];
 };
 
@@ -34,26 +37,24 @@ void backlog_destroy(struct backlog *backlog)
     free(backlog->queues);
 }
 
-static void part_done(void *argument)
+static void split_done(void *argument)
 {
     struct split_message *split = argument;
 
-    if (--split->unfinished > 0)
-        return;
     completion_run(split->message.done);
     if (!split->message.synchronous)
         transit_end(split->transits, &split->transit);
-    free(split);
 }
 
 static void send_part(struct backlog *backlog, struct split_message *split,
-                      const struct engine_recipient recipients[], uint32_t count)
+                      const struct engine_recipient recipients[], uint32_t count,
+                      struct completion done)
 {
     struct engine_message part = split->message;
 
     part.recipients = recipients;
     part.recipient_count = count;
-    part.done = (struct completion){ part_done, split };
+    part.done = done;
     origin_send(backlog->origin, &part);
 }
 
@@ -65,9 +66,11 @@ static bool admit(struct backlog *backlog, int rank)
 static void put_off(struct backlog *backlog, struct split_message *split,
                     struct engine_recipient recipient)
 {
-    struct backlog_part *part = &split->parts[split->unfinished++ - 1];
+    struct backlog_part *part = &split->parts[split->part_count++];
 
-    *part = (struct backlog_part){ .message = split, .recipient = recipient };
+    *part = (struct backlog_part){ .message = split,
+                                   .recipient = recipient,
+                                   .done = countdown_add(&split->countdown) };
     hold_begin(backlog->origin->sender->holds, &part->hold, HOLD_UNSENT, recipient.rank, 0,
                split->message.interest);
     DL_APPEND(backlog->queues[recipient.rank], part);
@@ -86,7 +89,7 @@ void backlog_release(struct backlog *backlog, int peer)
         backlog->count--;
         hold_end(backlog->origin->sender->holds, &part->hold);
         log_set_subject(peer, recipient.tag);
-        send_part(backlog, part->message, &recipient, 1);
+        send_part(backlog, part->message, &recipient, 1, part->done);
     }
 }
 
@@ -98,9 +101,10 @@ static void split_off(struct backlog *backlog, const struct engine_message *mess
     struct split_message *split =
         allocate(sizeof(*split) + (count - first) * sizeof(struct backlog_part));
 
-    *split = (struct split_message){ .message = *message,
-                                     .transits = backlog->origin->control->transits,
-                                     .unfinished = 1 };
+    *split =
+        (struct split_message){ .countdown = countdown_to((struct completion){ split_done, split }),
+                                .message = *message,
+                                .transits = backlog->origin->control->transits };
     if (!message->synchronous)
         transit_begin(split->transits, &split->transit, transit_always_ends);
     for (uint32_t i = 0; i < count; i++)
@@ -108,16 +112,13 @@ static void split_off(struct backlog *backlog, const struct engine_message *mess
             admitted[admitted_count++] = message->recipients[i];
         else
             put_off(backlog, split, message->recipients[i]);
-
-    uint32_t part_count = split->unfinished++ - 1;
-
-    send_part(backlog, split, admitted, admitted_count);
+    send_part(backlog, split, admitted, admitted_count, countdown_add(&split->countdown));
     free(admitted);
 
     /* Headers that had credit have freed their slots, and no grant will come for those. */
-    for (uint32_t i = 0; i < part_count; i++)
+    for (uint32_t i = 0; i < split->part_count; i++)
         backlog_release(backlog, split->parts[i].recipient.rank);
-    part_done(split);
+    countdown_finish_part(split);
 }
 
 void backlog_send(struct backlog *backlog, const struct engine_message *message)

@@ -35,7 +35,8 @@ struct packet {
 void control_init(struct control *control, struct link *link, struct transits *transits)
 {
     *control =
-        (struct control){ .link = link,
+        (struct control){ .tick = 2,
+                          .link = link,
                           .transits = transits,
                           .peers = allocate_zeroed((size_t)link->size, sizeof(*control->peers)),
                           .ready_end = &control->ready };

@@ -18,6 +18,7 @@ struct control {
     struct control_peer *ready, **ready_end; /* those with packets to send, in order */
     struct control_peer *lazy;               /* those whose packets may wait until then */
     double lazy_until;
+    uint64_t tick;  /* the engine advances it; from 2, so that no zero looks recent */
     bool has_moved; /* for any part to set, when more than pings and probes come or go */
     struct packet *spares;
     unsigned spare_count;

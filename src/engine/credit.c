@@ -5,6 +5,7 @@
 
 #include <utlist.h>
 
+#include "engine/overdraft.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -23,20 +24,6 @@ enum {
 
     /* Early data leaves this much of the system's memory to the program and to MPI. */
     SPARE_MEMORY = 16 << 20,
-
-    /* In ticks: a sender's time to go on once it is rid of what blocked it, how long its spare
-     * lasts, and how long it must stay free for the deadlock to be over. */
-    TICKS_TO_REACT = 2,
-    TICKS_OF_SPARE = 16,
-    TICKS_OF_DEADLOCK = 2 * CREDIT_TICKS_OF_A_STALL,
-};
-
-/* What has passed the limit for one origin in the present deadlock. */
-struct overdraft {
-    int64_t bytes;
-    int64_t spare; /* for the messages that follow the one that it was blocked on */
-    uint64_t old_endings, landed_in;
-    uint32_t awaited;
 };
 
 /* All are zero at the start. */
@@ -160,26 +147,16 @@ static void post_grant(struct credit *credit, struct account *account, int64_t b
                  &(struct record){ .kind = RECORD_CREDIT, .grant = grant }, NULL);
 }
 
-/* It is over once this rank has had something that it long waited for. */
 static struct overdraft *present_overdraft(struct credit *credit, int origin)
 {
-    struct overdraft *overdraft = &credit->accounts[origin].overdraft;
-    uint64_t free_ticks = overdraft->awaited == 0 ? credit->waits->tick - overdraft->landed_in : 0;
-
-    if (overdraft->old_endings != credit->waits->old_endings || free_ticks > TICKS_OF_DEADLOCK)
-        overdraft->bytes = 0;
-    if (overdraft->bytes == 0 || free_ticks > TICKS_OF_SPARE)
-        overdraft->spare = 0;
-    overdraft->old_endings = credit->waits->old_endings;
-    return overdraft;
+    overdraft_update(&credit->accounts[origin].overdraft, credit->waits);
+    return &credit->accounts[origin].overdraft;
 }
 
 static bool draw_on(struct credit *credit, struct overdraft *overdraft, int64_t bytes)
 {
-    if (bytes > overdraft->spare)
+    if (!overdraft_draw(overdraft, bytes))
         return false;
-    overdraft->spare -= bytes;
-    overdraft->bytes += bytes;
     credit->is_overdrawn = true;
     return true;
 }
@@ -284,7 +261,7 @@ static bool spend_spare(struct credit *credit, struct overdraft *overdraft,
 {
     if (!draw_on(credit, overdraft, cost_of(reservation->length)))
         return false;
-    overdraft->awaited++;
+    overdraft_await(overdraft);
     reservation->is_awaited = true;
     return true;
 }
@@ -348,8 +325,7 @@ void credit_note_landed(struct credit *credit, struct reservation *reservation)
     if (!reservation->is_awaited)
         return;
     reservation->is_awaited = false;
-    credit->accounts[reservation->origin].overdraft.awaited--;
-    credit->accounts[reservation->origin].overdraft.landed_in = credit->waits->tick;
+    overdraft_note_landed(&credit->accounts[reservation->origin].overdraft, credit->control->tick);
 }
 
 void credit_release(struct credit *credit, struct reservation *reservation)
@@ -403,18 +379,20 @@ void credit_sweep(struct credit *credit)
             grant_declined(credit, reservation);
 }
 
-bool credit_holds_back(const struct credit *credit, bool origins[])
+bool credit_holds_back(const struct credit *credit)
+{
+    return credit->declined != NULL || credit->starved != NULL;
+}
+
+void credit_flag_held_origins(const struct credit *credit, bool origins[])
 {
     const struct reservation *reservation;
     const struct account *account;
 
-    if (origins != NULL) {
-        DL_FOREACH (credit->declined, reservation)
-            origins[reservation->origin] = true;
-        DL_FOREACH (credit->starved, account)
-            origins[account - credit->accounts] = true;
-    }
-    return credit->declined != NULL || credit->starved != NULL;
+    DL_FOREACH (credit->declined, reservation)
+        origins[reservation->origin] = true;
+    DL_FOREACH (credit->starved, account)
+        origins[account - credit->accounts] = true;
 }
 
 static bool overdraw_slots(struct credit *credit, struct account *account)
@@ -423,9 +401,9 @@ static bool overdraw_slots(struct credit *credit, struct account *account)
 
     if (account->prev == NULL)
         return false;
-    overdraft->spare = overdraft->bytes + account->owed_slots * BOOKKEEPING;
-    overdraft->landed_in = credit->waits->tick;
+    overdraft_grow(overdraft, account->owed_slots * BOOKKEEPING);
     draw_on(credit, overdraft, account->owed_slots * BOOKKEEPING);
+    overdraft_note_granted(overdraft, credit->control->tick);
     post_grant(credit, account, 0, true);
     return true;
 }
@@ -440,7 +418,7 @@ static bool overdraw_from(struct credit *credit, int origin, uint64_t serial)
         if (reservation->origin != origin || (!is_found && reservation->serial != serial))
             continue;
         if (!is_found)
-            overdraft->spare = overdraft->bytes + cost_of(reservation->length);
+            overdraft_grow(overdraft, cost_of(reservation->length));
         is_found = true;
         if (!spend_spare(credit, overdraft, reservation))
             break;
@@ -449,17 +427,15 @@ static bool overdraw_from(struct credit *credit, int origin, uint64_t serial)
     return is_found;
 }
 
-/* A sender that is blocked again and again would need a search for each message. So each search
- * admits, after that message, as many bytes as the earlier ones have. */
 bool credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked)
 {
-    if (!credit_holds_back(credit, NULL))
+    if (!credit_holds_back(credit))
         return false;
 
     struct account *account = &credit->accounts[origin];
     struct overdraft *overdraft = present_overdraft(credit, origin);
 
-    if (overdraft->awaited > 0 || blocked->tick < overdraft->landed_in + TICKS_TO_REACT)
+    if (!overdraft_may_grow(overdraft, blocked->tick))
         return false;
     return blocked->has_serial ? overdraw_from(credit, origin, blocked->serial)
                                : overdraw_slots(credit, account);

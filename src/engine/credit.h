@@ -12,11 +12,6 @@
 #include "engine/control.h"
 #include "engine/wait.h"
 
-enum {
-    /* For this long, the oldest message that is held back may stay so without a reason to doubt. */
-    CREDIT_TICKS_OF_A_STALL = 160
-};
-
 enum reservation_state {
     RESERVATION_NONE,
     RESERVATION_HEADER, /* of a synchronous message */
@@ -93,8 +88,11 @@ void credit_forget_declined(struct credit *credit);
 void credit_advance(struct credit *credit);
 void credit_sweep(struct credit *credit);
 
-/* Whether some origin may be waiting for room here. If `origins` is not NULL, they are flagged. */
-bool credit_holds_back(const struct credit *credit, bool origins[]);
+/* Whether some origin may be waiting for room here. */
+bool credit_holds_back(const struct credit *credit);
+
+/* Set the flag of each such origin, by rank. */
+void credit_flag_held_origins(const struct credit *credit, bool origins[]);
 
 /* Pass the limit for the message that an origin is blocked on, if that is here. */
 bool credit_break_deadlock(struct credit *credit, int origin, const struct blocked *blocked);

@@ -10,7 +10,7 @@ enum {
     LONGEST_PAUSE = 16,  /* between searches that find nothing */
 
     /* A wide search looks back less far than the stall goes, or it would see what came before. */
-    TICKS_LOOKED_BACK = CREDIT_TICKS_OF_A_STALL * 3 / 4,
+    TICKS_LOOKED_BACK = WAIT_TICKS_OF_A_STALL * 3 / 4,
 
     /* An origin does not know who has declined a relayed message, so it names them in turns. */
     MOST_RELAYED = 16,
@@ -55,6 +55,11 @@ static struct link *link_of(const struct detector *detector)
     return detector->credit->control->link;
 }
 
+static uint64_t tick_of(const struct detector *detector)
+{
+    return detector->credit->control->tick;
+}
+
 void detector_destroy(struct detector *detector)
 {
     struct verdict *verdict, *next;
@@ -82,7 +87,7 @@ static void probe_held_origins(struct detector *detector, struct probe probe)
     int ranks = link_of(detector)->size;
     bool *origins = allocate_zeroed((size_t)ranks, sizeof(*origins));
 
-    credit_holds_back(detector->credit, origins);
+    credit_flag_held_origins(detector->credit, origins);
     probe.awaits_anyone = false;
     for (int rank = 0; rank < ranks; rank++)
         if (origins[rank])
@@ -172,7 +177,7 @@ static bool has_waited(const struct detector *detector, int rank)
 {
     return waits_began_within(detector->waits, rank, TICKS_LOOKED_BACK) ||
            (rank == ENGINE_ANYONE && detector->elsewhere_in > 0 &&
-            detector->waits->tick < detector->elsewhere_in + TICKS_LOOKED_BACK);
+            tick_of(detector) < detector->elsewhere_in + TICKS_LOOKED_BACK);
 }
 
 static struct survey take_survey(struct detector *detector)
@@ -241,7 +246,7 @@ static void answer_probe(struct detector *detector, const struct survey *survey,
 static void start_search(struct detector *detector, const struct survey *survey, bool is_wide)
 {
     pass_on(detector, survey,
-            (struct probe){ .tick = detector->waits->tick,
+            (struct probe){ .tick = tick_of(detector),
                             .initiator = link_of(detector)->rank,
                             .is_wide = is_wide,
                             .is_idle = is_idle(survey, is_wide) });
@@ -268,7 +273,7 @@ static void sample_program(struct detector *detector)
 
     if (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument)) {
         detector->ticks_elsewhere++;
-        detector->elsewhere_in = detector->waits->tick;
+        detector->elsewhere_in = tick_of(detector);
         return;
     }
     detector->waits->old_endings += detector->ticks_elsewhere >= TICKS_OF_A_WAIT;
@@ -277,26 +282,26 @@ static void sample_program(struct detector *detector)
 
 static bool search_is_due(struct detector *detector)
 {
-    if (!credit_holds_back(detector->credit, NULL)) {
+    if (!credit_holds_back(detector->credit)) {
         detector->pause = detector->next_search = 0;
         return false;
     }
-    if (detector->waits->tick < detector->next_search)
+    if (tick_of(detector) < detector->next_search)
         return false;
     detector->pause += detector->pause < LONGEST_PAUSE;
-    detector->next_search = detector->waits->tick + detector->pause;
+    detector->next_search = tick_of(detector) + detector->pause;
     return true;
 }
 
 static bool wide_search_is_due(struct detector *detector)
 {
-    bool is_stuck = credit_holds_back(detector->credit, NULL) &&
-                    detector->credit->moves == detector->credit_moves;
+    bool is_stuck =
+        credit_holds_back(detector->credit) && detector->credit->moves == detector->credit_moves;
 
-    if (is_stuck && detector->waits->tick < detector->stuck_since + CREDIT_TICKS_OF_A_STALL)
+    if (is_stuck && tick_of(detector) < detector->stuck_since + WAIT_TICKS_OF_A_STALL)
         return false;
     detector->credit_moves = detector->credit->moves;
-    detector->stuck_since = detector->waits->tick;
+    detector->stuck_since = tick_of(detector);
     return is_stuck;
 }
 

@@ -144,7 +144,7 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
     engine->pool.idle_limit = relay_limit / 2 < MOST_IDLE_BYTES ? relay_limit / 2 : MOST_IDLE_BYTES;
     control_init(&engine->control, link, &engine->transits);
     engine->reassembly = (struct reassembly){ link->size, link->rank, take_record, engine, NULL };
-    waits_init(&engine->waits, link->size);
+    waits_init(&engine->waits, &engine->control);
     engine->match.waits = &engine->waits;
     credit_init(&engine->credit, &engine->control, setup->counters, &engine->waits,
                 limit_of(setup, setup->early_limit), limit_of(setup, least_limit));
@@ -353,8 +353,7 @@ static void tick(struct engine *engine)
 {
     double start = control_now(&engine->control);
 
-    engine->health.tick++;
-    engine->waits.tick++;
+    engine->control.tick++;
     assembler_sweep(&engine->receiver.assembler);
     relayer_sweep(&engine->relayer);
     subtrees_sweep(&engine->subtrees);

@@ -4,18 +4,18 @@
 
 #include <utlist.h>
 
+#include "util/countdown.h"
 #include "util/memory.h"
 
 /* A flush of one peer. */
 struct flush_part {
-    struct flush *flush;
     struct receipt receipt;
+    struct completion answered;
     struct flush_part *prev, *next;
 };
 
 struct flush {
-    struct completion done;
-    unsigned references;
+    struct countdown countdown;
     struct flush_part parts[];
 };
 
@@ -43,16 +43,6 @@ void flusher_destroy(struct flusher *flusher)
     free(flusher->unanswered);
 }
 
-static void unref(void *argument)
-{
-    struct flush *flush = argument;
-
-    if (--flush->references > 0)
-        return;
-    completion_run(flush->done);
-    free(flush);
-}
-
 static bool is_due(const struct flusher *flusher, const bool listeners[], int peer)
 {
     return (control_is_unflushed(flusher->control, peer) || flusher->unanswered[peer] != NULL) &&
@@ -65,8 +55,8 @@ static void start_part(struct flusher *flusher, struct flush *flush, struct flus
     struct record request = { .kind = RECORD_FLUSH, .number = order_take(flusher->order, peer) };
 
     log_set_peer(peer);
-    *part = (struct flush_part){ .flush = flush, .receipt.sent = { unref, flush } };
-    flush->references += 2; /* the receipt and the answer */
+    *part = (struct flush_part){ .receipt.sent = countdown_add(&flush->countdown) };
+    part->answered = countdown_add(&flush->countdown);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): an unanswered part keeps its flush */
     DL_APPEND(flusher->unanswered[peer], part);
     control_set_unflushed(flusher->control, peer, false);
@@ -84,11 +74,11 @@ void flush_start(struct flusher *flusher, const bool listeners[], struct complet
     struct flush *flush = allocate(sizeof(*flush) + count * sizeof(struct flush_part));
     struct flush_part *part = flush->parts;
 
-    *flush = (struct flush){ done, 1 };
+    flush->countdown = countdown_to(done);
     for (int peer = 0; peer < ranks; peer++)
         if (is_due(flusher, listeners, peer))
             start_part(flusher, flush, part++, peer);
-    unref(flush);
+    countdown_finish_part(flush);
 }
 
 void flush_postpone(struct flusher *flusher, struct completion done)
@@ -147,7 +137,7 @@ bool flush_take_answer(struct flusher *flusher, int peer)
     if (part == NULL)
         return false;
     DL_DELETE(flusher->unanswered[peer], part);
-    unref(part->flush);
+    completion_run(part->answered);
     return true;
 }
 

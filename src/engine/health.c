@@ -26,13 +26,11 @@ struct health_peer {
     bool was_heard, is_pinged, is_stalled, is_said_to_be_stalled, is_slow;
 };
 
-/* Ticks start where no peer's zeros look recent. */
 void health_init(struct health *health, struct control *control)
 {
     *health = (struct health){
         .control = control,
         .peers = allocate_zeroed((size_t)control->link->size, sizeof(*health->peers)),
-        .tick = 2,
     };
 }
 
@@ -63,20 +61,20 @@ bool health_watch(struct health *health, int peer)
 {
     struct health_peer *state = &health->peers[peer];
 
-    if (state->watched_in == health->tick || state->is_stalled)
+    if (state->watched_in == health->control->tick || state->is_stalled)
         return state->is_stalled;
     if (state->is_pinged)
         state->is_stalled = ++state->silent_ticks == TICKS_FOR_PONG;
-    else if (state->watched_in + 1 == health->tick && !state->was_heard)
+    else if (state->watched_in + 1 == health->control->tick && !state->was_heard)
         ping(health, peer);
-    state->watched_in = health->tick;
+    state->watched_in = health->control->tick;
     state->was_heard = false;
     return state->is_stalled;
 }
 
 bool health_has_lagged(const struct health *health, int peer)
 {
-    return health->peers[peer].lagged_in + 1 == health->tick;
+    return health->peers[peer].lagged_in + 1 == health->control->tick;
 }
 
 void health_note_hearsay(struct health *health, int peer, enum standing standing)
@@ -100,7 +98,7 @@ static void note_good_sample(struct health *health, struct health_peer *state)
     state->is_slow = false;
     health->good_samples++;
     health->late_peers = 0;
-    health->trusted_until = health->tick + TICKS_OF_TRUST;
+    health->trusted_until = health->control->tick + TICKS_OF_TRUST;
 }
 
 /* Behind a slow link every peer looks slow, and direct sends would be the worst remedy. */
@@ -109,11 +107,11 @@ static void note_late_sample(struct health *health, struct health_peer *state)
     health->late_peers += state->late_after != health->good_samples + 1;
     state->late_after = health->good_samples + 1;
     state->late_samples += state->late_samples < LATE_SAMPLES;
-    if (health->late_peers > 1 && health->tick >= health->trusted_until) {
+    if (health->late_peers > 1 && health->control->tick >= health->trusted_until) {
         state->is_slow = false;
     } else if (state->late_samples == LATE_SAMPLES) {
         state->is_slow = true;
-        state->lagged_in = health->tick;
+        state->lagged_in = health->control->tick;
     }
 }
 

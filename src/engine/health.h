@@ -16,7 +16,6 @@
 struct health {
     struct control *control;
     struct health_peer *peers;
-    uint64_t tick;
 
     /* Whether the fault may lie with this rank's own link. */
     uint64_t good_samples, trusted_until;

@@ -16,11 +16,13 @@ struct wait_peer {
     bool is_firm;
 };
 
-void waits_init(struct waits *waits, int ranks)
+void waits_init(struct waits *waits, const struct control *control)
 {
-    *waits = (struct waits){ .ranks = ranks,
-                             .peers = allocate_zeroed((size_t)ranks + 1, sizeof(*waits->peers)),
-                             .tick = 1 };
+    int ranks = control->link->size;
+
+    *waits = (struct waits){ .control = control,
+                             .ranks = ranks,
+                             .peers = allocate_zeroed((size_t)ranks + 1, sizeof(*waits->peers)) };
 }
 
 void waits_destroy(struct waits *waits)
@@ -35,16 +37,17 @@ static struct wait_peer *peer_of(const struct waits *waits, int rank)
 
 void wait_begin(struct waits *waits, struct engine_wait *wait, int rank, struct interest interest)
 {
-    *wait = (struct engine_wait){ .rank = rank, .tick = waits->tick, .interest = interest };
+    *wait =
+        (struct engine_wait){ .rank = rank, .tick = waits->control->tick, .interest = interest };
     DL_APPEND(waits->list, wait);
     peer_of(waits, rank)->count++;
-    peer_of(waits, rank)->began_in = waits->tick;
+    peer_of(waits, rank)->began_in = waits->control->tick;
     waits->changes++;
 }
 
 bool wait_is_old(const struct waits *waits, const struct engine_wait *wait)
 {
-    return waits->tick >= wait->tick + OLD;
+    return waits->control->tick >= wait->tick + OLD;
 }
 
 void wait_end(struct waits *waits, struct engine_wait *wait)
@@ -87,5 +90,5 @@ bool waits_began_within(const struct waits *waits, int rank, uint64_t ticks)
 {
     uint64_t began_in = peer_of(waits, rank)->began_in;
 
-    return began_in > 0 && waits->tick < began_in + ticks;
+    return began_in > 0 && waits->control->tick < began_in + ticks;
 }

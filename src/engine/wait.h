@@ -2,18 +2,24 @@
 #ifndef RAMIFY_ENGINE_WAIT_H
 #define RAMIFY_ENGINE_WAIT_H
 
+#include "engine/control.h"
 #include "engine/message.h"
 
+enum {
+    /* For this long, the oldest message that is held back may stay so without a reason to doubt. */
+    WAIT_TICKS_OF_A_STALL = 160
+};
+
 struct waits {
+    const struct control *control;
     int ranks;
     struct wait_peer *peers;  /* for ENGINE_ANYONE, and then by rank */
     struct engine_wait *list; /* oldest first */
-    uint64_t tick;
-    uint64_t changes;     /* after which waits_are_pending() may have become true */
-    uint64_t old_endings; /* how many old waits have ended */
+    uint64_t changes;         /* after which waits_are_pending() may have become true */
+    uint64_t old_endings;     /* how many old waits have ended */
 };
 
-void waits_init(struct waits *waits, int ranks);
+void waits_init(struct waits *waits, const struct control *control);
 void waits_destroy(struct waits *waits);
 
 /* A wait is old once it has lasted a whole tick. */

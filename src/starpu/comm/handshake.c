@@ -8,12 +8,12 @@
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
 #include "starpu/comm/census.h"
+#include "util/countdown.h"
 #include "util/memory.h"
 
 /* A completion that also waits for handshakes. */
-struct countdown {
-    unsigned unfinished;
-    struct completion done;
+struct postponed {
+    struct countdown countdown;
     uint64_t number; /* for those that leave; their communicator may be freed before they have */
 };
 
@@ -24,28 +24,17 @@ struct inbound {
     struct completion taken;
 };
 
-static void count_down(void *argument)
-{
-    struct countdown *countdown = argument;
-
-    if (--countdown->unfinished > 0)
-        return;
-    completion_run(countdown->done);
-    free(countdown);
-}
-
 /* `*done` must then be run once more. */
-static struct countdown *postpone(struct completion *done, uint64_t number)
+static struct postponed *postpone(struct completion *done, uint64_t number)
 {
-    struct countdown *countdown = done->argument;
+    if (done->function != countdown_finish_part) {
+        struct postponed *postponed = allocate(sizeof(*postponed));
 
-    if (done->function != count_down) {
-        countdown = allocate(sizeof(*countdown));
-        *countdown = (struct countdown){ .unfinished = 1, .done = *done, .number = number };
-        *done = (struct completion){ count_down, countdown };
+        *postponed = (struct postponed){ countdown_to(*done), number };
+        *done = (struct completion){ countdown_finish_part, postponed };
     }
-    countdown->unfinished++;
-    return countdown;
+    *done = countdown_add(done->argument);
+    return done->argument;
 }
 
 void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t number,
@@ -55,10 +44,10 @@ void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t nu
     if (peer->is_sent)
         return;
 
-    const struct countdown *countdown = postpone(done, number);
+    const struct postponed *postponed = postpone(done, number);
 
     peer->is_sent = true;
-    CHECK_MPI(MPI_Isend(&countdown->number, 1, MPI_UINT64_T, rank,
+    CHECK_MPI(MPI_Isend(&postponed->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
                         mpi_requests_add(&backend.endpoint->requests, *done)));
 }
