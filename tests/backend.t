@@ -23,6 +23,18 @@ for name in callback_tasks duplicate_recipient early_finalize early_sizes empty 
 	wide_tags; do
 	check "$name" "passes $name"
 done
+for name in null_recipient partial_start same_tag; do
+	check "$name" "passes $name"
+done
+check 'short messages, direct and whole' 'RAMIFY_TREE=flat passes short_messages'
+check 'short messages, relayed whole' '
+	RAMIFY_TREE=chain RAMIFY_CHUNK_SIZE=1MiB passes short_messages && was_relayed'
+check 'short messages, relayed in segments' '
+	RAMIFY_TREE=circulant RAMIFY_CHUNK_SIZE=4KiB passes short_messages && was_relayed'
+for step in pack unpack; do
+	check "a multicast goes round a relay whose ${step}_data lasts" "
+		RAMIFY_TREE=chain passes slow_packing $step && ((\$(total adoptions) > 0))"
+done
 check early_leak 'measuring_memory passes early_leak'
 for kind in matrix packed datatype; do
 	check "strided_memory, $kind" "measuring_memory passes strided_memory $kind"

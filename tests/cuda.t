@@ -58,6 +58,8 @@ check_platform() {
 			RAMIFY_TREE=$tree cholesky && went direct &&
 			if [[ $tree == flat ]]; then went_in_place; else was_relayed; fi'
 	done
+	check "$platform: messages that are shorter than their handles" '
+		RAMIFY_TREE=chain handles short && was_relayed && went direct'
 	check "$platform: without MPI_THREAD_MULTIPLE" '
 		RAMIFY_RAISE_THREAD_LEVEL=0 handles mixed && went direct && says trees=0'
 	check "$platform: with outside ranks" '

@@ -10,7 +10,7 @@ misuse() {
 
 check 'the program passes when it makes no mistake' 'misuse sizes 100 100 late'
 
-for sizes in '101 100' '99 100' '1000000 100' '0 1'; do
+for sizes in '101 100' '1000000 100' '1 0'; do
 	for timing in prompt late; do
 		check "sizes $sizes, with a $timing receive" "fails_with \
 			'size mismatch: rank 0 sent ${sizes% *} bytes with tag 7, .* holds ${sizes#* } bytes' \
@@ -22,6 +22,15 @@ check 'a send beyond the last rank' '
 	fails_with "cannot send to rank 2 with tag 7: out of range" misuse send 2'
 check 'a receive from a negative rank' '
 	fails_with "cannot receive from rank -7 with tag 7: out of range" misuse receive -7'
+check 'a send to MPI_ANY_SOURCE' 'fails_with "StarPU-MPI has no MPI_ANY_SOURCE" misuse send any'
+check 'a receive from it' 'fails_with "StarPU-MPI has no MPI_ANY_SOURCE" misuse receive any'
+check 'a receive from MPI_PROC_NULL' 'fails_with "may name MPI_PROC_NULL" misuse receive null'
+check 'a synchronous send to it' 'fails_with "may name MPI_PROC_NULL" misuse issend null'
+check 'a sparse matrix that is shorter than its handle' '
+	fails_with "size mismatch: rank 0 sent 13 bytes .* holds 18 bytes" misuse sparse'
+check "a rank for which StarPU's cache has no room" '
+	fails_with "cache cannot go on.* set STARPU_MPI_CACHE=0" \
+		ramify_job 3 "$BUILD/tests/backend/partial_start" beyond'
 check 'a callback that blocks' 'fails_with "called from a communication callback" misuse block'
 check 'a message that nobody receives' '
 	misuse send 1 && says "nobody received the 1 bytes that rank 0 sent with tag 7"'

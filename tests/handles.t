@@ -24,7 +24,10 @@ check 'a fetch gets the version of its place in submission order, or says why no
 	says "tag 3000 from rank 0: .* is partitioned"'
 check 'a fetch of a handle that is being unregistered gets its data or an error' '
 	job 2 "$programs/unregistered" && ! says warning &&
-	says "tag 8 from rank 0: its handle with that tag is being unregistered"'
+	says "tag 8 from rank 0: its handle with that tag is being unregistered" &&
+	says "tag 9 from rank 0: it has no handle with that tag"'
+check 'a fetch takes the handle of its communicator where several have the tag' '
+	job 2 "$programs/shared_tag" && ! says warning && says "it has several handles with that tag"'
 check 'a program in which StarPU comes first is told that its fetches cannot tell' '
 	starpu=$(pkg-config --variable=libdir "starpu-$STARPU_API")/libstarpu-$STARPU_API.so &&
 	job 6 env LD_PRELOAD="${LD_PRELOAD:-} $starpu" "$programs/fetch" ready &&

@@ -77,6 +77,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	interfaces late_handshake late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
+cases += null_recipient partial_start same_tag short_messages slow_packing
 cases += own_core strided_memory uneven_bridge
 cases += blocked_callback early_limit stopped
 cases += staggered_start staggered_shutdown
@@ -87,6 +88,7 @@ CLEANFILES += $(case_programs)
 $(case_programs): %: %.c tests/backend/case.h tests/support/expect.h tests/support/pattern.h
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(LDFLAGS) $< -o $@ $(stock_libs)
 tests/backend/strided_memory: tests/support/tile_interface.h
+tests/backend/slow_packing: tests/support/tile_interface.h
 
 soak:
 	SEEDS=200 EXCHANGE_RANKS="$$(seq 16)" EXCHANGE_ROUNDS=3000 $(MAKE) $(AM_MAKEFLAGS) check \

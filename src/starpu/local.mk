@@ -8,7 +8,7 @@ starpu_cppflags = $(STARPU_CFLAGS) $(FXT_CFLAGS) -DBUILDING_STARPU -isystem $(ST
 
 # Each is a line that includes the file of that name in StarPU's tree, which may be read-only.
 front_end = \
-	front-end/starpu_mpi.c front-end/starpu_mpi_cache.c front-end/starpu_mpi_cache_stats.c \
+	front-end/starpu_mpi.c front-end/starpu_mpi_cache_stats.c \
 	front-end/starpu_mpi_collective.c front-end/starpu_mpi_coop_sends.c \
 	front-end/starpu_mpi_fortran.c front-end/starpu_mpi_helper.c \
 	front-end/starpu_mpi_init.c front-end/starpu_mpi_private.c front-end/starpu_mpi_req.c \
@@ -48,6 +48,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/run.c src/starpu/run.h \
 	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/seam/bag.c src/starpu/seam/bag.h \
+	src/starpu/seam/cache.c \
 	src/starpu/seam/libraries.c src/starpu/seam/libraries.h \
 	src/starpu/seam/seam.h \
 	src/starpu/seam/tags.c src/starpu/seam/tags.h \

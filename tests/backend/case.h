@@ -28,9 +28,6 @@ static inline unsigned doze(void *unused)
 
 static inline void start_starpu_on(MPI_Comm comm)
 {
-    /* StarPU's cache overruns its tables when a handle's communicator is larger than this one. */
-    if (comm != MPI_COMM_WORLD)
-        OK(setenv("STARPU_MPI_CACHE", "0", 1));
     OK(starpu_mpi_init_conf(NULL, NULL, 0, comm, NULL));
     idle_hook = starpu_idle_hook_register(doze, NULL);
 }

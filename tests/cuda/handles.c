@@ -192,15 +192,21 @@ static void define_interfaces(void)
 
 /* Arrays. Their gaps are checked too, so `gap_value` tells a sender's from a recipient's. */
 
+static void write_start(const struct array *array, unsigned char *image, int value, size_t length)
+{
+    struct shape shape = array->shape;
+
+    for (size_t i = 0; i < length; i++)
+        image[i / shape.run / shape.rows * array->plane_stride +
+              i / shape.run % shape.rows * array->row_stride + i % shape.run] = pattern(value, i);
+}
+
 static unsigned char *image_of(const struct array *array, int value, int gap_value)
 {
     unsigned char *image = allocate(extent_of(array));
-    struct shape shape = array->shape;
 
     fill(image, extent_of(array), gap_value);
-    for (size_t i = 0; i < size_of(array); i++)
-        image[i / shape.run / shape.rows * array->plane_stride +
-              i / shape.run % shape.rows * array->row_stride + i % shape.run] = pattern(value, i);
+    write_start(array, image, value, size_of(array));
     return image;
 }
 
@@ -237,10 +243,12 @@ static struct array array_new(struct shape shape, bool on_host, int value)
     return array;
 }
 
-static void array_verify_and_free(struct array array, int value)
+/* The value fills its first `length` bytes, and the rest is as it began. */
+static void array_verify_start_and_free(struct array array, int value, size_t length)
 {
-    unsigned char *expected = image_of(&array, value, GAP_VALUE + rank), *found = array.bytes;
+    unsigned char *expected = image_of(&array, 0, GAP_VALUE + rank), *found = array.bytes;
 
+    write_start(&array, expected, value, length);
     starpu_data_unregister(array.handle);
     if (array.node != STARPU_MAIN_RAM) {
         found = allocate(extent_of(&array));
@@ -252,6 +260,11 @@ static void array_verify_and_free(struct array array, int value)
            size_of(&array));
     free(found);
     free(expected);
+}
+
+static void array_verify_and_free(struct array array, int value)
+{
+    array_verify_start_and_free(array, value, size_of(&array));
 }
 
 /* No row is a whole number of segments, nor the reverse. */
@@ -270,11 +283,12 @@ static struct shape shape_of(enum kind kind, bool is_large)
 
 static int value;
 
-static void spread(struct shape shape, int first, int last, unsigned hosts, unsigned late)
+static void spread_into(struct shape sent, struct shape held, int first, int last, unsigned hosts,
+                        unsigned late)
 {
     bool receives = rank >= first && rank <= last, is_late = late >> rank & 1;
-    struct array source = array_new(shape, hosts >> rank & 1, ++value);
-    struct array target = array_new(shape, hosts >> rank & 1, 0);
+    struct array source = array_new(sent, hosts >> rank & 1, ++value);
+    struct array target = array_new(held, hosts >> rank & 1, 0);
 
     if (receives && !is_late)
         post_receive(target.handle, 0, TAG);
@@ -293,7 +307,12 @@ static void spread(struct shape shape, int first, int last, unsigned hosts, unsi
     await(0);
     if (receives && is_late)
         post_receive(target.handle, 0, TAG);
-    array_verify_and_free(target, receives ? value : 0);
+    array_verify_start_and_free(target, value, receives ? size_of(&source) : 0);
+}
+
+static void spread(struct shape shape, int first, int last, unsigned hosts, unsigned late)
+{
+    spread_into(shape, shape, first, last, hosts, late);
 }
 
 /* The waits make this thread help, and it must keep its own device. */
@@ -363,6 +382,20 @@ static void mixed(void)
         }
 }
 
+/* Eager, whole and in segments. Each ends within a row. */
+static void short_messages(void)
+{
+    static const size_t lengths[] = { 7, 20001, 300001 };
+
+    for (enum kind kind = VECTOR; kind < USER_PACKED; kind++)
+        for (int i = 0; i < COUNT(lengths); i++) {
+            struct shape sent = { VECTOR, lengths[i], 1, 1 }, held = shape_of(kind, true);
+
+            spread_into(sent, held, 0, ranks - 1, 0, 0);
+            spread_into(sent, held, 0, ranks - 1, 0, 0x15);
+        }
+}
+
 /* StarPU packs a sparse matrix with the processor. */
 static void sparse(void)
 {
@@ -410,6 +443,8 @@ int main(int argc, char **argv)
         in_place();
     } else if (strcmp(argv[1], "early") == 0) {
         early();
+    } else if (strcmp(argv[1], "short") == 0) {
+        short_messages();
     } else {
         EXPECT(strcmp(argv[1], "mixed") == 0, "there is no such case");
         mixed();

@@ -15,6 +15,8 @@ if WITH_STARPU
 scripts += tests/handles.t
 check_PROGRAMS += tests/exchange/fetch tests/exchange/handles tests/exchange/last_minute \
 	tests/exchange/own_tags tests/exchange/throttled tests/exchange/unregistered
+check_PROGRAMS += tests/exchange/shared_tag
+tests_exchange_shared_tag_LDADD = $(ramify_starpu_libs)
 tests_exchange_fetch_LDADD = $(ramify_starpu_libs)
 tests_exchange_handles_LDADD = $(ramify_starpu_libs)
 tests_exchange_last_minute_LDADD = $(ramify_starpu_libs)

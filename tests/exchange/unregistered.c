@@ -91,13 +91,12 @@ static void from_another_thread(int value, uint64_t *seed)
     OK(pthread_join(thread, NULL));
 }
 
-/* The tag is registered for two handles, which ends the job, unless the first has gone. */
-static void reuse_tag(int value)
+/* The error must say that there is no such handle, and not that it is being unregistered. */
+static void after_it_has_gone(int value)
 {
     OK(starpu_mpi_wait_for_all(MPI_COMM_WORLD));
     OK(starpu_task_wait_for_all());
-    produce(value);
-    starpu_data_unregister(owned);
+    RETURNS(rank == 1 ? RAMIFY_ERR_NOT_FOUND : RAMIFY_OK, fetch(value));
 }
 
 int main(void)
@@ -110,6 +109,6 @@ int main(void)
     while_it_is_served(2);
     for (int race = 0; race < RACES; race++)
         from_another_thread(3 + race, &seed);
-    reuse_tag(2);
+    after_it_has_gone(2);
     return finish_checks();
 }

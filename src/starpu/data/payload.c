@@ -98,18 +98,18 @@ static struct span locate(void *data, struct range range)
 
 static const struct datatype device_array = { .locate = locate };
 
-/* Arrays with gaps: MPI moves a whole one, and Ramify copies segments. */
+/* Arrays with gaps: MPI moves a whole message, and Ramify copies segments. */
 
 static struct span describe(void *data)
 {
     struct payload *payload = data;
 
     select_device(payload->request);
-    if (payload->has_user_type)
+    if (payload->has_user_type && payload->length == payload->capacity)
         return (struct span){ handle_address(payload->request), payload->length,
                               &payload->request->datatype };
     if (!payload->has_own_type)
-        payload->own_type = datatype_from_layout(payload->layout);
+        payload->own_type = datatype_from_part(payload->layout, 0, payload->length);
     payload->has_own_type = true;
     return (struct span){ payload->layout->base, payload->length, &payload->own_type };
 }
@@ -138,12 +138,12 @@ static void *reserve_for_mpi(void *data)
 static void *pack_with_mpi(void *data)
 {
     struct payload *payload = data;
-    void *packed = reserve_for_mpi(payload);
+    void *packed = allocate(payload->capacity);
     int position = 0;
 
     select_device(payload->request);
     CHECK_MPI(MPI_Pack(handle_address(payload->request), 1, payload->request->datatype, packed,
-                       (int)payload->length, &position, backend.endpoint->comm));
+                       (int)payload->capacity, &position, backend.endpoint->comm));
     return packed;
 }
 
@@ -159,8 +159,9 @@ static void unpack_with_mpi(void *data, void *packed)
     int position = 0;
 
     select_device(payload->request);
-    CHECK_MPI(MPI_Unpack(packed, (int)payload->length, &position, handle_address(payload->request),
-                         1, payload->request->datatype, backend.endpoint->comm));
+    CHECK_MPI(MPI_Unpack(packed, (int)payload->capacity, &position,
+                         handle_address(payload->request), 1, payload->request->datatype,
+                         backend.endpoint->comm));
     free(packed);
 }
 
@@ -169,6 +170,12 @@ static const struct datatype irregular = { .describe = describe,
                                            .discard = discard_for_mpi,
                                            .reserve = reserve_for_mpi,
                                            .unpack = unpack_with_mpi };
+
+/* MPI_Unpack takes no part of an element, so a short message lands in a copy of the whole. */
+static const struct datatype irregular_start = { .pack = pack_with_mpi,
+                                                 .discard = discard_for_mpi,
+                                                 .reserve = pack_with_mpi,
+                                                 .unpack = unpack_with_mpi };
 
 /* Interfaces that do their own packing. */
 
@@ -304,7 +311,7 @@ static void use_layout(struct payload *payload, const struct layout *layout)
 {
     bool on_device = is_on_device(payload->request);
 
-    payload->length = layout->length;
+    payload->length = payload->capacity = layout->length;
     if (layout->axis_count == 0 && !on_device) {
         payload->data = layout->base;
         return;
@@ -328,7 +335,7 @@ static void use_user_type(struct payload *payload)
     if (size > INT_MAX)
         refuse(request, "has an MPI datatype that is not made of vectors and reaches 2 GiB, the "
                         "limit of MPI_Pack");
-    payload->length = (size_t)size;
+    payload->length = payload->capacity = (size_t)size;
     payload->datatype = size > 0 ? &irregular : NULL;
 }
 
@@ -373,11 +380,15 @@ void payload_prepare(struct payload *payload, struct _starpu_mpi_req *request)
 void *payload_place(struct payload *payload, size_t length)
 {
     const struct _starpu_mpi_req *request = payload->request;
+    bool must_be_exact = is_opaque(payload); /* StarPU's sparse matrices read all their bytes */
 
-    if (length != payload->length && !payload->any_length)
+    if (!payload->any_length &&
+        (must_be_exact ? length != payload->length : length > payload->length))
         log_fatal("size mismatch: rank %d sent %zu bytes with tag %" PRId64
                   ", but the receiving handle holds %zu bytes",
                   request->node_tag.node.rank, length, request->node_tag.data_tag, payload->length);
+    if (payload->datatype == &irregular && length < payload->capacity)
+        payload->datatype = &irregular_start;
     payload->length = length;
     return payload->data;
 }

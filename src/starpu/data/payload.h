@@ -8,7 +8,8 @@
 struct payload {
     void *data; /* for the engine, with the datatype */
     const struct datatype *datatype;
-    size_t length;
+    size_t length;   /* of the message; that of the handle until a receive has matched */
+    size_t capacity; /* of the handle, unless its interface does the packing */
     bool any_length; /* only the sender knows it */
 
     struct _starpu_mpi_req *request;
@@ -22,7 +23,8 @@ struct payload {
 /* Before a send. */
 void payload_offer(struct payload *payload, struct _starpu_mpi_req *request);
 
-/* Before a receive, and at its match. A length that does not fit ends the job. */
+/* Before a receive, and at its match, which may change the datatype. As in MPI, a short message
+ * fills the start of the handle and leaves the rest. A length that does not fit ends the job. */
 void payload_prepare(struct payload *payload, struct _starpu_mpi_req *request);
 void *payload_place(struct payload *payload, size_t length);
 

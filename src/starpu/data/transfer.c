@@ -25,6 +25,14 @@ static void set_subject(const struct _starpu_mpi_req *request)
     log_set_subject(request->node_tag.node.rank, (uint64_t)request->node_tag.data_tag);
 }
 
+/* On the stock backend, these two wait for ever. */
+static const char *remark_on_rank(int rank)
+{
+    if (rank == MPI_PROC_NULL)
+        return " (in StarPU-MPI, only a send that is not synchronous may name MPI_PROC_NULL)";
+    return rank == MPI_ANY_SOURCE ? " (StarPU-MPI has no MPI_ANY_SOURCE)" : "";
+}
+
 static struct channel *enter_channel(transfer_t *transfer)
 {
     set_subject(transfer->request);
@@ -35,11 +43,13 @@ static struct channel *enter_channel(transfer_t *transfer)
         const struct _starpu_mpi_req *request = transfer->members[i];
         int rank = request->node_tag.node.rank;
 
+        if (rank == MPI_PROC_NULL && request->request_type == SEND_REQ && !request->sync)
+            continue;
         if (rank < 0 || rank >= channel->size)
             log_fatal("cannot %s rank %d with tag %" PRId64 ": out of range, the communicator's "
                       "ranks are 0 to %d%s",
                       direction_of(request), rank, request->node_tag.data_tag, channel->size - 1,
-                      rank == MPI_ANY_SOURCE ? " (StarPU-MPI has no MPI_ANY_SOURCE)" : "");
+                      remark_on_rank(rank));
     }
     transfer->foreign = channel->is_foreign;
     if (transfer->foreign)
@@ -77,6 +87,7 @@ static void start_send(void *owner)
     unsigned members = transfer->member_count;
     unsigned count = members + (transfer->exchanged != NULL ? transfer->exchanged->extra_count : 0);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
+    uint32_t recipient_count = 0;
 
     trace_starting(transfer);
     payload_offer(&transfer->payload, transfer->request);
@@ -85,11 +96,12 @@ static void start_send(void *owner)
         int rank = i < members ? request->node_tag.node.rank
                                : transfer->exchanged->extra_ranks[i - members];
 
-        recipients[i] = (struct engine_recipient){ .rank = rank,
-                                                   .priority = request->prio,
-                                                   .tag = (uint64_t)request->node_tag.data_tag };
-        count_for_starpu(request, channel_initial_rank(channel, recipients[i].rank),
-                         transfer->payload.length);
+        if (rank == MPI_PROC_NULL)
+            continue;
+        recipients[recipient_count++] = (struct engine_recipient){
+            .rank = rank, .priority = request->prio, .tag = (uint64_t)request->node_tag.data_tag
+        };
+        count_for_starpu(request, channel_initial_rank(channel, rank), transfer->payload.length);
         trace_sent(transfer, request, rank);
     }
 
@@ -97,7 +109,7 @@ static void start_send(void *owner)
                                       .datatype = transfer->payload.datatype,
                                       .length = transfer->payload.length,
                                       .recipients = recipients,
-                                      .recipient_count = count,
+                                      .recipient_count = recipient_count,
                                       .wish = { backend.endpoint->options.tree,
                                                 backend.endpoint->options.chunk_size },
                                       .identity = identity_of(transfer->request),
@@ -117,8 +129,10 @@ static void start_send(void *owner)
 static void *place(struct engine_receive *receive, uint64_t length)
 {
     transfer_t *transfer = CONTAINER_OF(receive, transfer_t, receive);
+    void *data = payload_place(&transfer->payload, length);
 
-    return payload_place(&transfer->payload, length);
+    receive->datatype = transfer->payload.datatype;
+    return data;
 }
 
 static void start_receive(void *owner)

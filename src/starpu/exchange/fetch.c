@@ -39,6 +39,7 @@ enum refusal_reason {
     REFUSAL_NO_VALUE,
     REFUSAL_OTHER_SIZE,
     REFUSAL_NOT_PLAIN,
+    REFUSAL_AMBIGUOUS,
 };
 
 static const char *const refusal_texts[] = {
@@ -48,6 +49,8 @@ static const char *const refusal_texts[] = {
     [REFUSAL_NO_VALUE] = "its handle with that tag has never been given a value, or is partitioned",
     [REFUSAL_OTHER_SIZE] = "its handle and ours differ in size",
     [REFUSAL_NOT_PLAIN] = "Ramify cannot register a handle of that interface, so give it one",
+    [REFUSAL_AMBIGUOUS] =
+        "it has several handles with that tag, and the communicator does not single one out",
 };
 
 static struct handle_descriptor refusal(ramify_status status, enum refusal_reason reason)
@@ -71,14 +74,23 @@ static struct handle_descriptor answer(const struct query *query, starpu_data_ha
     return (struct handle_descriptor){ .shape = shape };
 }
 
+/* A tag may name a handle on each communicator. */
+static struct tag_preference preference_of(const struct collective *collective)
+{
+    return (struct tag_preference){ handle_is_registered_on, collective->channel->comm };
+}
+
 /* Borrows the handle, if there is one. */
-static struct handle_send prepare_send(const struct query *query, int rank)
+static struct handle_send prepare_send(const struct collective *queries, const struct query *query,
+                                       int rank)
 {
     struct handle_send send = { .rank = rank, .priority = query->priority };
-    enum tag_state state = tags_borrow(query->tag, &send.handle);
+    enum tag_state state = tags_borrow(query->tag, preference_of(queries), &send.handle);
 
-    if (state == TAG_LENT)
+    if (state == TAG_FOUND)
         send.descriptor = answer(query, send.handle);
+    else if (state == TAG_AMBIGUOUS)
+        send.descriptor = refusal(RAMIFY_ERR_NOT_FOUND, REFUSAL_AMBIGUOUS);
     else
         send.descriptor = refusal(RAMIFY_ERR_NOT_FOUND, state == TAG_RETIRED ? REFUSAL_UNREGISTERED
                                                                              : REFUSAL_NO_SUCH_TAG);
@@ -95,39 +107,37 @@ static struct handle_send *serve(const struct collective *queries, struct collec
         const ramify_message *message = &exchange_delivery(&queries->exchange, i)->message;
         const struct query *query = collective_delivery(queries, i, sizeof(*query));
 
-        sends[i] = prepare_send(query, message->source);
+        sends[i] = prepare_send(queries, query, message->source);
         exchange_add(&replies->exchange, function,
                      (struct parcel){ .rank = message->source,
                                       .data = &sends[i].descriptor,
                                       .length = sizeof(struct handle_descriptor) });
     }
     handle_transfer_send(replies, sends, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct query *query = exchange_delivery(&queries->exchange, i)->message.data;
-
-        if (sends[i].handle != NULL && tags_give_back(query->tag, sends[i].handle))
+    for (size_t i = 0; i < count; i++)
+        if (sends[i].handle != NULL && tags_give_back(sends[i].handle))
             starpu_data_unregister_submit(sends[i].handle);
-    }
     return sends;
 }
 
-static bool is_met_already(const struct query *query, const ramify_starpu_need *need, int rank)
+static bool is_met_already(const struct query *query, const ramify_starpu_need *need,
+                           const struct collective *queries)
 {
-    return need->owner == rank && need->handle != NULL &&
-           need->handle == _starpu_mpi_tag_get_data_handle_from_tag(need->tag) &&
+    return need->owner == queries->exchange.rank && need->handle != NULL &&
+           tags_name(need->tag, preference_of(queries), need->handle) &&
            answer(query, need->handle).status == RAMIFY_OK;
 }
 
 /* Sets the status of a need that takes no query. */
 static bool needs_query(const struct query *query, ramify_starpu_need *need,
-                        const struct exchange *queries)
+                        const struct collective *queries)
 {
     need->status = RAMIFY_OK;
-    if (need->owner < 0 || need->owner >= queries->size)
+    if (need->owner < 0 || need->owner >= queries->exchange.size)
         need->status = REFUSE("%s: cannot fetch tag %" PRId64 " from rank %d: out of range, the "
                               "ranks are 0 to %d",
-                              function, need->tag, need->owner, queries->size - 1);
-    return need->status == RAMIFY_OK && !is_met_already(query, need, queries->rank);
+                              function, need->tag, need->owner, queries->exchange.size - 1);
+    return need->status == RAMIFY_OK && !is_met_already(query, need, queries);
 }
 
 /* The order in which the replies will stand. */
@@ -140,7 +150,7 @@ static int by_owner(const void *first, const void *second)
 }
 
 static size_t add_queries(ramify_starpu_need needs[], size_t count, struct pending_need pending[],
-                          struct exchange *queries, struct exchange *replies)
+                          struct collective *queries, struct exchange *replies)
 {
     size_t query_count = 0;
 
@@ -155,7 +165,7 @@ static size_t add_queries(ramify_starpu_need needs[], size_t count, struct pendi
     }
     qsort(pending, query_count, sizeof(*pending), by_owner);
     for (size_t i = 0; i < query_count; i++) {
-        exchange_add(queries, function,
+        exchange_add(&queries->exchange, function,
                      (struct parcel){ .rank = pending[i].need->owner,
                                       .data = &pending[i].query,
                                       .length = sizeof(struct query) });
@@ -182,7 +192,7 @@ static ramify_status fetch(struct collective *queries, ramify_starpu_need needs[
 {
     struct collective replies = *queries;
     struct pending_need *pending = allocate(count * sizeof(*pending));
-    size_t query_count = add_queries(needs, count, pending, &queries->exchange, &replies.exchange);
+    size_t query_count = add_queries(needs, count, pending, queries, &replies.exchange);
     ramify_status status = RAMIFY_OK;
 
     collective_run(queries);

@@ -44,6 +44,11 @@ bool handle_is_remote(starpu_data_handle_t handle)
     return owner->rank != rank;
 }
 
+bool handle_is_registered_on(starpu_data_handle_t handle, MPI_Comm comm)
+{
+    return _starpu_mpi_data_get(handle)->node_tag.node.comm == comm;
+}
+
 /* One request serves all, so the handle is acquired once. Its callback keeps it out of bags. */
 static void send_handle(const struct collective *collective, struct handle_send *const sends[],
                         size_t count)

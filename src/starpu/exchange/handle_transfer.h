@@ -43,6 +43,9 @@ bool handle_can_be_sent(starpu_data_handle_t handle);
 /* Whether it is registered as another rank's. */
 bool handle_is_remote(starpu_data_handle_t handle);
 
+/* For a handle that StarPU-MPI knows. */
+bool handle_is_registered_on(starpu_data_handle_t handle, MPI_Comm comm);
+
 /* Post one request for each handle among the sends that have no error, and fill in their tags. */
 void handle_transfer_send(const struct collective *collective, struct handle_send sends[],
                           size_t count);
