@@ -107,6 +107,10 @@ done
 check 'a random graph in small chunks' '
 	RAMIFY_CHUNK_SIZE=1KiB RAMIFY_TREE=chain passes random_graph 0 && was_relayed'
 
+first_processor() {
+	sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status
+}
+
 # binds_to PATTERN VARIABLE...
 binds_to() {
 	run env -u STARPU_MPI_NOBIND -u STARPU_WORKERS_NOBIND "${@:2}" "$ramify" run \
@@ -119,6 +123,21 @@ check 'the progress thread is bound where StarPU says' '
 check 'STARPU_MPI_NOBIND leaves it unbound' '
 	processors=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) &&
 	binds_to "[0-9]+( [0-9]+){$((processors - 1))}" STARPU_MPI_NOBIND=1 STARPU_WORKERS_NOBIND=1'
+
+# warns_of_sharing TIMES START [VARIABLE...]: StarPU chooses the workers, and may speak too.
+warns_of_sharing() {
+	job 3 env -u STARPU_NCPU -u STARPU_MPI_NOBIND -u STARPU_WORKERS_NOBIND -u STARPU_SILENT "${@:3}" \
+		"$ramify" run "$BUILD/tests/backend/shared_core" "$2" && ! says 'already bound' &&
+		(($(grep -c 'shares a core with .* set STARPU_RESERVE_NCPU=1' output) == $1))
+}
+
+check 'a job says once that the progress thread shares a core with a worker' 'warns_of_sharing 1 apart'
+check 'but not after the remedy' 'warns_of_sharing 0 apart STARPU_RESERVE_NCPU=1'
+check 'nor where starpu_mpi_init_conf reserves a core' 'warns_of_sharing 0 together'
+check "it does if the thread is put on a worker's core" '
+	warns_of_sharing 1 together STARPU_NCPU=1 STARPU_MPI_THREAD_CPUID=0 && says "must name that one"'
+check 'or if unbound workers are as many as the processors' '
+	warns_of_sharing 1 apart STARPU_WORKERS_NOBIND=1 STARPU_NCPU=1 taskset -c "$(first_processor)"'
 
 # With no helpers, callbacks run on the progress thread. On a loaded machine, an MPI that yields
 # would keep that thread from reaching its naps.

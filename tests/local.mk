@@ -77,7 +77,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 	interfaces late_handshake late_relay misuse mixed_bag outsiders overtake packed_interface random_graph \
 	ready_sends requests restart serialized_relay subset_wait threads twin_communicators two_groups \
 	wait_for_all wide_tags
-cases += null_recipient partial_start same_tag short_messages slow_packing
+cases += null_recipient partial_start same_tag shared_core short_messages slow_packing
 cases += own_core strided_memory uneven_bridge
 cases += blocked_callback early_limit stopped
 cases += staggered_start staggered_shutdown

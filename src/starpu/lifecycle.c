@@ -11,6 +11,7 @@
 #include "endpoint/patience.h"
 #include "link/mpi_check.h"
 #include "starpu/backend.h"
+#include "starpu/binding.h"
 #include "starpu/comm/channel.h"
 #include "starpu/comm/foreign.h"
 #include "starpu/gpu/gpu.h"
@@ -51,16 +52,6 @@ static void check_starpu_matches(void)
     starpu_data_unregister(handle);
 }
 
-/* StarPU binds through hwloc, and knows its variables and which cores its workers have. Returns
- * whether the thread was given a core that is free of them. */
-static bool bind_to_reserved_core(void)
-{
-    if (_starpu_mpi_thread_cpuid < 0)
-        _starpu_mpi_thread_cpuid = (int)starpu_get_next_bindid(STARPU_THREAD_ACTIVE, NULL, 0);
-    return !_starpu_mpi_nobind &&
-           starpu_bind_thread_on(_starpu_mpi_thread_cpuid, STARPU_THREAD_ACTIVE, "MPI") == 0;
-}
-
 /* Left to itself, the front end would ask for too little. */
 static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct options *options)
 {
@@ -78,15 +69,16 @@ static void start_on_thread(void *argument, struct completion done)
 
     _starpu_mpi_env_init();
 
-    bool reserved_core = bind_to_reserved_core();
+    bool reserved_core = binding_place_thread();
 
     if (owns_mpi) {
         gpu_before_mpi();
         start_mpi(start->arguments, &start->options);
         if (reserved_core) /* MPI may have changed the binding */
-            bind_to_reserved_core();
+            binding_place_thread();
     }
     _starpu_mpi_do_initialize(start->arguments);
+    binding_warn_of_sharing(comm);
     _starpu_mpi_comm_amounts_init(comm);
     _starpu_mpi_cache_init(comm);
     _starpu_mpi_select_node_init();

@@ -40,6 +40,7 @@ pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/request_counters.c src/starpu/request_counters.h \
+	src/starpu/binding.c src/starpu/binding.h \
 	src/starpu/gpu/gpu.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/interest.c src/starpu/interest.h \
