@@ -80,7 +80,7 @@ cases = binding callback_tasks duplicate_recipient early_finalize early_leak ear
 cases += null_recipient partial_start same_tag shared_core short_messages slow_packing
 cases += own_core strided_memory uneven_bridge
 cases += blocked_callback early_limit stopped
-cases += staggered_start staggered_shutdown
+cases += borrowed_communicator staggered_start staggered_shutdown
 case_programs = $(cases:%=tests/backend/%)
 check_DATA = $(case_programs)
 EXTRA_DIST += $(case_programs:=.c)

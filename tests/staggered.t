@@ -18,6 +18,7 @@ starts() {
 
 check 'messages keep their order when the late ranks come' 'starts traffic multiple && was_relayed'
 check 'a wildcard receive takes nothing of the start' 'starts wildcard multiple && was_relayed'
+check 'a callback that blocks does not hold the start up' 'starts callback multiple && was_relayed'
 check 'without MPI_THREAD_MULTIPLE' 'starts traffic serialized && says "trees are off"'
 check 'without it on a late rank' 'starts traffic multiple serialized && says "trees are off"'
 
@@ -25,6 +26,14 @@ check 'the program makes communicators while the last rank is late' '
 	LAST_RANK_DELAY=2300 ramify_job "$(ranks_of twin_communicators)" "$programs/twin_communicators"'
 check 'exchanges wait for it' '
 	LAST_RANK_DELAY=2300 RAMIFY_STATS=1 job 2 "$BUILD/tests/exchange/own_tags" && ran_on_ramify 2'
+
+check 'a communicator with outside ranks serves two runs' '
+	MALLOC_PERTURB_=165 ramify_job 2 "$programs/borrowed_communicator" outsiders && ran_on_ramify 4 &&
+	(($(total sends) == 2))'
+check 'the initial communicator is freed before the shutdown' '
+	ramify_job 2 "$programs/borrowed_communicator" before && ran_on_ramify 2'
+test_expect_success LOCAL_SHUTDOWN 'or by a rank that was late, before the other shuts down' '
+	ramify_job 2 "$programs/borrowed_communicator" late && ran_on_ramify 2'
 
 for level in multiple serialized; do
 	test_expect_success LOCAL_SHUTDOWN "a rank shuts down and starts again alone, $level" "

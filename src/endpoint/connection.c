@@ -46,7 +46,7 @@ struct connection connection_make(MPI_Comm comm, const struct options *options, 
     return connection;
 }
 
-/* The requests are those of barriers and handshakes. */
+/* The requests are those of barriers and handshakes. A send may be waiting in the former engine. */
 static bool waits_elsewhere(void *argument)
 {
     struct endpoint *endpoint = argument;
@@ -54,7 +54,7 @@ static bool waits_elsewhere(void *argument)
 
     return other_pollers_were_seen(&endpoint->other_pollers,
                                    progress_has_jobs(endpoint->progress)) ||
-           endpoint->requests.count > 0 ||
+           endpoint->requests.count > 0 || endpoint->former != NULL ||
            (program->waits_elsewhere != NULL && program->waits_elsewhere(program->argument));
 }
 

@@ -19,6 +19,7 @@ static bool poll_former(struct endpoint *endpoint)
     if (endpoint->stage == ENDPOINT_STARTED && engine_is_empty(endpoint->former)) {
         engine_destroy(endpoint->former);
         endpoint->former = NULL;
+        endpoint->borrows_comm = false;
     }
     return advanced;
 }
@@ -86,6 +87,7 @@ void endpoint_set_engine(struct endpoint *endpoint, struct engine *engine,
         engine_use_device(engine, &endpoint->access.device);
     if (endpoint->waivers > 0)
         engine_waive_limit(engine, true);
+    settings.owns_core &= !endpoint->is_disowned;
     endpoint->settings = settings;
     progress_configure(endpoint->progress, settings);
 }
@@ -191,7 +193,7 @@ void endpoint_fence(struct endpoint *endpoint, struct engine *engine, const bool
     struct scope scope = { endpoint, engine, listeners };
 
     progress_call(endpoint->progress, start_fence, &scope);
-    if (engine == NULL && endpoint->late_start.poll != NULL)
+    if (engine == NULL && endpoint->borrows_comm)
         progress_call(endpoint->progress, start_former_fence, &scope);
 }
 

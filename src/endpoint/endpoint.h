@@ -18,10 +18,11 @@
 #include "progress/progress.h"
 #include "util/options.h"
 
-/* Only an endpoint whose ranks start at different times passes through the first two. */
+/* Only an endpoint whose ranks start at different times passes through the first three. */
 enum endpoint_stage {
     ENDPOINT_AWAITS_RANKS, /* it sends directly, over the program's communicator */
     ENDPOINT_CONNECTS,     /* all have started, and make the private one */
+    ENDPOINT_CHANGES,      /* some may be sending over that one */
     ENDPOINT_STARTED,
 };
 
@@ -30,8 +31,10 @@ struct endpoint {
     struct options options;
     int rank, size;
     _Atomic enum endpoint_stage stage;
-    atomic_bool is_multiple; /* no rank is known to lack MPI_THREAD_MULTIPLE */
-    atomic_bool relays;      /* none does, and the communicator is private */
+    bool started_late;
+    atomic_bool borrows_comm; /* it still uses the program's */
+    atomic_bool is_multiple;  /* no rank is known to lack MPI_THREAD_MULTIPLE */
+    atomic_bool relays;       /* none does, and the communicator is private */
     atomic_bool closed; /* the ranks have agreed to stop: nothing more may be sent or received */
 
     /* Zero unless the owner sets it, on all ranks. Each pass of a shutdown runs it, to wait for
@@ -55,8 +58,8 @@ struct endpoint {
     unsigned waivers;
     struct start_waiter *start_waiters;
     struct poller poller;
-    struct poller late_start; /* zero if the ranks started together */
-    struct completion end_late_start;
+    struct poller late_start; /* until it has started */
+    bool is_disowned;
     struct finalization *finalization; /* NULL if its owner sees to that */
 };
 

@@ -29,29 +29,34 @@ struct late_start {
 
     pthread_t connector;
     struct connection connection;
+    atomic_bool is_connected;
     uint64_t *sent, *expected; /* by rank: headers through the former engine */
     bool has_counts;
-    struct completion changed;
 };
 
 #ifdef OPEN_MPI
 /* Open MPI sends with the caller's tag, which a wildcard receive of the program's could take. A
- * negative one is safe, but only this function accepts it. No collective there uses this one. */
+ * negative one is safe, but only this function accepts it. Its collectives leave -2 to -6 free. */
 int ompi_comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *created);
-#define CREATE_GROUP(comm, group, created) ompi_comm_create_group(comm, group, -5, created)
+#define CREATE_GROUP(comm, group, tag, created) \
+    ompi_comm_create_group(comm, group, -2 - (tag) % 5, created)
 #else
-#define CREATE_GROUP(comm, group, created) \
-    MPI_Comm_create_group(comm, group, FIRST_TAG_FROM_TOP, created)
+#define CREATE_GROUP MPI_Comm_create_group
 #endif
 
+static int first_tag_from_top(const struct endpoint_start *start)
+{
+    return FIRST_TAG_FROM_TOP + TAGS * (int)(start->generation % GENERATIONS);
+}
+
 /* Unlike a duplicate, this needs no place among the program's collectives. */
-static MPI_Comm create_private(MPI_Comm comm)
+static MPI_Comm create_private(const struct endpoint_start *start)
 {
     MPI_Group group;
     MPI_Comm private;
 
-    CHECK_MPI(MPI_Comm_group(comm, &group));
-    CHECK_MPI(CREATE_GROUP(comm, group, &private));
+    CHECK_MPI(MPI_Comm_group(start->comm, &group));
+    CHECK_MPI(CREATE_GROUP(start->comm, group, first_tag_from_top(start), &private));
     CHECK_MPI(MPI_Group_free(&group));
     return private;
 }
@@ -62,12 +67,11 @@ static void note_counts(void *argument)
 }
 
 /* Sends take the new engine at once. Receives follow when the old one has had all its headers. */
-static void change_engine(void *argument, struct completion done)
+static void change_engine(struct late_start *late)
 {
-    struct late_start *late = argument;
     struct endpoint *endpoint = late->endpoint;
 
-    late->changed = done;
+    pthread_join(late->connector, NULL);
     late->sent = allocate_zeroed((size_t)endpoint->size, sizeof(*late->sent));
     late->expected = allocate_zeroed((size_t)endpoint->size, sizeof(*late->expected));
     engine_count_headers(endpoint->engine, late->sent);
@@ -77,17 +81,30 @@ static void change_engine(void *argument, struct completion done)
         mpi_requests_add(&endpoint->requests, (struct completion){ note_counts, late })));
 }
 
-/* These calls block, and a rank may need this one's direct sends before it can join them. */
+/* These calls block, and a rank may need this one's direct sends before it can join them. Open MPI
+ * even holds them up while the program makes a communicator, so no rank changes engines until all
+ * are through. */
 static void *connect_ranks(void *argument)
 {
     struct late_start *late = argument;
 
     thread_set_up("ramify-connect");
-    late->connection = connection_make(create_private(late->start.comm), &late->endpoint->options,
+    late->connection = connection_make(create_private(&late->start), &late->endpoint->options,
                                        late->start.reserved_core);
     late->start.connected(late->connection.comm);
-    progress_call(late->endpoint->progress, change_engine, late);
+    late->endpoint->stage = ENDPOINT_CHANGES;
+    CHECK_MPI(MPI_Barrier(late->connection.comm));
+    late->is_connected = true;
     return NULL;
+}
+
+static void end(struct late_start *late)
+{
+    endpoint_note_started(late->endpoint);
+    free(late->sent);
+    free(late->expected);
+    free(late->meeting);
+    free(late);
 }
 
 static double age_of(const struct late_start *late)
@@ -114,7 +131,7 @@ static bool await_ranks(struct late_start *late)
     } else {
         endpoint->is_multiple = false;
         connection_warn(endpoint);
-        endpoint_note_started(endpoint);
+        end(late);
     }
     return true;
 }
@@ -126,10 +143,11 @@ static bool poll_start(void *argument)
 
     if (endpoint->stage == ENDPOINT_AWAITS_RANKS)
         return await_ranks(late);
+    if (late->is_connected && late->sent == NULL)
+        change_engine(late);
     if (!late->has_counts || !engine_has_headers(endpoint->former, late->expected))
         return false;
-    completion_run(late->changed);
-    endpoint_note_started(endpoint);
+    end(late);
     return true;
 }
 
@@ -145,33 +163,21 @@ static void report_start(void *argument, struct report *report)
                       age_of(late));
 }
 
-static void end(void *argument)
-{
-    struct late_start *late = argument;
-
-    if (late->endpoint->relays)
-        pthread_join(late->connector, NULL);
-    free(late->sent);
-    free(late->expected);
-    free(late->meeting);
-    free(late);
-}
-
 void late_start_begin(struct endpoint *endpoint, struct meeting *meeting,
                       const struct endpoint_start *start)
 {
     struct late_start *late = allocate(sizeof(*late));
-    struct link *link = mpi_link_create_borrowed(
-        start->comm, FIRST_TAG_FROM_TOP + TAGS * (int)(start->generation % GENERATIONS));
+    struct link *link = mpi_link_create_borrowed(start->comm, first_tag_from_top(start));
 
     *late = (struct late_start){ .endpoint = endpoint,
                                  .start = *start,
                                  .meeting = meeting,
                                  .began_at = monotonic_nanoseconds() };
+    endpoint->started_late = true;
+    endpoint->borrows_comm = true;
     endpoint->comm = start->comm;
     endpoint->late_start =
         (struct poller){ .poll = poll_start, .report = report_start, .argument = late };
-    endpoint->end_late_start = (struct completion){ end, late };
     statistics_open(endpoint); /* another rank may want them */
     endpoint_set_engine(endpoint,
                         engine_create(link, &(struct engine_setup){ .counters = &endpoint->counters,

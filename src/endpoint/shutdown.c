@@ -89,7 +89,6 @@ void endpoint_close(struct endpoint *endpoint, void (*await_submitters)(void))
     if (endpoint->closed)
         return;
     endpoint_await_start(endpoint);
-    completion_run(endpoint->end_late_start);
     progress_call(endpoint->progress, close_exchanger, endpoint->exchanger);
     drain(endpoint, await_submitters);
     progress_call(endpoint->progress, release, endpoint);
@@ -101,6 +100,7 @@ static void disown(void *argument, struct completion done)
     struct endpoint *endpoint = argument;
 
     endpoint->program = (struct engine_program){ 0 };
+    endpoint->is_disowned = true;
     endpoint->settings.owns_core = false;
     progress_configure(endpoint->progress, endpoint->settings);
     progress_clear_pollers(endpoint->progress);

@@ -35,7 +35,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
         endpoint->comm, progress, (struct completion){ close_at_finalize, endpoint });
 }
 
-bool endpoint_start(struct endpoint *endpoint, struct progress *progress,
+void endpoint_start(struct endpoint *endpoint, struct progress *progress,
                     const struct options *options, const struct endpoint_start *start)
 {
     struct meeting *meeting = allocate(sizeof(*meeting));
@@ -46,10 +46,9 @@ bool endpoint_start(struct endpoint *endpoint, struct progress *progress,
     endpoint->is_multiple = level == MPI_THREAD_MULTIPLE;
     if (!meeting_attend(meeting, start->comm, endpoint->is_multiple)) {
         late_start_begin(endpoint, meeting, start);
-        return false;
+        return;
     }
     free(meeting);
     connect_now(endpoint, start->comm, start->reserved_core);
     start->connected(endpoint->comm);
-    return true;
 }

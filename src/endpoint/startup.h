@@ -9,7 +9,7 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
                    const struct options *options);
 
 struct endpoint_start {
-    MPI_Comm comm;       /* borrowed until the endpoint closes, unless the ranks start together */
+    MPI_Comm comm;       /* kept for as long as the endpoint's `borrows_comm` says */
     unsigned generation; /* how many endpoints were started on it before */
     bool reserved_core;  /* see placement_has_own_core() */
 
@@ -17,9 +17,9 @@ struct endpoint_start {
     void (*connected)(MPI_Comm comm);
 };
 
-/* Local. Returns whether all ranks were in this call together. If not, the endpoint sends directly
- * until they have all been. Its owner must close it before MPI is finalised. */
-bool endpoint_start(struct endpoint *endpoint, struct progress *progress,
+/* Local. Unless all ranks are in this call together, the endpoint starts late, and sends directly
+ * until they have all made it. Its owner must close it before MPI is finalised. */
+void endpoint_start(struct endpoint *endpoint, struct progress *progress,
                     const struct options *options, const struct endpoint_start *start);
 
 #endif

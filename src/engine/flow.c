@@ -266,6 +266,7 @@ static enum flow_state send_segment(struct flow *flow)
         outbound_send(scheduler->outbound); /* what is ready can travel meanwhile */
         log_set_subject(flow->item.peer, flow->tag);
         pack(transfer);
+        log_set_subject(flow->item.peer, flow->tag);
     }
 
     struct buffer *buffer = buffer_for(flow, segment);

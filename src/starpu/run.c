@@ -19,7 +19,7 @@
 /* An attribute of a communicator that StarPU-MPI has been started on. */
 struct history {
     unsigned starts;
-    struct run *left; /* oldest first */
+    struct run *runs; /* oldest first */
 };
 
 struct run {
@@ -27,7 +27,6 @@ struct run {
     struct census *census;
     struct finalization *finalization; /* NULL once it has been cancelled */
     struct history *history;           /* NULL once the communicator has been freed */
-    bool borrows_comm;
 
     bool has_left, has_closer;
     pthread_t closer;
@@ -50,6 +49,8 @@ void run_close(struct run *run, void (*await_submitters)(void))
 
 void run_destroy(struct run *run)
 {
+    if (run->history != NULL)
+        DL_DELETE(run->history->runs, run);
     progress_destroy(run->endpoint.progress);
     census_destroy(run->census);
     free(run);
@@ -58,8 +59,6 @@ void run_destroy(struct run *run)
 /* Collective, unless its closer has closed it. */
 static void finish(struct run *run)
 {
-    if (run->history != NULL)
-        DL_DELETE(run->history->left, run);
     if (run->has_closer)
         pthread_join(run->closer, NULL);
     if (!run->endpoint.closed)
@@ -78,17 +77,47 @@ static void close_at_finalize(void *argument)
         run_close(run, NULL);
 }
 
+static bool has_returned_comm(void *argument)
+{
+    const struct endpoint *endpoint = argument;
+
+    return !endpoint->borrows_comm || endpoint->closed;
+}
+
+static bool may_return_comm(const struct run *run)
+{
+    return run->endpoint.stage != ENDPOINT_STARTED && run->endpoint.is_multiple;
+}
+
+/* Freeing a communicator is collective, so the other ranks have started on it, or soon will. */
+static void give_up_comm(struct run *run)
+{
+    struct endpoint *endpoint = &run->endpoint;
+
+    if (!has_returned_comm(endpoint) && progress_is_current(endpoint->progress))
+        log_fatal("StarPU-MPI's communicator was freed before all ranks had started on it");
+    while (may_return_comm(run))
+        wait_a_while(has_returned_comm, endpoint);
+    if (endpoint->relays) /* the former engine may have some bytes to go */
+        wait_a_while(has_returned_comm, endpoint);
+    if (has_returned_comm(endpoint))
+        return;
+    if (!run->has_left)
+        log_fatal("StarPU-MPI's communicator was freed while it was still in use: shut StarPU-MPI "
+                  "down first");
+    finish(run);
+}
+
 static int forget_history(MPI_Comm comm, int key, void *value, void *unused)
 {
     struct history *history = value;
-    struct run *run, *next;
+    struct run *run;
 
     (void)comm, (void)key, (void)unused;
-    DL_FOREACH_SAFE (history->left, run, next) {
-        if (run->borrows_comm)
-            finish(run);
-        else
-            run->history = NULL;
+    while ((run = history->runs) != NULL) {
+        DL_DELETE(history->runs, run);
+        run->history = NULL;
+        give_up_comm(run);
     }
     free(history);
     return MPI_SUCCESS;
@@ -133,14 +162,15 @@ struct run *run_start(struct progress *progress, MPI_Comm comm, const struct opt
 
     cache_is_enabled = starpu_mpi_cache_is_enabled() != 0;
     run->history = history;
-    run->borrows_comm = !endpoint_start(
+    endpoint_start(
         &run->endpoint, progress, options,
         &(struct endpoint_start){ comm, history->starts++, reserved_core, check_caches_agree });
 
     /* Ranks that start together have all left the earlier runs, so closing those cannot block. */
-    DL_FOREACH_SAFE (history->left, earlier, next)
-        if (!run->borrows_comm || (earlier->is_at_rest && earlier->endpoint.closed))
+    DL_FOREACH_SAFE (history->runs, earlier, next)
+        if (!run->endpoint.started_late || (earlier->is_at_rest && earlier->endpoint.closed))
             finish(earlier);
+    DL_APPEND(history->runs, run);
     run->finalization =
         finalization_expect_last(progress, (struct completion){ close_at_finalize, run });
     run->census = census_create(&run->endpoint);
@@ -148,9 +178,11 @@ struct run *run_start(struct progress *progress, MPI_Comm comm, const struct opt
     return run;
 }
 
-static bool is_not_connecting(void *endpoint)
+static bool is_not_connecting(void *argument)
 {
-    return ((struct endpoint *)endpoint)->stage != ENDPOINT_CONNECTS;
+    enum endpoint_stage stage = ((struct endpoint *)argument)->stage;
+
+    return stage == ENDPOINT_AWAITS_RANKS || stage == ENDPOINT_STARTED;
 }
 
 static void poll_once(void *unused, struct completion done)
@@ -161,7 +193,7 @@ static void poll_once(void *unused, struct completion done)
 
 void run_await_trees(struct run *run)
 {
-    if (!run->borrows_comm)
+    if (!run->endpoint.started_late)
         return;
     progress_call(run->endpoint.progress, poll_once, NULL);
     wait_a_while(is_not_connecting, &run->endpoint);
@@ -200,7 +232,6 @@ void run_leave(struct run *run)
 {
     endpoint_disown(&run->endpoint);
     run->has_left = true;
-    DL_APPEND(run->history->left, run);
     if (!run->endpoint.is_multiple) {
         put_off_closing(run);
         return;

@@ -109,33 +109,93 @@ static void communicate_before_all_start(void)
     with_the_others();
 }
 
-/* Stock sends nothing unasked, so a wildcard receive takes only the program's messages. */
+/* Stock sends only on the communicator of a transfer, so a wildcard receive on another takes only
+ * the program's messages. */
 static void start_around_a_wildcard(void)
 {
     MPI_Request wildcard;
     MPI_Status status;
+    MPI_Comm twin;
+    struct buffer early;
     int value = 0;
 
+    OK(MPI_Comm_dup(MPI_COMM_WORLD, &twin));
     OK(MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &wildcard));
-    if (rank == 0)
+    if (rank == 0) {
         start_starpu();
+        introduce(twin);
+        early = buffer_new(LARGE);
+        buffer_fill(early, 1);
+        OK(starpu_mpi_isend_detached(early.handle, 1, TAG, twin, NULL, NULL));
+        nap(100);
+    }
     OK(MPI_Barrier(MPI_COMM_WORLD));
-    if (rank != 0)
+    if (rank != 0) {
         start_starpu();
+        introduce(twin);
+        early = buffer_new(LARGE);
+    }
+    if (rank == 1) {
+        OK(starpu_mpi_recv(early.handle, 0, TAG, twin, MPI_STATUS_IGNORE));
+        buffer_verify(early, 1);
+    }
     OK(starpu_mpi_barrier(MPI_COMM_WORLD));
+
+    /* One of these recipients has been sent to before, and the others have not. */
+    if (rank == 0) {
+        buffer_fill(early, 2);
+        multicast(early.handle, TAG, twin);
+    } else {
+        OK(starpu_mpi_recv(early.handle, 0, TAG, twin, MPI_STATUS_IGNORE));
+        buffer_verify(early, 2);
+    }
+    buffer_free(early);
     OK(MPI_Send(&ranks, 1, MPI_INT, (rank + 1) % RANKS, TAG, MPI_COMM_WORLD));
     OK(MPI_Wait(&wildcard, &status));
     EXPECT(status.MPI_TAG == TAG && value == RANKS, "the wildcard took tag %d", status.MPI_TAG);
-    OK(MPI_Barrier(MPI_COMM_WORLD));
+    OK(starpu_mpi_barrier(twin));
+    OK(MPI_Comm_free(&twin));
+}
+
+static void wait_for_rank_1(void *unused)
+{
+    (void)unused;
+    OK(MPI_Recv(NULL, 0, MPI_BYTE, 1, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+}
+
+/* Rank 0's callback lasts until a message has passed between two others that have their trees. */
+static void start_during_a_callback(void)
+{
+    if (rank >= EARLY_RANKS)
+        OK(MPI_Recv(NULL, 0, MPI_BYTE, 1, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    start_starpu();
+
+    struct buffer token = buffer_new(1);
+
+    if (rank == 0) {
+        OK(starpu_mpi_irecv_detached(token.handle, 1, TAG, MPI_COMM_WORLD, wait_for_rank_1, NULL));
+    } else if (rank == 1) {
+        OK(starpu_mpi_send(token.handle, 0, TAG, MPI_COMM_WORLD));
+        nap(100);
+        for (int late = EARLY_RANKS; late < RANKS; late++)
+            OK(MPI_Send(NULL, 0, MPI_BYTE, late, TAG, MPI_COMM_WORLD));
+        await(2);
+        OK(MPI_Send(NULL, 0, MPI_BYTE, 0, TAG, MPI_COMM_WORLD));
+    } else if (rank == 2) {
+        notify(1);
+    }
+    buffer_free(token);
 }
 
 int main(int argc, char **argv)
 {
-    EXPECT(argc == 3, "usage: staggered_start traffic|wildcard multiple|serialized");
+    EXPECT(argc == 3, "usage: staggered_start traffic|callback|wildcard multiple|serialized");
     start_mpi(RANKS,
               strcmp(argv[2], "multiple") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED);
     if (strcmp(argv[1], "traffic") == 0)
         communicate_before_all_start();
+    else if (strcmp(argv[1], "callback") == 0)
+        start_during_a_callback();
     else
         start_around_a_wildcard();
 

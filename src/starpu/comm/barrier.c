@@ -25,8 +25,8 @@ static void survey(void *argument, struct completion done)
     struct channel *channel = channel_of(barrier->comm);
 
     barrier->is_foreign = channel->is_foreign;
-    if (barrier->completing && channel->is_foreign)
-        barrier->foreign_engine = channel_engine(channel);
+    if (barrier->completing)
+        barrier->foreign_engine = channel_own_engine(channel);
     if (barrier->completing && channel_needs_handshakes(channel))
         barrier->numbered = channel;
     if (barrier->completing && !backend.endpoint->relays) {
@@ -39,13 +39,24 @@ static void survey(void *argument, struct completion done)
     completion_run(done);
 }
 
+/* The start brings trees, and tells which kind of barrier the others will use. */
+static void await_start_if_all_come(void *argument, struct completion done)
+{
+    const struct barrier *barrier = argument;
+
+    if (channel_of(barrier->comm)->has_all_ranks)
+        endpoint_when_started(backend.endpoint, done);
+    else
+        completion_run(done);
+}
+
 static void prepare(struct barrier *barrier)
 {
     backend_require_blocking_allowed("starpu_mpi_barrier");
     if (backend.endpoint->closed)
         log_fatal("a barrier was started after MPI_Finalize");
-    if (barrier->comm == backend_initial_comm)
-        endpoint_await_start(backend.endpoint); /* trees are worth the wait, now that all come */
+    if (backend.endpoint->stage != ENDPOINT_STARTED)
+        progress_call(backend.progress, await_start_if_all_come, barrier);
     progress_call(backend.progress, survey, barrier);
 }
 
@@ -123,7 +134,7 @@ int barrier_completing(MPI_Comm comm)
     endpoint_waive_limit(backend.endpoint, false);
 
     /* A member may have sent through the engine that this rank's receives have yet to move to. */
-    if (backend.endpoint->stage == ENDPOINT_CONNECTS)
+    if (backend.endpoint->stage == ENDPOINT_CHANGES)
         endpoint_await_start(backend.endpoint);
     forget_listeners_if_free_to(&barrier);
     fence(&barrier);

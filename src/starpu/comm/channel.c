@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <utlist.h>
 
@@ -9,6 +10,7 @@
 #include "starpu/backend.h"
 #include "starpu/comm/foreign.h"
 #include "starpu/comm/handshake.h"
+#include "util/countdown.h"
 #include "util/log.h"
 #include "util/memory.h"
 
@@ -87,6 +89,7 @@ static void locate_members(struct channel *channel)
     CHECK_MPI(MPI_Group_free(&peers));
     CHECK_MPI(MPI_Group_free(&initial));
     channel->is_foreign |= insiders < channel->size;
+    channel->has_all_ranks = !inter && insiders == backend.endpoint->size;
 }
 
 static struct channel *find_channel(MPI_Comm comm, bool is_initial)
@@ -138,7 +141,7 @@ static bool meet_announced(void *unused)
         return false;
     pthread_mutex_lock(&announcements_lock);
     LL_FOREACH_SAFE (announcements, announcement, next) {
-        channel_engine(channel_of(announcement->comm));
+        channel_own_engine(channel_of(announcement->comm));
         free(announcement);
     }
     announcements = NULL;
@@ -170,13 +173,12 @@ struct channel *channel_of(MPI_Comm comm)
     return channel;
 }
 
-struct engine *channel_engine(struct channel *channel)
+struct engine *channel_own_engine(struct channel *channel)
 {
-    if (!channel->is_foreign)
-        return backend.endpoint->engine;
-    if (channel->own_link == NULL)
+    if (channel->own_link == NULL && !channel->is_initial &&
+        (channel->is_foreign || backend.endpoint->started_late))
         channel->own_link = foreign_create(channel->comm);
-    return channel->own_link->engine;
+    return channel->own_link != NULL && !channel->is_initial ? channel->own_link->engine : NULL;
 }
 
 int channel_initial_rank(const struct channel *channel, int rank)
@@ -189,19 +191,65 @@ bool channel_needs_handshakes(const struct channel *channel)
     return !channel->is_initial && !channel->is_foreign;
 }
 
+/* Moves those that are sent to directly to the front, and returns how many they are. The others
+ * get their ranks in the initial communicator. */
+static uint32_t greet(struct channel *channel, struct engine_message *message,
+                      struct engine_recipient recipients[])
+{
+    uint64_t number = backend.endpoint->owns_comm ? channel->number : HANDSHAKE_DIRECT;
+    uint32_t direct = 0;
+
+    for (uint32_t i = 0; i < message->recipient_count; i++) {
+        struct engine_recipient recipient = recipients[i];
+        struct handshake *peer = &channel->handshakes[recipient.rank];
+
+        handshake_send(peer, channel->comm, recipient.rank, number, &message->done);
+        if (peer->sends_directly) {
+            memmove(&recipients[direct + 1], &recipients[direct], (i - direct) * sizeof(recipient));
+            recipients[direct++] = recipient;
+        } else {
+            recipients[i].rank = peer->initial_rank;
+        }
+    }
+    return direct;
+}
+
+static void send_after_handshakes(struct channel *channel, struct engine_message *message,
+                                  struct engine_recipient recipients[])
+{
+    uint32_t direct_count = greet(channel, message, recipients);
+
+    if (direct_count == message->recipient_count) {
+        engine_send(channel_own_engine(channel), message);
+        return;
+    }
+    if (direct_count > 0) {
+        struct countdown *both = allocate(sizeof(*both));
+        struct engine_message direct = *message;
+
+        *both = countdown_to(message->done);
+        message->done = (struct completion){ countdown_finish_part, both };
+        direct.done = countdown_add(both);
+        direct.recipient_count = direct_count;
+        engine_send(channel_own_engine(channel), &direct);
+    }
+    message->channel = channel->number;
+    message->recipients += direct_count;
+    message->recipient_count -= direct_count;
+    engine_send(backend.endpoint->engine, message);
+}
+
 void channel_send(struct channel *channel, struct engine_message *message,
                   struct engine_recipient recipients[])
 {
     message->recipients = recipients;
-    message->channel = channel_needs_handshakes(channel) ? channel->number : UNNUMBERED;
-    for (uint32_t i = 0; i < message->recipient_count && channel_needs_handshakes(channel); i++) {
-        int rank = recipients[i].rank;
-
-        handshake_send(&channel->handshakes[rank], channel->comm, rank, channel->number,
-                       &message->done);
-        recipients[i].rank = channel->initial_ranks[rank];
-    }
-    engine_send(channel_engine(channel), message);
+    message->channel = UNNUMBERED;
+    if (channel->is_foreign)
+        engine_send(channel_own_engine(channel), message);
+    else if (channel->is_initial)
+        engine_send(backend.endpoint->engine, message);
+    else
+        send_after_handshakes(channel, message, recipients);
 }
 
 void channel_receive(struct channel *channel, struct engine_receive *receive)
@@ -210,11 +258,11 @@ void channel_receive(struct channel *channel, struct engine_receive *receive)
 
     receive->channel = UNNUMBERED;
     if (channel->is_foreign) {
-        engine_receive(channel_engine(channel), receive);
+        engine_receive(channel_own_engine(channel), receive);
     } else if (channel->is_initial) {
         endpoint_receive(backend.endpoint, receive);
     } else {
-        receive->origin = channel->initial_ranks[rank];
+        channel->handshakes[rank].own_engine = channel_own_engine(channel);
         handshake_then_receive(&channel->handshakes[rank], channel->comm, rank, receive);
     }
 }

@@ -36,7 +36,8 @@ struct channel {
     /* Relative to the initial communicator of one run of StarPU-MPI. */
     uint64_t run;
     bool is_initial;
-    bool is_foreign; /* some member is outside it */
+    bool is_foreign;    /* some member is outside it */
+    bool has_all_ranks; /* of it */
     int *initial_ranks;
     struct space space;
     atomic_bool is_naming_started; /* set by whoever is to call channel_name_space() */
@@ -53,7 +54,8 @@ void channel_announce(MPI_Comm comm);
 /* Also from a callback. */
 struct channel *channel_of(MPI_Comm comm);
 
-struct engine *channel_engine(struct channel *channel);
+/* The engine on the communicator itself, or NULL if it needs none. */
+struct engine *channel_own_engine(struct channel *channel);
 
 /* The member's rank in the initial communicator, or MPI_UNDEFINED. */
 int channel_initial_rank(const struct channel *channel, int rank);

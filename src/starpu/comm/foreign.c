@@ -27,6 +27,25 @@ static void copy_through_backend(struct device *unused, struct span to, struct s
 /* These engines end with their communicators, perhaps after StarPU, so they pin nothing. */
 static struct device device = { .copy = copy_through_backend };
 
+/* Nor can they count into an endpoint. */
+static struct engine_counters counters;
+
+static void hand_over_counts(struct endpoint *endpoint)
+{
+    struct engine_counters *total = &endpoint->counters;
+
+    total->sends += counters.sends;
+    total->multicasts += counters.multicasts;
+    total->receives += counters.receives;
+    total->sent_bytes += counters.sent_bytes;
+    total->received_bytes += counters.received_bytes;
+    if (counters.peak_early_bytes > total->peak_early_bytes)
+        total->peak_early_bytes = counters.peak_early_bytes;
+    counters = (struct engine_counters){ 0 };
+    endpoint->access.device.in_place_bytes += device.in_place_bytes;
+    device.in_place_bytes = 0;
+}
+
 static bool poll_foreigns(void *unused)
 {
     bool advanced = false;
@@ -36,8 +55,7 @@ static bool poll_foreigns(void *unused)
     pthread_mutex_lock(&lock);
     DL_FOREACH (foreigns, foreign)
         advanced |= engine_advance(foreign->engine);
-    backend.endpoint->access.device.in_place_bytes += device.in_place_bytes;
-    device.in_place_bytes = 0;
+    hand_over_counts(backend.endpoint);
     pthread_mutex_unlock(&lock);
     return advanced;
 }
@@ -79,9 +97,8 @@ struct foreign *foreign_create(MPI_Comm comm)
 {
     struct foreign *foreign = allocate(sizeof(*foreign));
 
-    foreign->engine =
-        engine_create(mpi_link_create_borrowed(comm, FIRST_TAG_FROM_TOP),
-                      &(struct engine_setup){ .counters = &backend.endpoint->counters });
+    foreign->engine = engine_create(mpi_link_create_borrowed(comm, FIRST_TAG_FROM_TOP),
+                                    &(struct engine_setup){ .counters = &counters });
     engine_use_device(foreign->engine, &device);
     pthread_mutex_lock(&lock);
     DL_APPEND(foreigns, foreign);

@@ -2,6 +2,7 @@
  * Communicators with members outside the initial one. Those members share no private communicator
  * with us, so each such communicator gets an engine over itself, without trees. The engine lasts as
  * long as the communicator: its peers shut StarPU-MPI down and restart it without telling us.
+ * Other communicators get one too after a late start, for the ranks that send before it has ended.
  */
 #ifndef RAMIFY_STARPU_COMM_FOREIGN_H
 #define RAMIFY_STARPU_COMM_FOREIGN_H

@@ -9,6 +9,7 @@
 #include "starpu/backend.h"
 #include "starpu/comm/census.h"
 #include "util/countdown.h"
+#include "util/log.h"
 #include "util/memory.h"
 
 /* A completion that also waits for handshakes. */
@@ -47,9 +48,25 @@ void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t nu
     const struct postponed *postponed = postpone(done, number);
 
     peer->is_sent = true;
+    peer->sends_directly = number == HANDSHAKE_DIRECT;
     CHECK_MPI(MPI_Isend(&postponed->number, 1, MPI_UINT64_T, rank,
                         starpu_mpi_get_communication_tag(), comm,
                         mpi_requests_add(&backend.endpoint->requests, *done)));
+}
+
+static void post(const struct handshake *peer, struct engine_receive *receive)
+{
+    if (peer->number != HANDSHAKE_DIRECT) {
+        receive->channel = peer->number;
+        receive->origin = peer->initial_rank;
+        endpoint_receive(backend.endpoint, receive);
+    } else if (peer->own_engine != NULL) {
+        engine_receive(peer->own_engine, receive);
+    } else {
+        log_fatal("rank %d sent on this communicator in an earlier run of StarPU-MPI, in which "
+                  "nothing was received on it",
+                  receive->origin);
+    }
 }
 
 static void post_waiting_receives(struct handshake *peer)
@@ -58,9 +75,8 @@ static void post_waiting_receives(struct handshake *peer)
 
     while ((receive = peer->waiting) != NULL) {
         DL_DELETE(peer->waiting, receive);
-        receive->channel = peer->number;
         census_count_receive(peer->initial_rank, &peer->receive_mark);
-        endpoint_receive(backend.endpoint, receive);
+        post(peer, receive);
     }
 }
 

@@ -12,12 +12,17 @@ enum {
     UNNUMBERED = 0
 };
 
+/* In place of a number: the sender had no private communicator yet, and sends to this rank through
+ * the communicator's own engine from then on. */
+#define HANDSHAKE_DIRECT UINT64_MAX
+
 /* With one rank of one communicator. None when zeroed. */
 struct handshake {
-    bool is_sent;
+    bool is_sent, sends_directly;
     uint64_t number;                /* from its handshake; UNNUMBERED until that comes */
     struct inbound *inbound;        /* while that is awaited */
     struct engine_receive *waiting; /* for it */
+    struct engine *own_engine;      /* the communicator's, if it has one */
 
     int initial_rank;                 /* in this run of StarPU-MPI */
     uint64_t send_mark, receive_mark; /* see census.h */
@@ -27,7 +32,7 @@ struct handshake {
 void handshake_send(struct handshake *peer, MPI_Comm comm, int rank, uint64_t number,
                     struct completion *done);
 
-/* Post the receive in the backend's engine as soon as its channel is known. */
+/* Post the receive as soon as its engine and channel are known. */
 void handshake_then_receive(struct handshake *peer, MPI_Comm comm, int rank,
                             struct engine_receive *receive);
 

@@ -51,7 +51,7 @@ static struct channel *enter_channel(transfer_t *transfer)
                       direction_of(request), rank, request->node_tag.data_tag, channel->size - 1,
                       remark_on_rank(rank));
     }
-    transfer->foreign = channel->is_foreign;
+    transfer->foreign = channel_own_engine(channel) != NULL;
     if (transfer->foreign)
         request_counter_add(REQUESTS_FOREIGN_STARTED, 1);
     return channel;
