@@ -78,9 +78,12 @@ ramify_status ramify_set_tree(ramify_context *context, ramify_tree tree);
 /**
  * Start sending @p length bytes to @p count recipients, who post ordinary receives from this rank.
  *
- * Local and nonblocking. Leave @p data unchanged until completion, which means that it has left
- * this rank. No receive need be posted for that, but without trees (see ramify_init()) a recipient
- * takes data only while it has an incomplete request. @p recipients is copied.
+ * Local and nonblocking. @p recipients is copied. Leave @p data unchanged until completion, which
+ * means only that you may reuse it. Up to 2 KiB are copied, and may not have left by then. A longer
+ * multicast completes when the ranks behind its relays have it too.
+ *
+ * Completion needs no posted receive, unless a recipient has reached RAMIFY_EARLY_LIMIT. Without
+ * trees (see ramify_init()), a recipient takes data only while it has an incomplete request.
  *
  * @param callback      May be NULL.
  * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.

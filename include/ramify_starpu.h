@@ -123,6 +123,9 @@ typedef struct ramify_starpu_need {
  * this call will give it. The call blocks until every rank has made it, but waits for no task and
  * no data: tasks submitted afterwards on a need's handle do. Not from a callback.
  *
+ * If the owner has given one tag to several handles, the one that is registered on @p comm is
+ * meant.
+ *
  * A handle whose owner gives it to starpu_data_unregister_submit() before this call is refused; one
  * that another thread gives to it meanwhile is either served or refused. That needs libstarpumpi to
  * be linked before libstarpu, as pkg-config has it: otherwise the first fetch warns.
@@ -130,6 +133,7 @@ typedef struct ramify_starpu_need {
  * @return The first error among the needs, each of which has its own. The others are still served.
  * @retval RAMIFY_ERR_NOT_FOUND  The owner has no such tag, does not own it, never gave it a value,
  *                               is unregistering it, or has split it with starpu_data_partition().
+ *                               Also if @p comm does not single out one of the tag's handles.
  * @retval RAMIFY_ERR_MISMATCH   The need's handle has another size.
  * @retval RAMIFY_ERR_INVALID    The owner is out of range, or a handle is needed and NULL. Also,
  *                               with no need's status written, if the call itself is refused: from

@@ -103,9 +103,9 @@ ramify_status ramify_exchange_set_priority(ramify_exchange *exchange, int priori
 /**
  * Start the exchange, once. Collective and nonblocking.
  *
- * It completes when this rank's messages have left and all that it is sent has arrived. The
- * request's result is the exchange's first error, or RAMIFY_CANCELLED if the context was finalized
- * before the other ranks had started theirs.
+ * It completes when this rank may reuse what it added, and all that it is sent has arrived. Its own
+ * messages may still be on their way. The request's result is the exchange's first error, or
+ * RAMIFY_CANCELLED if the context was finalized before the other ranks had started theirs.
  *
  * @param callback      May be NULL. It may read and free the exchange, and start others.
  * @param[out] request  Yours; release with ramify_request_free(). Pass NULL if you want none.

@@ -15,9 +15,10 @@ typedef struct ramify_request ramify_request;
 /**
  * Reports a request's completion, on the progress thread, before any wait for it returns.
  *
- * It may start, test, cancel and free requests. No other request of its context completes while it
- * runs, so it must not wait for one. If it blocks, then under MPI_THREAD_MULTIPLE the context's
- * transfers and its relaying go on after a few milliseconds.
+ * It may start, test, cancel and free requests. It runs under its context's progress lock, so no
+ * other request of that context completes meanwhile. It must not wait for one, nor for a thread
+ * that does. If it blocks, then under MPI_THREAD_MULTIPLE the context's transfers and its relaying
+ * go on after a few milliseconds.
  *
  * @param status  What ramify_wait() returns for the request.
  * @param length  The message's length in bytes; 0 if the receive was cancelled. For an exchange,

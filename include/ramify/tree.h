@@ -7,7 +7,8 @@
  * shape but the flat one, a payload enters each host once.
  */
 typedef enum ramify_tree {
-    RAMIFY_TREE_AUTO = 0,     /**< Chosen for each message from a model of the links. */
+    /** For each message: flat, unless a model of the links shows a clear gain from relays. */
+    RAMIFY_TREE_AUTO = 0,
     RAMIFY_TREE_FLAT = 1,     /**< The origin sends to every recipient itself. */
     RAMIFY_TREE_CHAIN = 2,    /**< Each recipient forwards to the next. */
     RAMIFY_TREE_BINARY = 3,   /**< Each recipient forwards to two others. */

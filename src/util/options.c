@@ -12,7 +12,7 @@
 
 const struct option_spec option_specs[] = {
     { PREFIX "TREE", &tree_type, "auto", offsetof(struct options, tree),
-      "Shape of the multicasts that this rank starts; auto goes by the model of the links." },
+      "Shape of the multicasts that this rank starts; auto uses a tree for a clear gain." },
     { PREFIX "CHUNK_SIZE", &chunk_size_type, "auto", offsetof(struct options, chunk_size),
       "Size of the segments in which this rank's payloads are sent and relayed." },
     { PREFIX "NETWORK_LATENCY", &latency_type, "auto",
