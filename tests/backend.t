@@ -135,7 +135,8 @@ check 'a job says once that the progress thread shares a core with a worker' 'wa
 check 'but not after the remedy' 'warns_of_sharing 0 apart STARPU_RESERVE_NCPU=1'
 check 'nor where starpu_mpi_init_conf reserves a core' 'warns_of_sharing 0 together'
 check "it does if the thread is put on a worker's core" '
-	warns_of_sharing 1 together STARPU_NCPU=1 STARPU_MPI_THREAD_CPUID=0 && says "must name that one"'
+	warns_of_sharing 1 together STARPU_NCPU=1 STARPU_WORKERS_CPUID=0 STARPU_MPI_THREAD_CPUID=0 &&
+	says "must name that one"'
 check 'or if unbound workers are as many as the processors' '
 	warns_of_sharing 1 apart STARPU_WORKERS_NOBIND=1 STARPU_NCPU=1 taskset -c "$(first_processor)"'
 

@@ -387,7 +387,7 @@ static void short_messages(void)
 {
     static const size_t lengths[] = { 7, 20001, 300001 };
 
-    for (enum kind kind = VECTOR; kind < USER_PACKED; kind++)
+    for (enum kind kind = VECTOR; kind < USER_DECLINED; kind++)
         for (int i = 0; i < COUNT(lengths); i++) {
             struct shape sent = { VECTOR, lengths[i], 1, 1 }, held = shape_of(kind, true);
 

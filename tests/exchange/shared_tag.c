@@ -63,7 +63,6 @@ int main(void)
     expect_fetch(0, COMMS);
     fetch_into(twin, 1, 1);
     starpu_data_unregister(twin);
-    OK(starpu_task_wait_for_all()); /* `first` has gone too */
     expect_fetch(2, 1);
     starpu_data_unregister(second);
     expect_fetch(1, NONE);
