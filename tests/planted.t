@@ -10,7 +10,7 @@ simulate_with() {
 	sed "$2" "$SOURCE/src/engine/$1" >planted.c &&
 		cc -O1 -D_GNU_SOURCE -I"$SOURCE/include" -iquote "$SOURCE/src" -c planted.c &&
 		cc $SIMULATION planted.o "$BUILD/tests/.libs/libunit.a" -lcmocka -lm -o simulate &&
-		run ./simulate 0 20000
+		run ./simulate 0 30000
 }
 
 # is_caught FILE EDIT: and the seed that caught it does so again, alone.
