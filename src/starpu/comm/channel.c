@@ -219,7 +219,7 @@ static void send_after_handshakes(struct channel *channel, struct engine_message
 {
     uint32_t direct_count = greet(channel, message, recipients);
 
-    if (direct_count == message->recipient_count) {
+    if (direct_count > 0 && direct_count == message->recipient_count) {
         engine_send(channel_own_engine(channel), message);
         return;
     }
