@@ -88,9 +88,9 @@ static void unpack(void *data, void *packed)
 const struct datatype *rotated_datatype(const struct rotated *rotated)
 {
     static const struct datatype datatypes[] = {
-        [ROTATED_STRIDED] = { describe, gather, scatter, NULL, NULL, NULL, NULL },
-        [ROTATED_IRREGULAR] = { describe, NULL, NULL, pack, discard, reserve, unpack },
-        [ROTATED_OPAQUE] = { NULL, NULL, NULL, pack, discard, reserve, unpack },
+        [ROTATED_STRIDED] = { describe, gather, scatter, NULL, NULL, NULL, NULL, NULL },
+        [ROTATED_IRREGULAR] = { describe, NULL, NULL, pack, discard, reserve, unpack, NULL },
+        [ROTATED_OPAQUE] = { NULL, NULL, NULL, pack, discard, reserve, unpack, NULL },
     };
 
     return rotated->kind != ROTATED_NOT ? &datatypes[rotated->kind] : NULL;
