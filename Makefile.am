@@ -38,7 +38,7 @@ distclean-local:
 	rm -rf starpu-build starpu-1.4 cuda hip $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
-.PHONY: uninstall-backend-alias uninstall-enable
+.PHONY: uninstall-enable
 lint: all
 	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
 	$(srcdir)/build-aux/check-circles $(srcdir) .

@@ -7,6 +7,7 @@ src_libutil_la_SOURCES = \
 	src/util/compare.h src/util/completion.h src/util/hash.h \
 	src/util/link_model.h src/util/monotonic.h src/util/vector.h \
 	src/util/countdown.c src/util/countdown.h \
+	src/util/elf.c src/util/elf.h src/util/elf_visit.c \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/log.c src/util/log.h \
@@ -32,8 +33,13 @@ src_libcore_la_SOURCES = \
 	src/group/topology.c src/group/topology.h \
 	src/link/link.h \
 	src/link/mpi_check.c src/link/mpi_check.h \
+	src/link/mpi_history.c src/link/mpi_history.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
+	src/link/mpi_redirect.c src/link/mpi_redirect.h \
+	src/link/mpich_finalize.c src/link/mpich_finalize.h \
+	src/link/thread_level.c src/link/thread_level.h \
+	src/link/thread_obstacles.c src/link/thread_obstacles.h \
 	src/link/packet_probe.c src/link/packet_probe.h \
 	src/link/packet_ring.c src/link/packet_ring.h \
 	src/engine/adoption.c src/engine/adoption.h \
@@ -117,10 +123,10 @@ src_libramify_la_SOURCES = \
 	src/api/send.c \
 	src/exchange/merge.c src/exchange/records.c src/exchange/records.h
 src_libramify_la_LIBADD = src/libcore.la
-# MPI_Finalize() calls into a library that has had an endpoint, even after dlclose().
+# MPI calls into a library that has had an endpoint or redirects a function, even after dlclose().
 stays_loaded = -Wl,-z,nodelete
 src_libramify_la_LDFLAGS = -version-info 0:0:0 $(stays_loaded) \
-	-export-symbols-regex '^(ramify_|MPI_Finalize)'
+	-export-symbols-regex '^ramify_'
 # Libtool refuses to install a library that was linked for another prefix.
 EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 

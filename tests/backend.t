@@ -35,6 +35,7 @@ for step in pack unpack; do
 	check "a multicast goes round a relay whose ${step}_data lasts" "
 		RAMIFY_TREE=chain passes slow_packing $step && ((\$(total adoptions) > 0))"
 done
+check 'two_groups, asking for MPI_THREAD_MULTIPLE' 'passes two_groups multiple'
 check early_leak 'measuring_memory passes early_leak'
 for kind in matrix packed datatype; do
 	check "strided_memory, $kind" "measuring_memory passes strided_memory $kind"

@@ -30,8 +30,11 @@ check 'the exit status passes through' 'exits_with 42 bye run sh -c "echo bye; e
 check 'a signal reaches the program' '
 	run sh -c "exec \"\$0\" run sh -c \"trap \\\"echo caught; exit\\\" USR1; kill -USR1 \$\$\"" "$ramify" &&
 	says caught'
-check "the user's preloads stay in front" '
-	run env LD_PRELOAD=libm.so.6 "$ramify" run printenv LD_PRELOAD && says "^libm.so.6:.*starpumpi"'
+check "the user's preloads stay, and their audit modules stay in front" '
+	run env LD_PRELOAD=libm.so.6 "$ramify" run printenv LD_PRELOAD && says "^libm.so.6$" &&
+	echo "unsigned la_version(unsigned v) { return v; }" | cc -shared -fPIC -x c - -o theirs.so &&
+	run env LD_AUDIT=./theirs.so "$ramify" run "$ramify" run printenv LD_AUDIT &&
+	says "^./theirs.so:[^:]*/libramify-audit.so$"'
 
 check 'a missing program' 'exits_with 127 "cannot run .no-such-program." run no-such-program'
 check 'a program that cannot be executed' 'touch plain && exits_with 126 denied run ./plain'

@@ -60,7 +60,7 @@ check 'a program that asks MPI for too little is told so once, with the remedy' 
 	build_with "starpumpi-$api" "$MPICC" "$SOURCE/tests/link/own_mpi.c" -o own_mpi && job 4 ./own_mpi &&
 	(($(grep -c "trees are off.*MPI_THREAD_MULTIPLE: ask MPI" output) == 1))'
 check "the library exports stock's public names and Ramify's, and no more" '
-	{ declared_in "$SOURCE"/include/{ramify_starpu.h,ramify/status.h} && mpi_wrappers &&
+	{ declared_in "$SOURCE"/include/{ramify_starpu.h,ramify/status.h} &&
 		starpu_wrappers; } | sort - stock-names >public && exports "$library" | sort | test_cmp public -'
 check "Ramify's headers lie with StarPU's, and its pkg-config files work" '
 	(cd "$SOURCE/include" && find . -name "*.h" -printf "#include <%P>\n") >headers.c &&

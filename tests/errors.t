@@ -38,11 +38,12 @@ check 'a bad option, without the launcher' '
 	RAMIFY_TREE=oak fails_with "RAMIFY_TREE cannot be .oak.: it takes auto, flat" job 2 \
 		env LD_PRELOAD="$BUILD/src/.libs/libstarpumpi-$STARPU_API.so" "$BUILD/tests/backend/misuse"'
 
-# with_impostor SYMBOL: run a program that is also linked to another library with that symbol.
+# with_impostor SYMBOL: run a program that has, beside StarPU-MPI, a library with that symbol.
 with_impostor() {
 	echo "void $1(void) {}" >impostor.c && echo 'int main(void) { return 0; }' >main.c &&
 		cc -shared -fPIC impostor.c -o libimpostor.so &&
-		cc main.c -Wl,--no-as-needed ./libimpostor.so -o program && run "$ramify" run ./program
+		$MPICC main.c -Wl,--no-as-needed ./libimpostor.so "$BUILD/src/.libs/libstarpumpi-$STARPU_API.so" \
+			-o program && run "$ramify" run ./program
 }
 
 check 'one more library is fine' 'with_impostor unrelated'

@@ -26,20 +26,17 @@ check 'a task graph runs behind the installed command' '
 check 'the benchmarks run behind the installed command, on the backend that is asked for' '
 	RAMIFY_STATS=1 job 2 "$installed" bench pingpong --sizes 8 && ran_on_ramify 2 &&
 	RAMIFY_STATS=1 job 2 "$installed" bench pingpong --sizes 8 --layer stock && ! ran_on_ramify 1'
-check 'the benchmarks refuse a stock library that is preloaded in front' '
-	fails_with "another StarPU-MPI in front" \
-		run env LD_PRELOAD="$(realpath "$stock")" "$installed" bench pingpong &&
-	fails_with "two different StarPU-MPI" run env LD_PRELOAD="$stock" "$installed" bench pingpong'
+check 'the benchmarks run on Ramify even if the stock library is preloaded' '
+	RAMIFY_STATS=1 job 2 env LD_PRELOAD="$stock" "$installed" bench pingpong --sizes 8 && ran_on_ramify 2'
 check 'the manual page is installed, and is sound' '
 	page=$(find "$stage" -path "*/man1/ramify.1") && run groff -man -ww -z "$page" &&
 	test_must_be_empty output'
 check 'the engine exports what its headers declare, and no more' '
-	{ declared_in "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h && mpi_wrappers; } |
-		sort >declared &&
+	declared_in "$SOURCE"/include/ramify.h "$SOURCE"/include/ramify/*.h | sort >declared &&
 	exports "$engine" | sort | test_cmp declared -'
 check 'the backend exports the public names of the stock library and of its header, and no more' '
 	{
-		exports "$stock" | grep -E "^f?starpu_" && mpi_wrappers && starpu_wrappers &&
+		exports "$stock" | grep -E "^f?starpu_" && starpu_wrappers &&
 		declared_in "$SOURCE"/include/ramify_starpu.h "$SOURCE"/include/ramify/status.h
 	} | sort >public &&
 	exports "$backend" | sort | test_cmp public -'

@@ -5,11 +5,6 @@ exports() {
 	nm -D --defined-only "$1" | awk '{ print $3 }'
 }
 
-# What our libraries define in front of MPI's, for the reason in src/endpoint/finalization.c.
-mpi_wrappers() {
-	$MPICC -E -dM -include mpi.h - </dev/null | sed -n 's/^#define MPICH_VERSION .*/MPI_Finalize/p'
-}
-
 # What the backend defines in front of StarPU's, for the reason in src/starpu/seam/unregister.h.
 starpu_wrappers() {
 	echo starpu_data_unregister_submit

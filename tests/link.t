@@ -88,6 +88,8 @@ check 'the Autoconf macros go on without what is optional' '
 	rm "$modules/ramify-starpu.pc" && configure_user --with-ramify="$prefix" && says "no backend"'
 
 check 'a path that the loader cannot take is refused' '
-	mv "$prefix" a:b && fails_with "splits paths at .:." run a:b/bin/ramify run true'
+	mv "$prefix" a:b && fails_with "splits paths at .:." run a:b/bin/ramify run true &&
+	long=$(printf %0250d 0) && mv a:b "$long" &&
+	fails_with "ignores a path of over 254 bytes" run "$long/bin/ramify" run true'
 
 test_done

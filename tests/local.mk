@@ -104,6 +104,7 @@ endif
 
 include tests/device/local.mk
 include tests/exchange/local.mk
+include tests/launcher/local.mk
 include tests/resilience/local.mk
 include tests/simulation/local.mk
 include tests/tools.mk

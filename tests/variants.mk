@@ -35,5 +35,5 @@ check-thread-sanitizer:
 
 check-mpich check-openmpi5: check-%:
 	$(srcdir)/build-aux/check-other-mpi $* $* '$(STARPU_SOURCE)' starpu-installed.macros \
-		$(STARPU_API) $(variant_tests) tests/stalls.t
+		$(STARPU_API) $(variant_tests) tests/stalls.t tests/launcher.t
 endif

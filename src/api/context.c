@@ -17,10 +17,9 @@ struct opening {
 /* Every rank gets the same verdict, or those that went on would wait for the others for ever. */
 static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
 {
-    int status = options_read(options) ? RAMIFY_OK : RAMIFY_ERR_OPTION, level;
+    int status = options_read(options) ? RAMIFY_OK : RAMIFY_ERR_OPTION;
 
-    CHECK_MPI(MPI_Query_thread(&level));
-    if (level < MPI_THREAD_SERIALIZED) {
+    if (mpi_thread_level() < MPI_THREAD_SERIALIZED) {
         log_error("ramify_init: the progress thread may not call MPI; start MPI with "
                   "MPI_Init_thread() and MPI_THREAD_MULTIPLE");
         status = RAMIFY_ERR_THREAD_LEVEL;

@@ -10,10 +10,8 @@
 
 static bool all_have_thread_multiple(MPI_Comm comm)
 {
-    int level, multiple;
+    int multiple = mpi_thread_level() == MPI_THREAD_MULTIPLE;
 
-    CHECK_MPI(MPI_Query_thread(&level));
-    multiple = level == MPI_THREAD_MULTIPLE;
     CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &multiple, 1, MPI_INT, MPI_LAND, comm));
     return multiple;
 }
@@ -116,6 +114,6 @@ void connection_warn(const struct endpoint *endpoint)
         return;
     options_warn_of_unknown();
     if (!endpoint->relays)
-        log_warning("multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: ask MPI "
-                    "for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1");
+        log_warning("multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: %s",
+                    mpi_thread_level_advice());
 }

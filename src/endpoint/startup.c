@@ -31,19 +31,17 @@ void endpoint_open(struct endpoint *endpoint, struct progress *progress, MPI_Com
 {
     endpoint_init(endpoint, progress, comm, options);
     connect_now(endpoint, comm, false);
-    endpoint->finalization = finalization_expect(
-        endpoint->comm, progress, (struct completion){ close_at_finalize, endpoint });
+    endpoint->finalization =
+        finalization_expect(endpoint->comm, (struct completion){ close_at_finalize, endpoint });
 }
 
 void endpoint_start(struct endpoint *endpoint, struct progress *progress,
                     const struct options *options, const struct endpoint_start *start)
 {
     struct meeting *meeting = allocate(sizeof(*meeting));
-    int level;
 
-    CHECK_MPI(MPI_Query_thread(&level));
     endpoint_init(endpoint, progress, start->comm, options);
-    endpoint->is_multiple = level == MPI_THREAD_MULTIPLE;
+    endpoint->is_multiple = mpi_thread_level() == MPI_THREAD_MULTIPLE;
     if (!meeting_attend(meeting, start->comm, endpoint->is_multiple)) {
         late_start_begin(endpoint, meeting, start);
         return;

@@ -77,7 +77,7 @@ static void write_report(const struct endpoint *endpoint, struct rank_report *re
     const struct tally *tally = endpoint->tally;
     int level;
 
-    CHECK_MPI(MPI_Query_thread(&level));
+    level = mpi_thread_level();
     report->counters = endpoint->counters;
     report->hindrances[HINDRANCE_THREAD_LEVEL] = level != MPI_THREAD_MULTIPLE;
     report->hindrances[HINDRANCE_FLAT_TREE] = endpoint->options.tree == RAMIFY_TREE_FLAT;

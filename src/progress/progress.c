@@ -130,16 +130,9 @@ struct progress *progress_create(void)
 void progress_resume(struct progress *progress)
 {
     progress->stopping = false;
+    watch_catch_signal(&progress->watch, true);
     deputy_start(progress);
     thread_start(&progress->thread, run, progress);
-}
-
-void progress_set_paused(struct progress *progress, bool paused)
-{
-    if (paused)
-        pthread_mutex_lock(&progress->lock);
-    else
-        pthread_mutex_unlock(&progress->lock);
 }
 
 void progress_suspend(struct progress *progress)
@@ -152,6 +145,7 @@ void progress_suspend(struct progress *progress)
     while (progress->references > 0)
         sched_yield();
     deputy_stop(&progress->deputy);
+    watch_catch_signal(&progress->watch, false);
 }
 
 void progress_destroy(struct progress *progress)

@@ -90,9 +90,6 @@ void progress_wait(struct progress *progress, struct latch *latch);
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument);
 
-/* Wait for the current step to end, and allow no other until the same thread ends the pause. */
-void progress_set_paused(struct progress *progress, bool paused);
-
 /* No job may be left. The first ends its threads until the second starts new ones. */
 void progress_suspend(struct progress *progress);
 void progress_resume(struct progress *progress);

@@ -14,6 +14,8 @@ struct watch {
     int64_t quiet_since; /* 0 if the latest step did something */
     bool has_expired;
     unsigned signals_seen;
+    int signal; /* 0 if none */
+    struct signals *signals;
     int64_t callback_since; /* 0 unless one is running */
 };
 
@@ -80,6 +82,7 @@ bool step_beside_callback(struct progress *progress);
 
 /* Hang reports (hang.c), under the progress lock too. */
 void watch_start(struct watch *watch, const struct progress_settings *settings);
+void watch_catch_signal(const struct watch *watch, bool catches);
 void watch_step(struct progress *progress, bool advanced);
 void watch_callback(struct watch *watch, int64_t since);
 

@@ -20,6 +20,7 @@
 #include "starpu/request_counters.h"
 #include "starpu/run.h"
 #include "starpu/seam/libraries.h"
+#include "starpu/start_mpi.h"
 #include "starpu/trace.h"
 #include "util/log.h"
 
@@ -52,16 +53,6 @@ static void check_starpu_matches(void)
     starpu_data_unregister(handle);
 }
 
-/* Left to itself, the front end would ask for too little. */
-static void start_mpi(struct _starpu_mpi_argc_argv *arguments, const struct options *options)
-{
-    int wanted = options->raise_thread_level ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED, granted;
-
-    CHECK_MPI(MPI_Init_thread(arguments->argc, arguments->argv, wanted, &granted));
-    mpi_adopt_log();
-    arguments->initialize_mpi = 0;
-}
-
 static void start_on_thread(void *argument, struct completion done)
 {
     struct start *start = argument;
@@ -73,7 +64,7 @@ static void start_on_thread(void *argument, struct completion done)
 
     if (owns_mpi) {
         gpu_before_mpi();
-        start_mpi(start->arguments, &start->options);
+        start_mpi(start->arguments);
         if (reserved_core) /* MPI may have changed the binding */
             binding_place_thread();
     }

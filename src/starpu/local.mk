@@ -47,6 +47,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/run.c src/starpu/run.h \
+	src/starpu/start_mpi.c src/starpu/start_mpi.h \
 	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/seam/bag.c src/starpu/seam/bag.h \
 	src/starpu/seam/cache.c \
@@ -86,5 +87,5 @@ src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
 	$(FXT_LIBS) $(CUDART_LIBS)
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) $(stays_loaded) \
-	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_|MPI_Finalize)' \
+	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_)' \
 	-Wl,--wrap=_starpu_mpi_coop_send $(gpu_ldflags) -Wl,--no-undefined

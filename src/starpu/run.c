@@ -171,8 +171,7 @@ struct run *run_start(struct progress *progress, MPI_Comm comm, const struct opt
         if (!run->endpoint.started_late || (earlier->is_at_rest && earlier->endpoint.closed))
             finish(earlier);
     DL_APPEND(history->runs, run);
-    run->finalization =
-        finalization_expect_last(progress, (struct completion){ close_at_finalize, run });
+    run->finalization = finalization_expect_last((struct completion){ close_at_finalize, run });
     run->census = census_create(&run->endpoint);
     backend = (struct backend){ progress, &run->endpoint };
     return run;

@@ -22,7 +22,9 @@ int command_heatmap(int argc, char *argv[]);
 int command_bench(char *argv[]);
 int command_enable(char *argv[]);
 
-/* The absolute path of a file that is installed beside the backend. Logs why it fails. */
+/* The absolute path of this program, and of a file that is installed beside the backend. They log
+ * why they fail. */
+bool locate_command(char path[PATH_MAX]);
 bool locate_library(const char *name, char path[PATH_MAX]);
 
 #endif

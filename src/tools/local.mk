@@ -1,4 +1,4 @@
-# The command, and the library that it preloads beside the backend.
+# The command, and the libraries through which `ramify run` gets into a process.
 
 command_sources = src/tools/command.h src/tools/info.c src/tools/locate.c src/tools/main.c \
 	src/tools/run.c src/tools/delegate.c
@@ -29,11 +29,24 @@ ramify_CPPFLAGS = $(AM_CPPFLAGS) -DLIBRARIES_FROM_COMMAND='"src/.libs"'
 ramify_LDADD = $(src_ramify_LDADD)
 ramify_LDFLAGS = $(src_ramify_LDFLAGS)
 
-pkglib_LTLIBRARIES += src/libramify-preload.la
-src_libramify_preload_la_SOURCES = src/tools/preload.c
-src_libramify_preload_la_LIBADD = src/libutil.la
-EXTRA_src_libramify_preload_la_DEPENDENCIES = Makefile
-src_libramify_preload_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^P?MPI_Init'
+# The loader runs it in a namespace of its own, and it needs no library: see bare.h.
+pkglib_LTLIBRARIES += src/libramify-audit.la
+src_libramify_audit_la_SOURCES = src/tools/launch/audit.c src/tools/launch/launch.h \
+	src/tools/launch/bare.c src/tools/launch/bare.h \
+	src/tools/launch/static_tls.c src/tools/launch/static_tls.h src/util/elf.c
+src_libramify_audit_la_CPPFLAGS = $(AM_CPPFLAGS)
+EXTRA_src_libramify_audit_la_DEPENDENCIES = Makefile
+src_libramify_audit_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^la_' -Wl,--as-needed
+%/libramify-audit.la: override CFLAGS := $(filter-out -fsanitize=% -flto%,$(CFLAGS)) \
+	-ffreestanding -fno-stack-protector -Wp,-U_FORTIFY_SOURCE
+
+pkglib_LTLIBRARIES += src/libramify-rank.la
+src_libramify_rank_la_SOURCES = src/tools/launch/rank.c \
+	src/tools/launch/spawn.c src/tools/launch/spawn.h
+src_libramify_rank_la_LIBADD = src/libcore.la
+EXTRA_src_libramify_rank_la_DEPENDENCIES = Makefile
+src_libramify_rank_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^ramify_rank_' \
+	$(stays_loaded)
 
 noinst_PROGRAMS += src/options-manual
 src_options_manual_SOURCES = src/tools/manual.c

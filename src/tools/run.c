@@ -1,7 +1,6 @@
 /* `ramify run`: become the program, so that its arguments, status and signals need no passing on.
  */
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 
 #include "ramify_config.h"
 #include "tools/command.h"
+#include "tools/launch/launch.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -18,60 +18,59 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-/* What the user has there stays in front, where sanitizers and profilers need to be. */
-static void append_to(const char *variable, const char *entry)
-{
-    const char *earlier = getenv(variable);
-    char *list;
+enum {
+    LONGEST_MODULE_PATH = 254
+};
 
-    if (earlier == NULL)
-        earlier = "";
-    if (asprintf(&list, "%s%s%s", earlier, *earlier != '\0' ? ":" : "", entry) < 0 ||
-        setenv(variable, list, 1) != 0)
+static void set(const char *variable, const char *value)
+{
+    if (setenv(variable, value, 1) != 0)
         log_fatal("out of memory: cannot set %s", variable);
-    free(list);
 }
 
-/* Preloading wins over a program's RPATH, which LD_LIBRARY_PATH would not. But LD_PRELOAD is split
- * at spaces, so in a folder that has one the loader must search, for a name that only we use. */
-static bool preload(const char *name, const char *unique_name)
+/* The user's own modules stay in front. Ours is there already if a wrapper has run us again. */
+static bool add_audit_module(void)
 {
-    char path[PATH_MAX];
+    const char *earlier = getenv("LD_AUDIT");
+    char path[PATH_MAX], *list;
 
-    if (!locate_library(name, path))
+    if (!locate_library(STARPU_MPI_SONAME, path) || !locate_library(RANK_LIBRARY, path) ||
+        !locate_library(AUDIT_MODULE, path))
         return false;
-
-    bool search = strchr(path, ' ') != NULL;
-    const char *separator = strpbrk(path, search ? ":;" : ":");
-
-    if (separator != NULL) {
-        log_error("cannot preload '%s': the loader splits paths at '%c', so move Ramify to a place "
-                  "that has none",
-                  path, *separator);
+    if (strchr(path, ':') != NULL) {
+        log_error("cannot use '%s': the loader splits paths at ':', so move Ramify to a place that "
+                  "has none",
+                  path);
         return false;
     }
-    if (search) {
-        if (!locate_library(unique_name, path))
-            return false;
-        append_to("LD_LIBRARY_PATH", dirname(path));
+    if (strlen(path) > LONGEST_MODULE_PATH) {
+        log_error("cannot use '%s': the loader ignores a path of over %d bytes, so move Ramify",
+                  path, LONGEST_MODULE_PATH);
+        return false;
     }
-    append_to("LD_PRELOAD", search ? unique_name : path);
+    if (earlier == NULL)
+        earlier = "";
+    if (strstr(earlier, AUDIT_MODULE) != NULL)
+        return true;
+    if (asprintf(&list, "%s%s%s", earlier, *earlier != '\0' ? ":" : "", path) < 0)
+        log_fatal("out of memory: cannot set LD_AUDIT");
+    set("LD_AUDIT", list);
+    free(list);
     return true;
 }
 
 int command_run(char *const program[])
 {
     struct options options;
+    char command[PATH_MAX];
 
     options_warn_of_unknown();
     if (!options_read(&options))
         return EXIT_USAGE;
-    if (setenv(OPTIONS_WARNED_MARK, "1", 1) != 0)
-        log_fatal("out of memory: cannot set %s", OPTIONS_WARNED_MARK);
-    if (options.raise_thread_level && !preload("libramify-preload.so", "libramify-preload.so"))
+    set(OPTIONS_WARNED_MARK, "1");
+    if (!locate_command(command) || !add_audit_module())
         return EXIT_FAILURE;
-    if (!preload(STARPU_MPI_SONAME, "ramify-" STARPU_MPI_SONAME))
-        return EXIT_FAILURE;
+    set(COMMAND_VARIABLE, command);
     execvp(program[0], program);
 
     int error = errno;

@@ -44,7 +44,8 @@ const struct option_spec option_specs[] = {
     { PREFIX "LINK_STATS", &switch_type, "0", offsetof(struct options, link_stats),
       "Print the statistics and also the bytes on each link, for the heat map." },
     { PREFIX "RAISE_THREAD_LEVEL", &switch_type, "1", offsetof(struct options, raise_thread_level),
-      "Ask MPI for MPI_THREAD_MULTIPLE, which trees need, whatever the program asks." },
+      "Start MPI at MPI_THREAD_MULTIPLE, which trees need, unless that costs a feature or a "
+      "transport." },
     { NULL, NULL, NULL, 0, NULL },
 };
 

@@ -52,20 +52,15 @@ static void open_around_a_hook(void)
 
 int main(int argc, char **argv)
 {
-    int still_open = 2;
-
     (void)argv;
     start_mpi(ANY_RANKS, MPI_THREAD_MULTIPLE);
     if (argc > 1)
         open_around_a_hook();
     else
         open_in_opposite_orders(open_context, open_context);
-#ifdef MPICH_VERSION
-    OK(ramify_finalize(contexts[--still_open])); /* it lets only one progress thread remain */
-#endif
     OK(MPI_Finalize());
     EXPECT(arrivals == 2, "%d messages have arrived, not 2", (int)arrivals);
-    for (int i = 0; i < still_open; i++)
+    for (int i = 0; i < 2; i++)
         if (contexts[i] != NULL)
             OK(ramify_finalize(contexts[i]));
     return EXIT_SUCCESS;

@@ -32,7 +32,6 @@ static void *start_transfer(void *argument)
 int main(void)
 {
     pthread_t threads[CONTEXTS];
-    int still_open = CONTEXTS;
 
     start_mpi(RANKS, MPI_THREAD_MULTIPLE);
     for (int c = 0; c < CONTEXTS; c++) {
@@ -41,16 +40,8 @@ int main(void)
     }
     for (int c = 0; c < CONTEXTS; c++)
         OK(pthread_join(threads[c], NULL));
-#ifdef MPICH_VERSION
-    /* It drops its locks as MPI_Finalize begins, so only one progress thread may remain. */
-    OK(ramify_wait(requests[1], NULL));
-    verify(buffers[1], LARGE, 1);
-    ramify_request_free(requests[1]);
-    OK(ramify_finalize(contexts[1]));
-    still_open = 1;
-#endif
     OK(MPI_Finalize());
-    for (int c = 0; c < still_open; c++) {
+    for (int c = 0; c < CONTEXTS; c++) {
         OK(ramify_test(requests[c], NULL));
         verify(buffers[c], LARGE, c);
         ramify_request_free(requests[c]);

@@ -90,11 +90,13 @@ static void barrier_meets_a_plain_one(struct buffer data)
     }
 }
 
-int main(void)
+/* An argument asks for MPI_THREAD_MULTIPLE. */
+int main(int argc, char **argv)
 {
     MPI_Comm group, bridge;
 
-    start_mpi(4, MPI_THREAD_SERIALIZED);
+    (void)argv;
+    start_mpi(4, argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED);
     is_first_group = rank < 2;
     partner = rank ^ 2;
     OK(MPI_Comm_split(MPI_COMM_WORLD, is_first_group, rank, &group));

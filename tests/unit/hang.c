@@ -85,6 +85,28 @@ static void each_thread_reports_once(void **state)
     assert_int_equal(reports_during(signal_two), 2);
 }
 
+static bool is_caught(void)
+{
+    struct sigaction action;
+
+    return sigaction(SIGUSR2, NULL, &action) == 0 && action.sa_handler != SIG_DFL;
+}
+
+static void the_last_thread_takes_the_handler_away(void **state)
+{
+    struct progress *both[] = { start_and_take_signal(), start_and_take_signal() };
+
+    (void)state;
+    progress_destroy(both[0]);
+    assert_true(is_caught());
+    progress_suspend(both[1]);
+    assert_false(is_caught());
+    progress_resume(both[1]);
+    assert_true(is_caught());
+    progress_destroy(both[1]);
+    assert_false(is_caught());
+}
+
 static void ignore(void *job)
 {
     (void)job;
@@ -121,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_later_start_ignores_an_earlier_signal),
         cmocka_unit_test(each_thread_reports_once),
+        cmocka_unit_test(the_last_thread_takes_the_handler_away),
         cmocka_unit_test(a_job_need_not_describe_itself),
     };
 

@@ -105,10 +105,7 @@ static void fence(const struct barrier *barrier)
  * a send unfinished, so it must not wait for them; the others must. */
 static void forget_listeners_if_free_to(struct barrier *barrier)
 {
-    int level;
-
-    CHECK_MPI(MPI_Query_thread(&level));
-    if (barrier->listeners != NULL && level == MPI_THREAD_MULTIPLE)
+    if (barrier->listeners != NULL && mpi_thread_level() == MPI_THREAD_MULTIPLE)
         for (int rank = 0; rank < backend.endpoint->size; rank++)
             barrier->listeners[rank] = rank == backend.endpoint->rank;
 }

@@ -1,68 +1,36 @@
 #include "starpu/seam/libraries.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <stdlib.h>
-#include <string.h>
-
+#include "util/elf.h"
 #include "util/log.h"
-#include "util/vector.h"
 
-/* Only note the path: opening it here would take the loader's locks in the wrong order. */
-static int note_object(struct dl_phdr_info *object, size_t size, void *argument)
+struct search {
+    const char *symbol, *first, *second;
+};
+
+static bool is_second_definer(const struct elf_object *object, void *argument)
 {
-    UT_array *paths = argument;
+    struct search *search = argument;
 
-    (void)size;
-    if (object->dlpi_name[0] != '\0')
-        utarray_push_back(paths, &object->dlpi_name);
-    return 0;
+    if (object->path[0] != '\0' && elf_defines(object, search->symbol))
+        *(search->first == NULL ? &search->first : &search->second) = object->path;
+    return search->second != NULL;
 }
 
-/* The file in which the object, or what it depends on, defines the symbol; or NULL. */
-static const char *definer(const char *path, const char *symbol)
+/* Libraries are known by a symbol, since their names vary; tools intercept none of ours. Asking
+ * dlopen() from a constructor could reset their thread-local variables. */
+static void require_one(const char *library, const char *symbol)
 {
-    void *object = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    Dl_info place = { 0 };
+    struct search search = { .symbol = symbol };
 
-    if (object == NULL)
-        return NULL;
-
-    void *address = dlsym(object, symbol);
-
-    if (address != NULL)
-        dladdr(address, &place);
-    dlclose(object);
-    return place.dli_fname;
+    if (elf_visit(is_second_definer, &search))
+        log_fatal("two different %s libraries are loaded, %s and %s: build Ramify against the one "
+                  "that the program uses",
+                  library, search.first, search.second);
 }
 
-/* Libraries are known by a symbol, since their names vary; tools intercept none of ours. */
-static void require_one(const UT_array *paths, const char *library, const char *symbol)
+void libraries_check(void)
 {
-    const char *first = NULL;
-
-    for (char **loaded = NULL; (loaded = utarray_next(paths, loaded)) != NULL;) {
-        const char *path = definer(*loaded, symbol);
-
-        if (first == NULL)
-            first = path;
-        else if (path != NULL && strcmp(path, first) != 0)
-            log_fatal("two different %s libraries are loaded, %s and %s: build Ramify against the "
-                      "one that the program uses",
-                      library, first, path);
-    }
-}
-
-/* As a constructor, because the program's first call into the wrong library may well crash. */
-__attribute__((constructor)) void libraries_check(void)
-{
-    UT_array paths;
-
-    utarray_init(&paths, &ut_str_icd);
-    dl_iterate_phdr(note_object, &paths);
-    require_one(&paths, "StarPU", "starpu_get_version");
-    require_one(&paths, "StarPU-MPI", "starpu_mpi_get_communication_tag");
-    require_one(&paths, "MPI", "PMPI_Comm_rank");
-    utarray_done(&paths);
-    dlerror(); /* do not leave our failed look-ups for the program to find */
+    require_one("StarPU", "starpu_get_version");
+    require_one("StarPU-MPI", "starpu_mpi_get_communication_tag");
+    require_one("MPI", "PMPI_Comm_rank");
 }

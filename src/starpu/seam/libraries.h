@@ -2,7 +2,7 @@
 #ifndef RAMIFY_STARPU_SEAM_LIBRARIES_H
 #define RAMIFY_STARPU_SEAM_LIBRARIES_H
 
-/* Ends the process, naming both. It also runs when the backend is loaded. */
+/* Ends the process, naming both. */
 void libraries_check(void);
 
 #endif

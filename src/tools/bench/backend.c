@@ -6,6 +6,7 @@
 
 #include "ramify_config.h"
 #include "tools/command.h"
+#include "tools/launch/launch.h"
 #include "util/log.h"
 
 static bool is_loaded_backend(const char *library)
@@ -20,7 +21,6 @@ static bool is_loaded_backend(const char *library)
 
 int backend_select(enum layer_choice layer, char *argv[])
 {
-    const char *preloaded = getenv("LD_PRELOAD");
     char ours[PATH_MAX];
 
     if (layer == LAYER_ENGINE)
@@ -33,8 +33,8 @@ int backend_select(enum layer_choice layer, char *argv[])
         log_error("--layer stock, but Ramify's backend is loaded: leave out 'ramify run'");
         return EXIT_USAGE;
     }
-    if (preloaded != NULL && strstr(preloaded, STARPU_MPI_SONAME) != NULL) {
-        log_error("LD_PRELOAD puts another StarPU-MPI in front of %s", ours);
+    if (getenv(COMMAND_VARIABLE) != NULL) { /* this is the second try */
+        log_error("the loader puts another StarPU-MPI in front of %s", ours);
         return EXIT_FAILURE;
     }
     return command_run(argv);

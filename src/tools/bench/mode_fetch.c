@@ -22,7 +22,7 @@ static const char *objection(const struct settings *settings, int variant)
     return settings->layer != LAYER_STARPU ? "only --layer starpu can fetch" : NULL;
 }
 
-/* This program is linked with the stock backend, and Ramify's is preloaded. */
+/* This program is linked with the stock backend, and the loader gives it Ramify's. */
 static void configure(int variant)
 {
     (void)variant;

@@ -1,0 +1,208 @@
+/* The audit module: see launch.h and rtld-audit(7). */
+#include <dlfcn.h>
+#include <string.h>
+
+#include <mpi.h>
+
+#include "ramify_config.h"
+#include "tools/launch/bare.h"
+#include "tools/launch/launch.h"
+#include "tools/launch/static_tls.h"
+#include "util/elf.h"
+
+static char backend[PATH_MAX], rank_library[PATH_MAX];
+static int (*mpi_init_thread)(int *argc, char ***argv, int required, int *provided);
+static bool has_started; /* the libraries that the program is linked with are loaded */
+
+/* The program's own, which can be called once it runs. */
+static struct {
+    __typeof__(dlmopen) *open;
+    __typeof__(dlsym) *find;
+    __typeof__(dlerror) *error;
+} loader;
+
+static const char *file_name(const char *path)
+{
+    const char *name = path;
+
+    for (; *path != '\0'; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}
+
+static bool is_named(const char *path, const char *prefix)
+{
+    return bare_after(file_name(path), prefix) != NULL;
+}
+
+static void locate_beside_module(const char *name, char path[PATH_MAX])
+{
+    size_t length = 0;
+
+    for (const char *at = bare_variable("LD_AUDIT"); at != NULL && *at != '\0'; at++) {
+        if (bare_after(at, AUDIT_MODULE) != NULL) {
+            path[length] = '\0';
+            bare_append(path, PATH_MAX, name);
+            return;
+        }
+        path[length] = *at;
+        length = *at == ':' ? 0 : (length + 1) % PATH_MAX;
+    }
+    BARE_FAIL(AUDIT_MODULE " is for 'ramify run', which names it in LD_AUDIT");
+}
+
+unsigned la_version(unsigned version)
+{
+    locate_beside_module(STARPU_MPI_SONAME, backend);
+    locate_beside_module(RANK_LIBRARY, rank_library);
+    return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+/* Whatever follows ".so": a file's own name and its links differ there. */
+static bool is_our_starpu_mpi(const char *path)
+{
+    const char *name = file_name(path), *ours = STARPU_MPI_SONAME;
+
+    for (; bare_after(ours, ".so") == NULL; name++, ours++)
+        if (*name != *ours)
+            return false;
+    return bare_after(name, ".so") != NULL;
+}
+
+char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+{
+    static char file[PATH_MAX]; /* under the loader's lock */
+
+    (void)cookie;
+    if (flag != LA_SER_ORIG)
+        return (char *)name;
+    if (file_name(name) == name ? is_our_starpu_mpi(name)
+                                : bare_real_path(name, file) && is_our_starpu_mpi(file))
+        return backend;
+    return (char *)name;
+}
+
+static int start_rank(int *argc, char ***argv, const int *required, int *provided)
+{
+    if (loader.open == NULL)
+        BARE_FAIL("cannot load ", rank_library, ": the program has no dlmopen()");
+
+    void *library = loader.open(LM_ID_BASE, rank_library, RTLD_NOW);
+    __typeof__(ramify_rank_init) *start = library ? loader.find(library, "ramify_rank_init") : NULL;
+
+    if (start == NULL)
+        BARE_FAIL(loader.error());
+    return start(mpi_init_thread, argc, argv, required, provided);
+}
+
+static int init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    return start_rank(argc, argv, &required, provided);
+}
+
+static int init(int *argc, char ***argv)
+{
+    int provided;
+
+    return start_rank(argc, argv, NULL, &provided);
+}
+
+/* Another kind has other types. The backend refuses it, if the program gets that far. */
+static bool is_our_kind_of_mpi(const struct elf_object *object)
+{
+#ifdef OPEN_MPI
+    bool is_open_mpi = true;
+#else
+    bool is_open_mpi = false;
+#endif
+    return is_named(object->path, "libmpi") && elf_defines(object, "PMPI_Get_version") &&
+           elf_defines(object, "MPI_Init") &&
+           elf_defines(object, "ompi_mpi_comm_world") == is_open_mpi;
+}
+
+static void replace(const struct elf_object *object, const char *name, elf_function *replacement)
+{
+    if (!elf_replace_definition(object, name, replacement))
+        BARE_FAIL("cannot redirect ", name, " of ", object->path, ": mprotect() is refused");
+}
+
+/* As in link/mpi_redirect.h, but nothing is bound to the library yet. */
+static void redirect_init(const struct elf_object *mpi)
+{
+    mpi_init_thread = (__typeof__(mpi_init_thread))elf_definition(mpi, "PMPI_Init_thread");
+    replace(mpi, "MPI_Init", (elf_function *)init);
+    replace(mpi, "PMPI_Init", (elf_function *)init);
+    replace(mpi, "MPI_Init_thread", (elf_function *)init_thread);
+    replace(mpi, "PMPI_Init_thread", (elf_function *)init_thread);
+}
+
+static void do_nothing(void)
+{
+}
+
+/* Only valgrind calls __libc_freeres(), which with any audit module frees what malloc() never gave.
+ */
+static void meet_c_library(const struct elf_object *library)
+{
+    if (elf_defines(library, "dlmopen")) {
+        loader.open = (__typeof__(loader.open))elf_definition(library, "dlmopen");
+        loader.find = (__typeof__(loader.find))elf_definition(library, "dlsym");
+        loader.error = (__typeof__(loader.error))elf_definition(library, "dlerror");
+    }
+
+    const char *preloads = bare_variable("LD_PRELOAD");
+
+    for (; preloads != NULL && *preloads != '\0'; preloads++)
+        if (bare_after(preloads, "/vgpreload_core") && elf_defines(library, "__libc_freeres"))
+            replace(library, "__libc_freeres", do_nothing);
+}
+
+/* A library's headers are at its base, unless it was linked for a fixed address. */
+static bool describe(const struct link_map *map, struct elf_object *object)
+{
+    struct dl_phdr_info loaded = { .dlpi_addr = map->l_addr, .dlpi_name = map->l_name };
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+    const ElfW(Ehdr) *header = (const void *)map->l_addr;
+
+    if (map->l_prev == NULL) {
+        loaded.dlpi_phdr = (const void *)bare_auxiliary(AT_PHDR);
+        loaded.dlpi_phnum = (ElfW(Half))bare_auxiliary(AT_PHNUM);
+    } else if (bare_is_readable(header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+        loaded.dlpi_phdr = (const void *)(map->l_addr + header->e_phoff);
+        loaded.dlpi_phnum = header->e_phnum;
+    }
+    /* NOLINTEND(performance-no-int-to-ptr) */
+    for (int i = 0; i < loaded.dlpi_phnum; i++)
+        if (loaded.dlpi_phdr[i].p_type == PT_DYNAMIC &&
+            map->l_addr + loaded.dlpi_phdr[i].p_vaddr == (uintptr_t)map->l_ld) {
+            *object = elf_describe(&loaded);
+            return true;
+        }
+    return false;
+}
+
+unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
+{
+    struct elf_object object;
+
+    (void)cookie;
+    if (lmid != LM_ID_BASE || !describe(map, &object))
+        return 0;
+    if (is_named(object.path, "libstarpumpi-") && strcmp(object.path, backend) != 0)
+        BARE_FAIL("the program uses ", object.path, ", but Ramify was built for ",
+                  STARPU_MPI_SONAME);
+    if (!has_started)
+        static_tls_make_room(&object);
+    if (is_named(object.path, "libc.so") || is_named(object.path, "libdl.so"))
+        meet_c_library(&object);
+    if (is_our_kind_of_mpi(&object))
+        redirect_init(&object);
+    return 0;
+}
+
+void la_activity(uintptr_t *cookie, unsigned flag)
+{
+    (void)cookie;
+    has_started |= flag == LA_ACT_CONSISTENT;
+}
