@@ -47,10 +47,10 @@ function_at() {
 	sed -n "1,${1#*:}s/^[a-z][^(]*[ *]\([a-z_0-9]*\)(.*/\1/p" "$SOURCE/${1%:*}" | tail -n 1
 }
 
-# concerns_a_peer LINE: all of the data path does, but for its set-up and what awaits every rank.
+# concerns_a_peer LINE: all of the data path does, but for its set-up and what concerns every rank.
 concerns_a_peer() {
 	case ${1%:*}:$(function_at "$1") in
-	*_init | *:engine_create | *:fence_start | *:flush_start) false ;;
+	*_init | *:engine_create | *:fence_start | *:flush_start | *:take_survey) false ;;
 	src/engine/* | src/schedule/* | src/link/mpi_link.c:send_* | src/link/mpi_link.c:receive_*) ;;
 	*) false ;;
 	esac
