@@ -1,5 +1,5 @@
-# The libraries, with their headers and pkg-config files. A StarPU that is configured with
-# --enable-ramify builds them by these same rules: see enable/starpu.am.
+# The libraries, with their headers, pkg-config files and CMake package. A StarPU that is configured
+# with --enable-ramify builds them by these same rules: see enable/starpu.am.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -iquote $(srcdir)/src $(HWLOC_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -15,6 +15,7 @@ pkginclude_HEADERS = include/ramify/clock.h include/ramify/device.h include/rami
 	include/ramify/status.h include/ramify/tree.h
 
 include pkgconfig/local.mk
+include cmake/local.mk
 include src/local.mk
 if WITH_STARPU
 include src/starpu/local.mk

@@ -8,11 +8,12 @@ endif
 EXTRA_DIST += pkgconfig/ramify.pc.in pkgconfig/ramify-starpu.pc.in
 CLEANFILES += $(pkgconfig_DATA)
 
-from_pkgconfigdir = realpath -ms --relative-to='$(pkgconfigdir)'
+# fill_in_for DIR: the recipe that makes a file for that folder from its template.
+fill_in_for = $(MKDIR_P) $(@D) && sed \
+	-e "s|[@]libdir@|$$(realpath -ms --relative-to='$1' '$(libdir)')|" \
+	-e "s|[@]pkglibdir@|$$(realpath -ms --relative-to='$1' '$(pkglibdir)')|" \
+	-e "s|[@]includedir@|$$(realpath -ms --relative-to='$1' '$(includedir)')|" \
+	-e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' -e 's|[@]STARPU_API@|$(STARPU_API)|' $< >$@
 
 $(pkgconfig_DATA): %: %.in Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed \
-		-e "s|[@]libdir@|$$($(from_pkgconfigdir) '$(libdir)')|" \
-		-e "s|[@]pkglibdir@|$$($(from_pkgconfigdir) '$(pkglibdir)')|" \
-		-e "s|[@]includedir@|$$($(from_pkgconfigdir) '$(includedir)')|" \
-		-e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' -e 's|[@]STARPU_API@|$(STARPU_API)|' $< >$@
+	$(AM_V_GEN)$(call fill_in_for,$(pkgconfigdir))

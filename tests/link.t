@@ -62,6 +62,30 @@ check 'so does one for the stock library that asks for less, behind the launcher
 	build_with "starpumpi-$STARPU_API" "$mpifort" less.f90 fstarpu*.o -o less &&
 	graph_is_relayed "$installed" run ./less'
 
+# cmake_user DIR ARG...: it knows of Ramify from these alone.
+cmake_user() {
+	PKG_CONFIG_PATH=$outer_path run cmake -S user-source -B "$1" -DCMAKE_PREFIX_PATH="${prefix:?}" \
+		-DMPI_C_COMPILER="$MPICC" -DMPI_CXX_COMPILER="$mpicxx" "${@:2}"
+}
+
+check 'a CMake project in C finds both libraries' '
+	mkdir user-source && cp "$SOURCE"/{tests/link/CMakeLists.txt,examples/*.c} user-source &&
+	cmake_user in-c -DLANGUAGES=C -DWANTED="0.1;COMPONENTS;starpu" && ! says Warning &&
+	run cmake --build in-c && job 2 in-c/multicast && says "rank 1 received" &&
+	LD_LIBRARY_PATH=$stock_directory graph_is_relayed in-c/task_graph'
+check "its program stays on Ramify when it is installed, and loses CMake's own search path" '
+	run cmake --install in-c --prefix "$PWD/user-prefix" &&
+	LD_LIBRARY_PATH=$stock_directory graph_is_relayed user-prefix/bin/task_graph'
+check 'so does one in C++ alone' '
+	cp "$SOURCE/tests/link/graph.cpp" user-source && cmake_user in-cxx -DLANGUAGES=CXX &&
+	run cmake --build in-cxx && graph_is_relayed in-cxx/graph'
+check 'the CMake package says why it is not found' '
+	fails_with "considered but not accepted" cmake_user in-c -DWANTED=99 &&
+	fails_with "considered but not accepted" cmake_user in-c -DWANTED="0.0.1...<0.1" &&
+	fails_with "no component .other." cmake_user in-c -DWANTED="COMPONENTS;other" &&
+	fails_with "pkg-config does not know starpu" cmake_user in-c -DWANTED="COMPONENTS;starpu" \
+		-U "*RAMIFY_STARPU*" -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON'
+
 # configure_user ARG...: it knows of Ramify from these alone.
 configure_user() {
 	PKG_CONFIG_PATH=$outer_path run env -C project ./configure CC="$MPICC" wanted=0.1 "$@"
