@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Sourced by the scripts that build Ramify again, and perhaps a StarPU for it, all in $directory.
+# STARPU_TREE names a source tree to take in place of Debian's.
 
 source=$(realpath "$(dirname "$0")/..")
-directory=$(realpath -m "${directory:?}")
+directory=$(realpath -m "${directory:?}${STARPU_TREE:+-tree}")
 jobs=$(nproc)
 starpu_options=(--disable-build-doc --disable-build-examples --disable-build-tests --disable-starpupy
 	--disable-socl --disable-starpufft --disable-opencl --disable-cuda --disable-hip --enable-quick-check)
@@ -29,14 +30,23 @@ conda_install() {
 	step . "$installer" create -y -p "$directory/$1" --override-channels -c conda-forge "${@:2}"
 }
 
-# build_starpu RELEASE OPTION...: that Debian release's StarPU, with these further configure options.
-# A second run reuses it. What follows finds it in place of the system's.
+# build_starpu RELEASE OPTION...: install_starpu, from that Debian release's source.
 build_starpu() {
+	if [[ ${STARPU_TREE:-} ]]; then
+		"$source/build-aux/copy-starpu" "$STARPU_TREE" "$directory/source"
+	else
+		"$source/build-aux/fetch-starpu" "$1" "$directory/source"
+	fi
+	install_starpu "${@:2}"
+}
+
+# install_starpu OPTION...: the StarPU in $directory/source, with these further configure options.
+# A second run reuses it. What follows finds it in place of the system's.
+install_starpu() {
 	local prefix=$directory/prefix
 
-	"$source/build-aux/fetch-starpu" "$1" "$directory/source"
-	shift
-	if [[ ! -f $prefix/installed || $(<"$prefix/installed") != "$*" ]]; then
+	if [[ ! -f $prefix/installed || $(<"$prefix/installed") != "$*" ||
+		$directory/source/ramify.copied -nt $prefix/installed ]]; then
 		echo "Building StarPU into $prefix"
 		rm -rf "$directory/starpu" "$prefix" "$directory/ramify"
 		step starpu ../source/configure --prefix="$prefix" "${starpu_options[@]}" "$@"

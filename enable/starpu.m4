@@ -26,6 +26,7 @@ AC_CONFIG_FILES([mpi/ramify/Makefile])
 
 dnl What Ramify's own configure gives to its make rules.
 AC_SUBST([STARPU_API], [$STARPU_EFFECTIVE_VERSION])
+RAMIFY_CHECK_STARPU_FEATURES([$srcdir])
 AM_CONDITIONAL([WITH_STARPU], [true])
 AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
 AM_CONDITIONAL([STARPU_GPU_DIRECT], [test "$enable_cuda" = yes && test "$STARPU_API" != 1.3])

@@ -12,7 +12,9 @@ AC_REQUIRE([AC_PROG_CPP])
 AS_IF([test "$with_starpu" != no], [
   _RAMIFY_STARPU_SOURCE
   _RAMIFY_STARPU_LIBRARY
+  _RAMIFY_STARPU_COMMIT
   _RAMIFY_STARPU_OPTIONS
+  RAMIFY_CHECK_STARPU_FEATURES([$STARPU_SOURCE])
   _RAMIFY_STARPU_BUILD
   _RAMIFY_STARPU_GPU
 ])
@@ -28,9 +30,7 @@ AS_CASE([$with_starpu_source], [''|yes|no],
   [AC_MSG_ERROR([give --with-starpu-source=DIR, the source tree of the installed StarPU
 (./quickstart fetches Debian's), or --without-starpu to build only the engine])])
 AS_IF([! ramify_version=$("$srcdir/build-aux/starpu-version" "$with_starpu_source")],
-  [AC_MSG_ERROR([$ramify_version])],
-  [test ! -f "$with_starpu_source/configure"],
-  [AC_MSG_ERROR([$with_starpu_source has no configure script: run its autogen.sh])])
+  [AC_MSG_ERROR([$ramify_version])])
 AC_SUBST([STARPU_SOURCE], [$(cd "$with_starpu_source" && pwd)])
 AC_SUBST([STARPU_VERSION], [$ramify_version])
 AC_SUBST([STARPU_API], [${STARPU_VERSION%.*}])
@@ -65,6 +65,18 @@ AS_IF([$CPP $STARPU_CFLAGS -dM conftest.c >starpu-installed.macros], [],
   [AC_MSG_ERROR([cannot read the installed starpu_config.h])])
 ])
 
+dnl All commits in git have one version number. The installed headers are what can be compared.
+AC_DEFUN([_RAMIFY_STARPU_COMMIT], [
+AS_IF([test "${STARPU_VERSION##*.}" = 99], [
+  ramify_headers=$($PKG_CONFIG --variable=includedir "starpu-$STARPU_API")/starpu/$STARPU_API
+  for ramify_header in "$STARPU_SOURCE"/include/*.h; do
+    ramify_name=${ramify_header##*/}
+    AS_IF([test -f "$ramify_headers/$ramify_name" && ! cmp -s "$ramify_header" "$ramify_headers/$ramify_name"],
+      [AC_MSG_ERROR([the installed StarPU is from another commit than the source tree: their $ramify_name differ])])
+  done
+])
+])
+
 AC_DEFUN([_RAMIFY_STARPU_OPTIONS], [
 RAMIFY_CHECK_STARPU_OPTIONS([starpu-installed.macros])
 AS_IF([ramify_has STARPU_USE_FXT], [
@@ -95,8 +107,8 @@ ramify_setting()
   sed -n "s/^@%:@define STARPU_$[]1 \(.*\)/\1/p" "$[]2"
 }
 for ramify_name in MAJOR_VERSION MINOR_VERSION RELEASE_VERSION MAXNODES MAXCPUS MAXNUMANODES \
-    NMAXBUFS NMAXWORKERS NMAX_SCHED_CTXS MAXIMPLEMENTATIONS DEBUG OPENMP BUBBLE SIMGRID USE_CUDA \
-    USE_HIP USE_OPENCL USE_FXT USE_MPI_MPI USE_MPI_FT; do
+    NMAXBUFS NMAXWORKERS NMAX_SCHED_CTXS MAXIMPLEMENTATIONS DEBUG OPENMP BUBBLE RECURSIVE_TASKS \
+    SIMGRID USE_CUDA USE_HIP USE_OPENCL USE_FXT USE_MPI_MPI USE_MPI_FT; do
   ramify_private=$(ramify_setting $ramify_name "$STARPU_BUILD/src/common/config.h")
   ramify_public=$(ramify_setting $ramify_name starpu-installed.macros)
   AS_IF([test "$ramify_private" != "$ramify_public"], [
@@ -110,12 +122,17 @@ AC_MSG_RESULT([yes])
 dnl Only the front end of StarPU 1.4 acquires handles on a GPU, and only with CUDA. It asks MPI by
 dnl the same macro as is used here.
 AC_DEFUN([_RAMIFY_STARPU_GPU], [
+dnl The front end selects a device through the GPU's own runtime.
+ramify_runtime()
+{
+  $PKG_CONFIG --static --libs "starpu-$STARPU_API" | tr ' ' '\n' |
+    grep -E "^-(L|Wl,-rpath@<:@,=@:>@|l($[]1)\$)" | tr '\n' ' '
+}
+AS_IF([ramify_has STARPU_USE_HIP], [AC_SUBST([HIP_LIBS], [$(ramify_runtime 'amdhip64|cudart')])])
 AC_MSG_CHECKING([what keeps GPU data from going directly])
 AS_IF([! ramify_has STARPU_USE_CUDA], [ramify_obstacle="StarPU was built without CUDA"],
   [test "$STARPU_API" = 1.3], [ramify_obstacle="StarPU 1.3 gives MPI no device memory"], [
-  ramify_paths=$($PKG_CONFIG --static --libs "starpu-$STARPU_API" | tr ' ' '\n' |
-    grep -E '^-(L|Wl,-rpath@<:@,=@:>@)' | tr '\n' ' ')
-  AC_SUBST([CUDART_LIBS], ["$ramify_paths-lcudart"])
+  AC_SUBST([CUDART_LIBS], [$(ramify_runtime cudart)])
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
 #include <mpi.h>
 #include <mpi-ext.h>

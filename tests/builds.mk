@@ -6,13 +6,23 @@ scripts += tests/enable.t tests/link.t
 endif
 EXTRA_DIST += tests/distribution.t tests/enabled.t tests/installed.sh \
 	tests/link/Makefile.in tests/link/configure.ac tests/link/own_mpi.c examples/task_graph.f90 \
-	build-aux/check-readme
+	build-aux/check-readme tests/link/CMakeLists.txt tests/link/graph.cpp
+
+EXTRA_DIST += build-aux/check-starpu-tree build-aux/copy-starpu tests/seam.t \
+	tests/seam/context_wait.c tests/seam/late_memory.c tests/seam/read_only_copy.c \
+	tests/seam/wide_shape.c
 
 ENABLE_RELEASE = trixie
+STARPU_TREE_BUILD = starpu-tree
+STARPU_TREE_TESTS = tests/backend.t tests/errors.t tests/handles.t tests/statistics.t tests/seam.t
 README_STEPS = demo install check
 build_check_directories = enabled-*
 
-.PHONY: check-distribution check-enable check-readme
+.PHONY: check-distribution check-enable check-readme check-starpu-tree
+check-starpu-tree:
+	MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/build-aux/check-starpu-tree "$$STARPU_TREE" \
+		'$(STARPU_TREE_BUILD)' '$(STARPU_TREE_TESTS)' $(STARPU_TREE_OPTIONS)
+
 check-enable:
 	RELEASE='$(ENABLE_RELEASE)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/enabled.t \
 		TEST_SUITE_LOG=enable-suite.log

@@ -62,4 +62,15 @@ check "undo keeps the user's changes, and restores every other byte and time" '
 	grep -vF ./mpi/Makefile.am pristine >expected &&
 	snapshot "$tree" | grep -vF ./mpi/Makefile.am | test_cmp expected -'
 
+copy=$SOURCE/build-aux/copy-starpu
+
+check 'a checkout is copied and given a configure script, and again only when it has changed' '
+	mkdir checkout && echo "AC_INIT([StarPU], [1.4.99]) AC_OUTPUT" >checkout/configure.ac &&
+	run "$copy" checkout copy && test -x copy/configure && test ! -e checkout/configure &&
+	run "$copy" checkout copy && test_must_be_empty output &&
+	touch checkout/new && run "$copy" checkout copy && test -f copy/new'
+check 'no copy replaces what it did not make, or lies in its own tree' '
+	fails_with "in the way" run "$copy" copy checkout && test -f checkout/new &&
+	fails_with "into itself" run "$copy" checkout checkout/copy'
+
 test_done

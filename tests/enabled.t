@@ -7,6 +7,11 @@ test_description="A StarPU that 'ramify enable' prepared builds, passes its test
 
 # StarPU refuses to build in the scratch directory, which has a space in its name.
 directory=$BUILD/enabled-$RELEASE
+get_source=("$SOURCE/build-aux/fetch-starpu" "$RELEASE")
+if [[ ${STARPU_TREE:-} ]]; then
+	directory=$BUILD/enabled-tree
+	get_source=(env -C "$BUILD" "$SOURCE/build-aux/copy-starpu" "$STARPU_TREE")
+fi
 tree=$directory/tree prefix=$directory/prefix time_limit=7200
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib PATH=$prefix/bin:$PATH
 
@@ -30,7 +35,7 @@ suite_passes() {
 }
 
 check 'enable' '
-	rm -rf "$tree" "$prefix" && run "$SOURCE/build-aux/fetch-starpu" "$RELEASE" "$directory/source" &&
+	rm -rf "$tree" "$prefix" && run "${get_source[@]}" "$directory/source" &&
 	cp -a "$directory/source" "$tree" && run "$ramify" enable "$tree" &&
 	api=$("$SOURCE/build-aux/starpu-version" "$tree") && api=${api%.*} &&
 	library=$prefix/lib/libstarpumpi-$api.so'
@@ -40,7 +45,7 @@ check 'configure refuses the flag without MPI' '
 
 check 'without the flag, the tree builds the stock backend' '
 	configure_starpu && says "StarPU MPI backend: +stock" && make_starpu && make_starpu install &&
-	exports "$library" | grep -E "^f?starpu_" | sort >stock-names &&
+	exports "$library" | stock_names | sort >stock-names &&
 	find "$prefix" -iname "*ramify*" >found && test_must_be_empty found &&
 	make_starpu -C mpi/tests --eval "list: ; @echo \$(TESTS)" list && says early_stuff'
 check 'a task graph runs on it' '
@@ -69,6 +74,10 @@ check "Ramify's headers lie with StarPU's, and its pkg-config files work" '
 	graph_is_relayed ./direct &&
 	build_with ramify "$MPICC" "$SOURCE/examples/multicast.c" -o multicast &&
 	job 2 ./multicast && says "rank 1 received"'
+check 'so does its CMake package' '
+	mkdir user && cp "$SOURCE"/{tests/link/CMakeLists.txt,examples/*.c} user &&
+	run cmake -S user -B user/build -DCMAKE_PREFIX_PATH="$prefix" -DMPI_C_COMPILER="$MPICC" -DLANGUAGES=C &&
+	run cmake --build user/build && graph_is_relayed user/build/task_graph'
 check 'make uninstall leaves nothing of Ramify' '
 	make_starpu uninstall && find "$prefix" ! -type d -ipath "*ramify*" -printf "%P\n" >found &&
 	! grep -i ramify found && test ! -e "$library"'

@@ -36,7 +36,7 @@ check 'the engine exports what its headers declare, and no more' '
 	exports "$engine" | sort | test_cmp declared -'
 check 'the backend exports the public names of the stock library and of its header, and no more' '
 	{
-		exports "$stock" | grep -E "^f?starpu_" && starpu_wrappers &&
+		exports "$stock" | stock_names && starpu_wrappers &&
 		declared_in "$SOURCE"/include/ramify_starpu.h "$SOURCE"/include/ramify/status.h
 	} | sort >public &&
 	exports "$backend" | sort | test_cmp public -'
@@ -55,7 +55,7 @@ refuses() {
 # fake_source VERSION
 fake_source() {
 	mkdir -p "$work/source/mpi/src" && cp "$STARPU_SOURCE/STARPU-VERSION" "$work/source" &&
-		touch "$work/source/mpi/src/starpu_mpi_private.h" "$work/source/configure" &&
+		touch "$work/source/mpi/src/starpu_mpi_private.h" &&
 		echo "AC_INIT([StarPU], [$1])" >"$work/source/configure.ac"
 }
 
@@ -66,6 +66,14 @@ check 'configure refuses the source of another release' '
 	fake_source "$STARPU_API.11" &&
 	refuses "source tree is StarPU $STARPU_API.11, but the installed library is" \
 		--with-starpu-source="$work/source"'
+check 'configure refuses the source of another commit, though all have one version number' '
+	fake_source 1.4.99 && mkdir -p "$work"/{source/include,git/starpu/1.4} &&
+	echo new >"$work/source/include/starpu.h" && echo old >"$work/git/starpu/1.4/starpu.h" &&
+	touch "$work/git/starpu/1.4/starpu_config.h" &&
+	printf "%s\n" "includedir=$work/git" Name: Description: "Version: 1.4.99" \
+		"Cflags: -I$work/git/starpu/1.4" >"$work/git/starpu-1.4.pc" && rm "$work/build/config.cache" &&
+	refuses "another commit .* starpu.h differ" --with-starpu-source="$work/source" \
+		PKG_CONFIG_PATH="$work/git" && rm "$work/build/config.cache"'
 check 'configure refuses a tree that was configured differently' '
 	mkdir -p "$work/other/src/common" &&
 	sed "s/^#define STARPU_NMAXBUFS .*/#define STARPU_NMAXBUFS 77/" \

@@ -5,6 +5,11 @@ exports() {
 	nm -D --defined-only "$1" | awk '{ print $3 }'
 }
 
+# Of the stock library's exports, keep the public ones and those that StarPU's tests call.
+stock_names() {
+	grep -E '^(f?starpu_|_starpu_mpi_get_early_data_nb$|_starpu_test_datatype$)'
+}
+
 # What the backend defines in front of StarPU's, for the reason in src/starpu/seam/unregister.h.
 starpu_wrappers() {
 	echo starpu_data_unregister_submit

@@ -33,6 +33,7 @@ struct engine_counters {
     uint64_t sent_bytes; /* relayed ones included */
     uint64_t relayed_bytes;
     uint64_t received_bytes;
+    uint64_t early_messages; /* those that came before their receive, and were not synchronous */
     uint64_t peak_early_bytes;
     uint64_t declined;  /* early messages that had to wait at their origin */
     uint64_t adoptions; /* relays that this rank's multicasts went round */

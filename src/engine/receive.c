@@ -383,6 +383,7 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
         match(receive, posted);
         return;
     }
+    receiver->counters->early_messages++;
     wait_for_receive(receive, is_in_turn);
     handle(receive, is_declined ? RECEIVE_REFUSED : RECEIVE_GRANTED);
     if (is_eager)

@@ -3,8 +3,8 @@
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-starpu-source='$(STARPU_SOURCE)' \
 	--with-starpu-build='$(STARPU_BUILD)' MPICC='$(MPICC)' PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)'
 
-starpu_cppflags = $(STARPU_CFLAGS) $(FXT_CFLAGS) -DBUILDING_STARPU -isystem $(STARPU_BUILD)/src \
-	-isystem $(STARPU_SOURCE)/src -isystem $(STARPU_SOURCE)/mpi/src
+starpu_cppflags = $(STARPU_CFLAGS) $(FXT_CFLAGS) $(STARPU_FEATURES) -DBUILDING_STARPU \
+	-isystem $(STARPU_BUILD)/src -isystem $(STARPU_SOURCE)/src -isystem $(STARPU_SOURCE)/mpi/src
 
 # Each is a line that includes the file of that name in StarPU's tree, which may be read-only.
 front_end = \
@@ -85,7 +85,9 @@ endif
 src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
-	$(FXT_LIBS) $(CUDART_LIBS)
+	$(FXT_LIBS) $(CUDART_LIBS) $(HIP_LIBS)
+# Private names that StarPU's own tests call, where it has them.
+for_starpu_tests = _starpu_mpi_get_early_data_nb|_starpu_test_datatype
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) $(stays_loaded) \
-	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_)' \
+	-export-symbols-regex '^(f?starpu_|ramify_starpu_|ramify_status_|$(for_starpu_tests))' \
 	-Wl,--wrap=_starpu_mpi_coop_send $(gpu_ldflags) -Wl,--no-undefined

@@ -129,6 +129,12 @@ static void start_send(void *owner)
 static void *place(struct engine_receive *receive, uint64_t length)
 {
     transfer_t *transfer = CONTAINER_OF(receive, transfer_t, receive);
+
+    if (seam_lacks_memory(transfer->request)) {
+        seam_allocate(transfer->request);
+        payload_prepare(&transfer->payload, transfer->request);
+    }
+
     void *data = payload_place(&transfer->payload, length);
 
     receive->datatype = transfer->payload.datatype;
@@ -142,7 +148,8 @@ static void start_receive(void *owner)
     struct channel *channel = enter_channel(transfer);
 
     trace_starting(transfer);
-    payload_prepare(&transfer->payload, request);
+    if (!seam_lacks_memory(request))
+        payload_prepare(&transfer->payload, request);
     transfer->receive = (struct engine_receive){ .origin = request->node_tag.node.rank,
                                                  .tag = (uint64_t)request->node_tag.data_tag,
                                                  .place = place,
@@ -257,5 +264,6 @@ void _starpu_mpi_submit_coop_sends(struct _starpu_mpi_coop_sends *bag, int contr
 
     size_t size = bag->n * sizeof(struct _starpu_mpi_req *);
 
+    seam_bag_ready(bag);
     submit(memcpy(allocate(size), bag->reqs_array, size), bag->n);
 }

@@ -23,8 +23,8 @@ const struct handle_transfer *handle_transfer_take_mark(void)
 /* Under a partition plan, StarPU brings the value from the active parts, or from the whole. */
 static bool has_value(starpu_data_handle_t handle)
 {
-    while (!handle->initialized && !handle->active && handle->father_handle != NULL)
-        handle = handle->father_handle;
+    while (!handle->initialized && !handle->active && seam_parent(handle) != NULL)
+        handle = seam_parent(handle);
     return handle->initialized || handle->partitioned > 0;
 }
 

@@ -10,8 +10,8 @@
 struct shape {
     uint64_t size; /* 0 for an interface that the program defines */
     uint64_t element_size;
-    uint32_t nx, ny, nz;
-    int32_t interface;
+    uint64_t nx, ny, nz;
+    int64_t interface;
 };
 
 struct shape shape_of(starpu_data_handle_t handle);

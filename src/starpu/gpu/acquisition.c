@@ -39,16 +39,35 @@ static int host_node_of(starpu_data_handle_t handle)
 }
 
 /* The front end's `choose` keeps a node that it is given. */
+static int node_for(starpu_data_handle_t handle, int node)
+{
+    if (node < 0 && _starpu_mpi_has_cuda && starpu_cuda_worker_get_count() > 0 &&
+        !has_datatype_on_any_node(handle))
+        return host_node_of(handle);
+    return node;
+}
+
+#ifdef SEAM_HAS_REAL_HANDLE
+int LINKED(__wrap_, ACQUIRE)(starpu_data_handle_t handle, starpu_data_handle_t *real_handle,
+                             int node, enum starpu_data_access_mode mode,
+                             void (*soon)(void *, double),
+                             void (*choose)(void *, int *, enum starpu_data_access_mode),
+                             void (*callback)(void *), void *argument, int sequential_consistency,
+                             int quick, long *pre_sync_job, long *post_sync_job, int priority)
+{
+    return LINKED(__real_, ACQUIRE)(handle, real_handle, node_for(handle, node), mode, soon, choose,
+                                    callback, argument, sequential_consistency, quick, pre_sync_job,
+                                    post_sync_job, priority);
+}
+#else
 int LINKED(__wrap_, ACQUIRE)(starpu_data_handle_t handle, int node,
                              enum starpu_data_access_mode mode,
                              void (*choose)(void *, int *, enum starpu_data_access_mode),
                              void (*callback)(void *), void *argument, int sequential_consistency,
                              int quick, long *pre_sync_job, long *post_sync_job, int priority)
 {
-    if (node < 0 && _starpu_mpi_has_cuda && starpu_cuda_worker_get_count() > 0 &&
-        !has_datatype_on_any_node(handle))
-        node = host_node_of(handle);
-    return LINKED(__real_, ACQUIRE)(handle, node, mode, choose, callback, argument,
-                                    sequential_consistency, quick, pre_sync_job, post_sync_job,
-                                    priority);
+    return LINKED(__real_, ACQUIRE)(handle, node_for(handle, node), mode, choose, callback,
+                                    argument, sequential_consistency, quick, pre_sync_job,
+                                    post_sync_job, priority);
 }
+#endif

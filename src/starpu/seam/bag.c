@@ -11,7 +11,7 @@ void __wrap__starpu_mpi_coop_send(starpu_data_handle_t handle, struct _starpu_mp
     request->backend->joining = true;
     seam_before_joining(request);
     __real__starpu_mpi_coop_send(handle, request, mode, sequential_consistency);
-    seam_after_joining(request);
+    seam_after_joining(handle, request);
     request->backend->joining = false;
 }
 

@@ -1,4 +1,4 @@
-/* What the front end of StarPU 1.4 calls in its backend. */
+/* What the front end of StarPU 1.4 or master calls in its backend. */
 #include "starpu/seam/seam.h"
 
 #include "starpu/backend.h"
@@ -9,25 +9,66 @@
 #include "starpu/seam/tags.h"
 
 /* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
-static int wait_for_all(MPI_Comm comm)
+static int wait_for_requests_and_tasks(const char *caller, const unsigned *context)
 {
     uint64_t posted;
 
-    (void)comm;
-    backend_require_blocking_allowed("starpu_mpi_wait_for_all");
+    backend_require_blocking_allowed(caller);
     do {
         posted = request_counter_await(REQUESTS_FINISHED);
-        starpu_task_wait_for_all();
+        if (context != NULL)
+            starpu_task_wait_for_all_in_ctx(*context);
+        else
+            starpu_task_wait_for_all();
     } while (request_counter_read(REQUESTS_POSTED) != posted);
     if (backend.endpoint->relays && !backend.endpoint->closed)
         endpoint_fence(backend.endpoint, NULL, NULL);
     return 0;
 }
 
+static int wait_for_all(MPI_Comm comm)
+{
+    (void)comm;
+    return wait_for_requests_and_tasks("starpu_mpi_wait_for_all", NULL);
+}
+
+#ifdef SEAM_HAS_CONTEXT_WAIT
+static int wait_for_all_in_context(MPI_Comm comm, unsigned context)
+{
+    (void)comm;
+    return wait_for_requests_and_tasks("starpu_mpi_wait_for_all_in_ctx", &context);
+}
+#endif
+
+#ifdef SEAM_HAS_INTERNAL_COMM
+static void fill_request(struct _starpu_mpi_req *request, int is_internal, starpu_mpi_comm comm)
+{
+    (void)request, (void)is_internal, (void)comm;
+}
+#else
 static void fill_request(struct _starpu_mpi_req *request, int is_internal)
 {
     (void)request, (void)is_internal;
 }
+#endif
+
+#ifdef SEAM_HAS_EARLY_COUNT
+int _starpu_mpi_get_early_data_nb(void); /* NOLINT: StarPU's declaration is no prototype */
+
+static void read_early_count(void *count, struct completion done)
+{
+    *(int *)count = (int)backend.endpoint->counters.early_messages;
+    completion_run(done);
+}
+
+int _starpu_mpi_get_early_data_nb(void)
+{
+    int count;
+
+    progress_call(backend.progress, read_early_count, &count);
+    return count;
+}
+#endif
 
 struct _starpu_mpi_backend _mpi_backend = {
     ._starpu_mpi_backend_init = lifecycle_configure,
@@ -43,6 +84,9 @@ struct _starpu_mpi_backend _mpi_backend = {
     ._starpu_mpi_backend_progress_shutdown = lifecycle_stop,
     ._starpu_mpi_backend_barrier = barrier_plain,
     ._starpu_mpi_backend_wait_for_all = wait_for_all,
+#ifdef SEAM_HAS_CONTEXT_WAIT
+    ._starpu_mpi_backend_wait_for_all_in_ctx = wait_for_all_in_context,
+#endif
     ._starpu_mpi_backend_wait = request_wait,
     ._starpu_mpi_backend_test = request_test,
     ._starpu_mpi_backend_isend_size_func = request_never_called,

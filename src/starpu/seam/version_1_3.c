@@ -19,6 +19,22 @@ void seam_request_ready(struct _starpu_mpi_req *request)
     (void)request;
 }
 
+void seam_bag_ready(struct _starpu_mpi_coop_sends *bag)
+{
+    (void)bag;
+}
+
+bool seam_lacks_memory(const struct _starpu_mpi_req *request)
+{
+    (void)request;
+    return false;
+}
+
+void seam_allocate(struct _starpu_mpi_req *request)
+{
+    (void)request;
+}
+
 void seam_avoid_throttle(starpu_data_handle_t handle)
 {
     (void)handle;
@@ -41,9 +57,14 @@ void seam_before_joining(struct _starpu_mpi_req *request)
     _starpu_spin_unlock(&data->coop_lock);
 }
 
-void seam_after_joining(struct _starpu_mpi_req *request)
+void seam_after_joining(starpu_data_handle_t handle, struct _starpu_mpi_req *request)
 {
-    (void)request;
+    (void)handle, (void)request;
+}
+
+starpu_data_handle_t seam_parent(starpu_data_handle_t handle)
+{
+    return handle->father_handle;
 }
 
 bool seam_layout(starpu_data_handle_t handle, const void *interface, struct layout *layout)

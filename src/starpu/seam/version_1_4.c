@@ -1,4 +1,4 @@
-/* What the backend needs from StarPU 1.4. */
+/* What the backend needs from StarPU 1.4 and master. */
 #include "starpu/seam/seam.h"
 
 #include <starpu_mpi_fxt.h>
@@ -17,6 +17,33 @@ void seam_request_ready(struct _starpu_mpi_req *request)
     if (request->reserved_size > 0)
         starpu_memory_deallocate(request->node, request->reserved_size);
     request->reserved_size = 0;
+}
+
+/* To acquire a starpu_data_dup_ro() may be to acquire its original. The front end then tells only
+ * the member that asked, and the others would read and release a handle that nobody holds. */
+void seam_bag_ready(struct _starpu_mpi_coop_sends *bag)
+{
+    starpu_data_handle_t acquired = bag->data_handle;
+
+    for (unsigned i = 0; i < bag->n; i++)
+        if (bag->reqs_array[i]->data_handle != bag->data_handle)
+            acquired = bag->reqs_array[i]->data_handle;
+    for (unsigned i = 0; acquired != bag->data_handle && i < bag->n; i++)
+        bag->reqs_array[i]->data_handle = acquired;
+}
+
+bool seam_lacks_memory(const struct _starpu_mpi_req *request)
+{
+    return (int)request->node < 0;
+}
+
+void seam_allocate(struct _starpu_mpi_req *request)
+{
+#ifdef SEAM_HAS_LATE_ALLOCATION
+    _starpu_mpi_irecv_allocate(request);
+#else
+    (void)request;
+#endif
 }
 
 static void release_at_once(void *handle)
@@ -39,14 +66,23 @@ void seam_before_joining(struct _starpu_mpi_req *request)
 
 /* The front end often keeps an announced number of sends once it has been reached, and the next bag
  * would then wait for ever to reach it too. */
-void seam_after_joining(struct _starpu_mpi_req *request)
+void seam_after_joining(starpu_data_handle_t handle, struct _starpu_mpi_req *request)
 {
-    struct _starpu_mpi_data *data = request->data_handle->mpi_data;
+    struct _starpu_mpi_data *data = handle->mpi_data;
 
     _starpu_spin_lock(&data->coop_lock);
     if (request->coop_sends_head != NULL && request->coop_sends_head->n == data->nb_future_sends)
         data->nb_future_sends = 0;
     _starpu_spin_unlock(&data->coop_lock);
+}
+
+starpu_data_handle_t seam_parent(starpu_data_handle_t handle)
+{
+#ifdef SEAM_HAS_PARENT_HANDLE
+    return handle->parent_handle;
+#else
+    return handle->father_handle;
+#endif
 }
 
 bool seam_layout(starpu_data_handle_t handle, const void *interface, struct layout *layout)
@@ -96,6 +132,9 @@ void seam_count_bytes(MPI_Comm comm, unsigned node, int rank, int bytes)
 void seam_started(void)
 {
     _starpu_mpi_tags_init();
+#ifdef SEAM_HAS_HIP_DIRECT
+    _starpu_mpi_has_hip = 0; /* gpu/ drives only CUDA, so handles must come to the host */
+#endif
 }
 
 #ifdef STARPU_USE_FXT
