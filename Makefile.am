@@ -10,6 +10,8 @@ EXTRA_DIST += README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
 EXTRA_DIST += build-aux/check-circles build-aux/check-layers build-aux/debian-mirror \
 	build-aux/movable-libtool build-aux/starpu-version
+EXTRA_DIST += spack/spack_repo/ramify/repo.yaml spack/spack_repo/ramify/packages/ramify/package.py \
+	spack/spack_repo/ramify/packages/starpu/package.py
 
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = m4/ramify.m4
@@ -35,7 +37,7 @@ dist-hook:
 endif
 
 distclean-local:
-	rm -rf starpu-build starpu-1.4 cuda hip $(build_check_directories)
+	rm -rf starpu-build starpu-1.4 cuda hip *-tree $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
 .PHONY: uninstall-enable

@@ -1,0 +1,3 @@
+repo:
+  namespace: ramify
+  api: v2.0
