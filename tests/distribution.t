@@ -41,8 +41,8 @@ check 'that works without the source' '
 check "programs link with it, once its path has no parentheses to break pkg-config's flags" '
 	mv "$work/my apps (new)" "$work/my apps" && works "$work/my apps"'
 
-check 'a clone installs' '
-	run git clone "$SOURCE" "$work/clone" && run autoreconf -i "$work/clone" &&
+check 'a clone from a git URL installs' '
+	run git clone "file://$SOURCE" "$work/clone" && run autoreconf -i "$work/clone" &&
 	installs "$work/clone" "$work/first"'
 check 'that works without the clone, and moved' '
 	rm -rf "$work/clone" && mv "$work/first" "$work/second" && works "$work/second"'
