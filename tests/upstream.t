@@ -17,22 +17,36 @@ passes() {
 	on_ramify "$@" && ran_on_ramify 1
 }
 
+# skips_on_stock_too PROGRAM: it has just skipped itself on Ramify.
+skips_on_stock_too() {
+	((status == 77)) && ! job 4 "$suite/mpi/$1" && ((status == 77))
+}
+
+# aborts PROGRAM PATTERN: on an assertion, which --enable-fast takes out.
+aborts() {
+	if test_have_prereq ASSERTIONS; then
+		check "$1 aborts, as it should" "fails_with '$2' on_ramify 4 $1"
+	else
+		check "$1, which has no assertion to abort on" "passes 4 $1"
+	fi
+}
+
+grep -q '^#define STARPU_NO_ASSERT ' "$BUILD/starpu-installed.macros" || test_set_prereq ASSERTIONS
+
 mapfile -t programs <"$suite/ramify.suite"
 check 'the suite was built' "((${#programs[@]} > 70))"
 
 for program in "${programs[@]}"; do
 	case $program in
-	tests/policy_register_toomany)
-		check "$program aborts, as it should" \
+	tests/policy_register_toomany) # which otherwise writes past the front end's table
+		check ASSERTIONS "$program aborts, as it should" \
 			"fails_with 'No unused policy' on_ramify 4 $program" ;;
-	tests/policy_unregister)
-		check "$program aborts, as it should" \
-			"fails_with 'Policy . invalid' on_ramify 4 $program" ;;
-	tests/starpu_redefine)
-		check "$program aborts, as it should" \
-			"fails_with 'redefine' on_ramify 4 $program" ;;
+	tests/policy_unregister) aborts "$program" 'Policy . invalid' ;;
+	tests/starpu_redefine) aborts "$program" redefine ;;
 	tests/attr) check "$program, which starts no backend" "on_ramify 4 $program" ;;
 	examples/stencil/stencil5_lb) check "$program" "passes 2 $program" ;;
+	examples/replicated_tasks/replicated_source) check "$program" "passes 5 $program" ;;
+	examples/filters/filter) check "$program" "passes 4 $program || skips_on_stock_too $program" ;;
 	*) check "$program" "passes 4 $program" ;;
 	esac
 done
