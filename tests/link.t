@@ -79,6 +79,12 @@ check "its program stays on Ramify when it is installed, and loses CMake's own s
 check 'so does one in C++ alone' '
 	cp "$SOURCE/tests/link/graph.cpp" user-source && cmake_user in-cxx -DLANGUAGES=CXX &&
 	run cmake --build in-cxx && graph_is_relayed in-cxx/graph'
+check "a missing folder in StarPU's flags does no harm" '
+	mkdir flags && sed "s|^Cflags:|& -I/nowhere|" \
+		"$(pkg-config --variable=pcfiledir "starpu-$STARPU_API")/starpu-$STARPU_API.pc" \
+		>"flags/starpu-$STARPU_API.pc" &&
+	outer_path=$PWD/flags:$outer_path cmake_user in-c -U "*RAMIFY_STARPU*" &&
+	grep -q /nowhere in-c/CMakeCache.txt'
 check 'the CMake package says why it is not found' '
 	fails_with "considered but not accepted" cmake_user in-c -DWANTED=99 &&
 	fails_with "considered but not accepted" cmake_user in-c -DWANTED="0.0.1...<0.1" &&
