@@ -14,7 +14,8 @@ EXTRA_DIST += build-aux/check-starpu-tree build-aux/copy-starpu tests/seam.t \
 
 ENABLE_RELEASE = trixie
 STARPU_TREE_BUILD = starpu-tree
-STARPU_TREE_TESTS = tests/backend.t tests/errors.t tests/handles.t tests/statistics.t tests/seam.t
+STARPU_TREE_TESTS = tests/backend.t tests/errors.t tests/handles.t tests/statistics.t tests/seam.t \
+	tests/staggered.t
 README_STEPS = demo install check
 build_check_directories = enabled-*
 

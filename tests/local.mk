@@ -94,12 +94,24 @@ soak:
 	SEEDS=200 EXCHANGE_RANKS="$$(seq 16)" EXCHANGE_ROUNDS=3000 $(MAKE) $(AM_MAKEFLAGS) check \
 		TESTS='tests/backend.t tests/exchange.t'
 
+EXTRA_DIST += tests/support/doze.c
+CLEANFILES += tests/support/doze.so
+tests/support/doze.so: tests/support/doze.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) -shared -fPIC $(LDFLAGS) $< -o $@
+
 # Always in our own configured tree, so that a user's is left as it is.
-check-starpu: all
+.PHONY: starpu-suite check-with-starpu
+starpu-suite:
 	MPICC='$(MPICC)' $(srcdir)/build-aux/configure-starpu '$(STARPU_SOURCE)' starpu-installed.macros \
 		starpu-build
 	$(sync_clocks_environment) $(srcdir)/build-aux/build-starpu-suite starpu-build $(STARPU_API)
+tests/upstream.log: starpu-suite tests/support/doze.so
+
+check-starpu:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/upstream.t TEST_SUITE_LOG=starpu-suite.log
+
+check-with-starpu:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='tests/upstream.t $(TESTS)'
 endif
 
 include tests/device/local.mk

@@ -10,7 +10,7 @@ time_limit=300
 
 # on_ramify RANKS PROGRAM: a program that skips itself, with status 77, counts as failed.
 on_ramify() {
-	ramify_job "$1" "$suite/mpi/$2"
+	ramify_job "$1" env LD_PRELOAD="$BUILD/tests/support/doze.so" "$suite/mpi/$2"
 }
 
 passes() {

@@ -62,6 +62,9 @@ static void release(void *argument, struct completion done)
     if (endpoint->finalization != NULL)
         finalization_cancel(endpoint->finalization);
     progress_abandon_jobs(endpoint->progress);
+
+    /* That may have ended the job, and Open MPI can hang on an abort once others are finalising. */
+    CHECK_MPI(MPI_Barrier(endpoint->comm));
     progress_clear_pollers(endpoint->progress);
     progress_guard(endpoint->progress, (struct step_guard){ 0 });
     progress_configure(endpoint->progress, (struct progress_settings){ 0 });
