@@ -112,15 +112,46 @@ check 'a program with the address sanitizer' '
 	build levels sanitized -fsanitize=address && ASAN_OPTIONS=detect_leaks=0 with_trees 2 ./sanitized 2'
 check 'or with the leak sanitizer, which needs much static TLS' '
 	build levels sanitized -fsanitize=leak && LSAN_OPTIONS=detect_leaks=0 with_trees 1 ./sanitized 2'
+
+# library NAME SOURCE FLAG...
+library() {
+	cc -shared -fPIC -Wl,--no-as-needed "${@:3}" -x c - -o "lib$1.so" <<<"$2"
+}
+
+# starts_with LIBRARY...: a program that is linked with them gets its arguments, and uses `tls`.
+starts_with() {
+	echo "extern __thread char tls[]; int main(int n, char **v) { return tls[0] + n; }" >user.c &&
+		cc user.c -Wl,--no-as-needed "$@" -o user && gets_arguments "$ramify" run ./user
+}
+
+gets_arguments() {
+	! run "$@" "" "b c" && ((status == 3))
+}
+
 check 'a library with much static TLS leaves no trace in the environment' '
-	echo "__thread char big[300000]; char *get(void) { return big; }" >big.c &&
-	cc -shared -fPIC -ftls-model=initial-exec big.c -o libbig.so &&
-	GLIBC_TUNABLES=glibc.malloc.check=0 job 1 "$ramify" run env LD_PRELOAD=./libbig.so \
-		"$programs/family" system "printenv GLIBC_TUNABLES" && says "^glibc.malloc.check=0$"'
+	library big "__thread char big[300000]; char *get(void) { return big; }" -ftls-model=initial-exec &&
+	job 1 "$ramify" run env LD_PRELOAD=./libbig.so "$programs/family" system \
+		"env | grep -e ^LD_AUDIT -e ^LD_PRELOAD -e ^_RAMIFY_[CS]" &&
+	says "^LD_PRELOAD=./libbig.so$" && says_times 1 "^(LD|_RAMIFY)_"'
+check 'its wrappers pass Ramify on, and a sanitizer stays first' '
+	with_trees 1 env LD_PRELOAD=./libbig.so bash ./wrapper "$levels" init && says "told -1 0 0" &&
+	build levels sanitized -fsanitize=address -Wl,--no-as-needed ./libbig.so &&
+	ASAN_OPTIONS=detect_leaks=0 with_trees 1 ./sanitized 2 && says "told 2 2 2"'
+check 'also from a folder with a space in its name' '
+	mkdir "a b" && cp "$BUILD"/src/.libs/libramify-{audit,rank}.so "$backend".* "a b" &&
+	RAMIFY_STATS=1 job 1 env LD_AUDIT="$PWD/a b/libramify-audit.so" LD_PRELOAD=./libbig.so "$levels" 2 &&
+	says " trees=1 "'
 check 'a library with many thread-local variables that the program uses' '
-	cc -shared -fPIC big.c -o libbig.so &&
-	echo "extern __thread char big[]; int main(int n, char **v) { return big[0] + n; }" >user.c &&
-	cc user.c ./libbig.so -o user && ! run "$ramify" run ./user a "b c" && ((status == 3))'
+	library many "__thread char tls[300000];" && starts_with ./libmany.so'
+check 'also where the loader is the command' '
+	gets_arguments "$ramify" run "$(ldd user | awk "/^\t\/.*\/ld/ { print \$1 }")" --library-path . ./user'
+check 'or that another library uses, loaded before or after it' '
+	library owner "__thread char many[300000];" &&
+	library importer "extern __thread char many[]; __thread char tls[1]; int get(void) { return *many; }" \
+		-ftls-model=initial-exec &&
+	starts_with ./libimporter.so ./libowner.so && starts_with ./libowner.so ./libimporter.so'
+check 'a library whose thread-local variables are widely aligned' '
+	library aligned "_Alignas(128) __thread char tls[1];" && starts_with ./libaligned.so'
 check 'valgrind finds what it finds without the launcher, and no more' '
 	echo "#include <stdlib.h>
 		int main(int n, char **v) { char *p = malloc(2); p[n] = 0; free(p); return 0; }" >heap.c &&

@@ -32,7 +32,8 @@ ramify_LDFLAGS = $(src_ramify_LDFLAGS)
 # The loader runs it in a namespace of its own, and it needs no library: see bare.h.
 pkglib_LTLIBRARIES += src/libramify-audit.la
 src_libramify_audit_la_SOURCES = src/tools/launch/audit.c src/tools/launch/launch.h \
-	src/tools/launch/bare.c src/tools/launch/bare.h \
+	src/tools/launch/bare.c src/tools/launch/bare.h src/tools/launch/mpi_kind.h \
+	src/tools/launch/restart.c src/tools/launch/restart.h \
 	src/tools/launch/static_tls.c src/tools/launch/static_tls.h src/util/elf.c
 src_libramify_audit_la_CPPFLAGS = $(AM_CPPFLAGS)
 EXTRA_src_libramify_audit_la_DEPENDENCIES = Makefile
@@ -41,7 +42,7 @@ src_libramify_audit_la_LDFLAGS = -module -avoid-version -export-symbols-regex '^
 	-ffreestanding -fno-stack-protector -Wp,-U_FORTIFY_SOURCE
 
 pkglib_LTLIBRARIES += src/libramify-rank.la
-src_libramify_rank_la_SOURCES = src/tools/launch/rank.c \
+src_libramify_rank_la_SOURCES = src/tools/launch/rank.c src/tools/launch/preloaded.c \
 	src/tools/launch/spawn.c src/tools/launch/spawn.h
 src_libramify_rank_la_LIBADD = src/libcore.la
 EXTRA_src_libramify_rank_la_DEPENDENCIES = Makefile

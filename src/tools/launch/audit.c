@@ -2,15 +2,15 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include <mpi.h>
-
 #include "ramify_config.h"
 #include "tools/launch/bare.h"
 #include "tools/launch/launch.h"
+#include "tools/launch/mpi_kind.h"
+#include "tools/launch/restart.h"
 #include "tools/launch/static_tls.h"
 #include "util/elf.h"
 
-static char backend[PATH_MAX], rank_library[PATH_MAX];
+static char folder[PATH_MAX], backend[PATH_MAX], rank_library[PATH_MAX];
 static int (*mpi_init_thread)(int *argc, char ***argv, int required, int *provided);
 static bool has_started; /* the libraries that the program is linked with are loaded */
 
@@ -54,6 +54,7 @@ static void locate_beside_module(const char *name, char path[PATH_MAX])
 
 unsigned la_version(unsigned version)
 {
+    locate_beside_module(".", folder);
     locate_beside_module(STARPU_MPI_SONAME, backend);
     locate_beside_module(RANK_LIBRARY, rank_library);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
@@ -108,19 +109,6 @@ static int init(int *argc, char ***argv)
     return start_rank(argc, argv, NULL, &provided);
 }
 
-/* Another kind has other types. The backend refuses it, if the program gets that far. */
-static bool is_our_kind_of_mpi(const struct elf_object *object)
-{
-#ifdef OPEN_MPI
-    bool is_open_mpi = true;
-#else
-    bool is_open_mpi = false;
-#endif
-    return is_named(object->path, "libmpi") && elf_defines(object, "PMPI_Get_version") &&
-           elf_defines(object, "MPI_Init") &&
-           elf_defines(object, "ompi_mpi_comm_world") == is_open_mpi;
-}
-
 static void replace(const struct elf_object *object, const char *name, elf_function *replacement)
 {
     if (!elf_replace_definition(object, name, replacement))
@@ -150,12 +138,20 @@ static void meet_c_library(const struct elf_object *library)
         loader.find = (__typeof__(loader.find))elf_definition(library, "dlsym");
         loader.error = (__typeof__(loader.error))elf_definition(library, "dlerror");
     }
+    if (bare_find(bare_variable("LD_PRELOAD"), "/vgpreload_core") != NULL &&
+        elf_defines(library, "__libc_freeres"))
+        replace(library, "__libc_freeres", do_nothing);
+}
 
-    const char *preloads = bare_variable("LD_PRELOAD");
+/* If the restart fails, the loader's reserve may yet do; otherwise it names the library. */
+static void meet_at_start(const struct elf_object *object)
+{
+    static const char *sanitizer = "";
 
-    for (; preloads != NULL && *preloads != '\0'; preloads++)
-        if (bare_after(preloads, "/vgpreload_core") && elf_defines(library, "__libc_freeres"))
-            replace(library, "__libc_freeres", do_nothing);
+    if (is_named(object->path, "libasan.") || is_named(object->path, "libclang_rt.asan"))
+        sanitizer = file_name(object->path);
+    if (!static_tls_fits(object))
+        restart_preloaded(folder, sanitizer);
 }
 
 /* A library's headers are at its base, unless it was linked for a fixed address. */
@@ -193,10 +189,10 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
         BARE_FAIL("the program uses ", object.path, ", but Ramify was built for ",
                   STARPU_MPI_SONAME);
     if (!has_started)
-        static_tls_make_room(&object);
+        meet_at_start(&object);
     if (is_named(object.path, "libc.so") || is_named(object.path, "libdl.so"))
         meet_c_library(&object);
-    if (is_our_kind_of_mpi(&object))
+    if (is_named(object.path, "libmpi") && is_mpi(&object) && is_our_kind(&object))
         redirect_init(&object);
     return 0;
 }

@@ -9,13 +9,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-char **bare_arguments, **bare_environment;
+char **bare_environment;
 
 /* glibc gives constructors the arguments of main(). */
 __attribute__((constructor)) static void note_start(int argc, char **argv, char **envp)
 {
-    (void)argc;
-    bare_arguments = argv;
+    (void)argc, (void)argv;
     bare_environment = envp;
 }
 
@@ -118,6 +117,14 @@ const char *bare_after(const char *text, const char *prefix)
     return text;
 }
 
+const char *bare_find(const char *text, const char *part)
+{
+    for (; text != NULL && *text != '\0'; text++)
+        if (bare_after(text, part) != NULL)
+            return text;
+    return NULL;
+}
+
 const char *bare_variable(const char *name)
 {
     for (char **entry = bare_environment; *entry != NULL; entry++) {
@@ -138,7 +145,7 @@ void bare_append(char *buffer, size_t size, const char *text)
     buffer[length] = '\0';
 }
 
-void bare_append_number(char *buffer, size_t size, size_t number)
+static void append_number(char *buffer, size_t size, size_t number)
 {
     char digits[3 * sizeof(number) + 1], *first = digits + sizeof(digits) - 1;
 
@@ -155,14 +162,28 @@ bool bare_is_readable(const void *address)
     return address != NULL && call(SYS_faccessat, -1, (long)address, F_OK, 0) != -EFAULT;
 }
 
+static long open_aliased(const char *name, int flags, char alias[BARE_ALIAS_SIZE])
+{
+    long file = call(SYS_openat, AT_FDCWD, (long)name, O_PATH | flags, 0);
+
+    alias[0] = '\0';
+    bare_append(alias, BARE_ALIAS_SIZE, "/proc/self/fd/");
+    append_number(alias, BARE_ALIAS_SIZE, (size_t)file);
+    return file;
+}
+
+bool bare_alias(const char *name, char alias[BARE_ALIAS_SIZE])
+{
+    return open_aliased(name, 0, alias) >= 0;
+}
+
 bool bare_real_path(const char *name, char path[PATH_MAX])
 {
-    long file = call(SYS_openat, AT_FDCWD, (long)name, O_PATH | O_CLOEXEC, 0);
-    char link[64] = "/proc/self/fd/";
+    char link[BARE_ALIAS_SIZE];
+    long file = open_aliased(name, O_CLOEXEC, link);
 
     if (file < 0)
         return false;
-    bare_append_number(link, sizeof(link), (size_t)file);
 
     long length = call(SYS_readlinkat, AT_FDCWD, (long)link, (long)path, PATH_MAX - 1);
 
@@ -171,9 +192,19 @@ bool bare_real_path(const char *name, char path[PATH_MAX])
     return length > 0;
 }
 
-void bare_execute(const char *path, char *const environment[])
+size_t bare_read(const char *path, size_t offset, void *buffer, size_t size)
 {
-    call(SYS_execve, (long)path, (long)bare_arguments, (long)environment, 0);
+    long file = call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0), got = 0;
+
+    if (call(SYS_lseek, file, (long)offset, SEEK_SET, 0) >= 0)
+        got = call(SYS_read, file, (long)buffer, (long)size, 0);
+    call(SYS_close, file, 0, 0, 0);
+    return got > 0 ? (size_t)got : 0;
+}
+
+void bare_execute(const char *path, char *const arguments[], char *const environment[])
+{
+    call(SYS_execve, (long)path, (long)arguments, (long)environment, 0);
 }
 
 void bare_fail(const char *const parts[])

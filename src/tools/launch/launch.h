@@ -12,9 +12,10 @@
 #define AUDIT_MODULE "libramify-audit.so"
 #define RANK_LIBRARY "libramify-rank.so"
 
-/* In the environment: the path of the `ramify` command, and what we have added to the tunables. */
+/* In the environment: the path of the `ramify` command, and the variables that restart.c changed.
+ */
 #define COMMAND_VARIABLE "_RAMIFY_COMMAND"
-#define TUNABLE_VARIABLE "_RAMIFY_TUNABLE"
+#define SAVED_PREFIX "_RAMIFY_SAVED_"
 
 /* In place of `init`, MPI's own MPI_Init_thread(). `required` is NULL for MPI_Init(). */
 int ramify_rank_init(int (*init)(int *argc, char ***argv, int required, int *provided), int *argc,

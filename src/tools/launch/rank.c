@@ -14,22 +14,11 @@
 #include "util/log.h"
 #include "util/memory.h"
 
-static bool is_audit_module(const char *entry)
+static void leave_environment(void)
 {
-    return strcmp(basename(entry), AUDIT_MODULE) == 0;
-}
+    const char *list = getenv("LD_AUDIT");
 
-static bool is_added_tunable(const char *entry)
-{
-    const char *added = getenv(TUNABLE_VARIABLE);
-
-    return added != NULL && strstr(added, entry) != NULL;
-}
-
-static void remove_from_list(const char *variable, bool (*is_ours)(const char *entry))
-{
-    const char *list = getenv(variable);
-
+    unsetenv(COMMAND_VARIABLE);
     if (list == NULL)
         return;
 
@@ -37,20 +26,11 @@ static void remove_from_list(const char *variable, bool (*is_ours)(const char *e
     char *end = kept;
 
     for (const char *entry; (entry = strsep(&rest, ":")) != NULL;)
-        if (*entry != '\0' && !is_ours(entry))
+        if (*entry != '\0' && strcmp(basename(entry), AUDIT_MODULE) != 0)
             end += sprintf(end, ":%s", entry);
-    if ((end == kept ? unsetenv(variable) : setenv(variable, kept + 1, 1)) != 0)
-        log_fatal("out of memory: cannot set %s", variable);
+    if ((end == kept ? unsetenv("LD_AUDIT") : setenv("LD_AUDIT", kept + 1, 1)) != 0)
+        log_fatal("out of memory: cannot set LD_AUDIT");
     free(kept);
-}
-
-static void leave_environment(void)
-{
-    remove_from_list("LD_AUDIT", is_audit_module);
-    if (getenv(TUNABLE_VARIABLE) != NULL)
-        remove_from_list("GLIBC_TUNABLES", is_added_tunable);
-    unsetenv(TUNABLE_VARIABLE);
-    unsetenv(COMMAND_VARIABLE);
 }
 
 /* Not memmem(): the address sanitizer forbids reading the gaps between a program's constants. */
@@ -62,12 +42,6 @@ __attribute__((no_sanitize("address"))) static bool holds(const char *bytes, siz
             if (text[i + 1] == '\0')
                 return true;
     return false;
-}
-
-static bool is_backend(const struct elf_object *object, void *unused)
-{
-    (void)unused;
-    return elf_defines(object, "ramify_starpu_fetch");
 }
 
 /* A stripped file has no name of StarPU-MPI's left, but it has this message of the front end's. */
@@ -89,6 +63,12 @@ static bool has_own_starpu_mpi(const struct elf_object *object, void *path)
     return false;
 }
 
+/* The first one counts: the backend may have been preloaded behind the program's own. */
+static bool is_starpu_mpi(const struct elf_object *object, void *static_user)
+{
+    return elf_defines(object, "ramify_starpu_fetch") || has_own_starpu_mpi(object, static_user);
+}
+
 static void warn_of_own_starpu_mpi(const char *path)
 {
     int rank;
@@ -104,8 +84,8 @@ int ramify_rank_init(init_thread_function *init, int *argc, char ***argv, const 
                      int *provided)
 {
     int level = required != NULL ? *required : thread_level_default();
-    const char *command = getenv(COMMAND_VARIABLE), *static_user;
-    bool runs_stock = !elf_visit(is_backend, NULL) && elf_visit(has_own_starpu_mpi, &static_user);
+    const char *command = getenv(COMMAND_VARIABLE), *static_user = NULL;
+    bool runs_stock = elf_visit(is_starpu_mpi, &static_user) && static_user != NULL;
 
     if (command != NULL)
         spawn_through(command);
