@@ -21,7 +21,8 @@ static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
 
     if (mpi_thread_level() < MPI_THREAD_SERIALIZED) {
         log_error("ramify_init: the progress thread may not call MPI; start MPI with "
-                  "MPI_Init_thread() and MPI_THREAD_MULTIPLE");
+                  "MPI_Init_thread() and MPI_THREAD_MULTIPLE (%s)",
+                  mpi_thread_level_advice());
         status = RAMIFY_ERR_THREAD_LEVEL;
     }
     CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MIN, comm));

@@ -48,9 +48,10 @@ bool mpi_is_running(void)
 
 int mpi_thread_level(void)
 {
-    int level = MPI_THREAD_MULTIPLE;
+    const struct mpi_history *history = mpi_history();
+    int level = history->obstacle_to_raising != NULL ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
 
-    if (!mpi_history()->level_was_raised)
+    if (!history->level_was_raised)
         CHECK_MPI(MPI_Query_thread(&level));
     return level;
 }

@@ -10,7 +10,7 @@
 
 struct mpi_history {
     /* Set while MPI starts. */
-    bool level_was_raised;
+    bool level_was_raised;           /* with an obstacle, only to MPI_THREAD_SERIALIZED */
     const char *obstacle_to_raising; /* or NULL */
 
     pthread_mutex_t lock; /* for the rest */

@@ -63,11 +63,13 @@ int thread_level_init_raised(init_thread_function *init, int *argc, char ***argv
         return init(argc, argv, required, provided);
 
     const char *obstacle = thread_obstacles_find();
-    int code = init(argc, argv, obstacle != NULL ? required : MPI_THREAD_MULTIPLE, provided);
+    int level = obstacle != NULL ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
+    int code = init(argc, argv, level, provided);
 
     thread_obstacles_release();
     history->obstacle_to_raising = obstacle;
-    if (code == MPI_SUCCESS && obstacle == NULL && *provided == MPI_THREAD_MULTIPLE) {
+    if (code == MPI_SUCCESS && level > required && *provided == level &&
+        !thread_level_is_imposed()) {
         history->level_was_raised = true;
         *provided = asked_level = required;
         MPI_REDIRECT(MPI_Query_thread, query_thread, &query_mpi);

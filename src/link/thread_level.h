@@ -8,7 +8,8 @@ typedef int init_thread_function(int *argc, char ***argv, int required, int *pro
 /* What MPI_Init() asks for. */
 int thread_level_default(void);
 
-/* Call `init`. The level stays as it is if the options say so, or if raising it has a cost. */
+/* Call `init`. The level stays as it is if the options say so, and rises only to
+ * MPI_THREAD_SERIALIZED if more has a cost. */
 int thread_level_init_raised(init_thread_function *init, int *argc, char ***argv, int required,
                              int *provided);
 

@@ -155,6 +155,11 @@ static void load_components(void)
             OPAL(mca_base_framework_register, void *, int)(require(frameworks[i]), 0) == 0;
 }
 
+bool thread_level_is_imposed(void)
+{
+    return OMPI_MAJOR_VERSION >= 5 && getenv("OMPI_MPI_THREAD_LEVEL") != NULL;
+}
+
 const char *thread_obstacles_find(void)
 {
     bool has_windows = elf_visit(makes_windows, NULL); /* before any component is loaded */
@@ -164,7 +169,7 @@ const char *thread_obstacles_find(void)
 
     const char *logger = text_parameter("pml", "v", "vprotocol");
 
-    if (OMPI_MAJOR_VERSION >= 5 && getenv("OMPI_MPI_THREAD_LEVEL") != NULL)
+    if (thread_level_is_imposed())
         return REFUSAL "OMPI_MPI_THREAD_LEVEL overrules any request";
     if (ucx_lacks_threads() &&
         (ucx_carries_messages(&ports) || (has_windows && may_use("osc", "ucx"))))
@@ -190,6 +195,11 @@ void thread_obstacles_release(void)
     OPAL(opal_finalize_util, void)();
 }
 #else
+bool thread_level_is_imposed(void)
+{
+    return false;
+}
+
 /* MPICH has the same features and transports at every level. */
 const char *thread_obstacles_find(void)
 {
