@@ -38,6 +38,7 @@ src_libcore_la_SOURCES = \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
 	src/link/mpi_redirect.c src/link/mpi_redirect.h \
 	src/link/mpich_finalize.c src/link/mpich_finalize.h \
+	src/link/open_mpi_finalize.c src/link/open_mpi_finalize.h \
 	src/link/thread_level.c src/link/thread_level.h \
 	src/link/thread_obstacles.c src/link/thread_obstacles.h \
 	src/link/packet_probe.c src/link/packet_probe.h \

@@ -194,6 +194,7 @@ check 'a preloaded one, before or behind the launcher' '
 for when in before after uneven inside; do
 	check "StarPU-MPI in a destructor: $when" "with_trees 2 \"\$programs/cleanup\" $when"
 done
+test_expect_success OPEN_MPI 'a destructor that fails' 'with_trees 2 "$programs/cleanup" failing'
 check 'likewise without the launcher' '
 	without_launcher "$programs/cleanup" before && without_launcher "$programs/cleanup" uneven'
 check 'even if MPI is linked first' '

@@ -7,6 +7,7 @@
 #include "link/mpi_check.h"
 #include "link/mpi_history.h"
 #include "link/mpich_finalize.h"
+#include "link/open_mpi_finalize.h"
 #include "util/memory.h"
 
 struct finalization {
@@ -15,12 +16,17 @@ struct finalization {
     bool has_attribute; /* which then owns this, and may outlive the endpoint */
 };
 
-static int close_all(MPI_Comm comm, int key, void *value, void *unused)
+static void close_all(void)
+{
+    for (struct roster_entry *last; (last = roster_last()) != NULL;)
+        completion_run(last->close);
+}
+
+static int last_destructor(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)comm, (void)value, (void)unused;
     CHECK_MPI(PMPI_Comm_free_keyval(&key));
-    for (struct roster_entry *last; (last = roster_last()) != NULL;)
-        completion_run(last->close);
+    close_all();
     return MPI_SUCCESS;
 }
 
@@ -35,7 +41,8 @@ void finalization_prepare(void)
     if (!history->finalization_is_prepared) {
         history->finalization_is_prepared = true;
         mpich_keep_locks_for_destructors();
-        CHECK_MPI(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_all, &key, NULL));
+        open_mpi_after_failed_destructor(close_all);
+        CHECK_MPI(PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, last_destructor, &key, NULL));
         CHECK_MPI(PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
     }
     pthread_mutex_unlock(&history->lock);

@@ -11,11 +11,21 @@ struct redirection {
 };
 
 /* Profilers define PMPI_ names too, but only of what they must catch from Fortran. */
+static bool is_mpi_with(const struct elf_object *object, void *name)
+{
+    return elf_defines(object, "PMPI_Get_version") && elf_defines(object, name);
+}
+
+bool mpi_defines(const char *name)
+{
+    return elf_visit(is_mpi_with, (void *)name);
+}
+
 static bool replace_in_mpi(const struct elf_object *object, void *argument)
 {
     const struct redirection *redirection = argument;
 
-    if (!elf_defines(object, "PMPI_Get_version") || !elf_defines(object, redirection->name))
+    if (!is_mpi_with(object, (void *)redirection->name))
         return false;
     *redirection->original = elf_definition(object, redirection->name);
     return elf_replace_definition(object, redirection->name, redirection->replacement);

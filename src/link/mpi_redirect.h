@@ -10,6 +10,9 @@
 
 #include "util/elf.h"
 
+/* For a name that is not in the standard. */
+bool mpi_defines(const char *name);
+
 /* One name. `*original` is what it stood for, and is set before `replacement` can be called. */
 void mpi_redirect_symbol(const char *name, elf_function *replacement, elf_function **original);
 

@@ -1,13 +1,14 @@
 /* On 2 ranks: a destructor of MPI_COMM_SELF uses MPI and StarPU-MPI, and shuts that down. It is set
  * `before` or `after` StarPU-MPI starts. With `uneven`, rank 0 calls it itself instead. With
- * `inside`, StarPU-MPI only starts there, and is left running. */
+ * `inside`, StarPU-MPI only starts there, and is left running. With `failing`, it leaves
+ * StarPU-MPI running and returns an error. */
 #include "launcher/transfer.h"
 
 enum {
     ROUNDS = 200
 };
 
-static bool starts_inside, has_run;
+static bool starts_inside, fails, has_run;
 
 static int clean_up(MPI_Comm comm, int key, void *value, void *unused)
 {
@@ -22,10 +23,10 @@ static int clean_up(MPI_Comm comm, int key, void *value, void *unused)
     }
     transfer_on(MPI_COMM_WORLD);
     OK(starpu_mpi_wait_for_all(MPI_COMM_WORLD));
-    if (!starts_inside)
+    if (!starts_inside && !fails)
         stop_starpu();
     has_run = true;
-    return MPI_SUCCESS;
+    return fails ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
 
 static void hook(void)
@@ -46,6 +47,7 @@ int main(int argc, char **argv)
     bool calls_it = strcmp(argv[1], "uneven") == 0 && rank == 0;
 
     starts_inside = strcmp(argv[1], "inside") == 0;
+    fails = strcmp(argv[1], "failing") == 0;
     if (!hooks_late && !calls_it)
         hook();
     if (!starts_inside)
