@@ -48,6 +48,8 @@ check 'after MPI_Init, that is what the environment gives' '
 check 'where StarPU-MPI starts MPI, it is what stock tells' '
 	job 1 "$levels" starpu && told=$(grep -o "told.*" output) &&
 	with_trees 1 "$levels" starpu && says "$told" && without_launcher "$levels" starpu && says "$told"'
+check 'and through a pointer from before MPI started' '
+	with_trees 1 "$levels" 1 && says "early pointer 1"'
 check 'so it is in Fortran' '
 	build_with "$stock" "$mpifort" "$sources/levels.f90" -o fortran &&
 	with_trees 1 ./fortran && says "told 2 2"'
@@ -191,7 +193,7 @@ check 'a preloaded one, before or behind the launcher' '
 
 # MPI_Finalize()
 
-for when in before after uneven inside; do
+for when in before after uneven inside pointer; do
 	check "StarPU-MPI in a destructor: $when" "with_trees 2 \"\$programs/cleanup\" $when"
 done
 test_expect_success OPEN_MPI 'a destructor that fails' 'with_trees 2 "$programs/cleanup" failing'

@@ -88,8 +88,9 @@ void mpich_keep_locks_for_destructors(void)
 
     MPI_REDIRECT(MPI_Comm_set_attr, set_attribute, &mpich.set);
     MPI_REDIRECT(MPI_Attr_put, set_attribute, &put);
-    mpi_redirect_symbol("MPII_Comm_set_attr", (elf_function *)set_from_fortran,
-                        (elf_function **)&mpich.set_from_fortran);
+    if (mpi_defines("MPII_Comm_set_attr"))
+        mpi_redirect_symbol("MPII_Comm_set_attr", (elf_function *)set_from_fortran,
+                            (elf_function **)&mpich.set_from_fortran);
     MPI_REDIRECT(MPI_Comm_delete_attr, delete_attribute, &mpich.delete);
     MPI_REDIRECT(MPI_Attr_delete, delete_attribute, &delete);
     MPI_REDIRECT(MPI_Finalize, finalize, &mpich.finalize);

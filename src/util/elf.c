@@ -180,6 +180,11 @@ static bool overwrite(const struct elf_object *object, ElfW(Addr) * word, ElfW(A
     return mprotect(page, page_size, protection) == 0;
 }
 
+const ElfW(Sym) * elf_symbol(const struct elf_object *object, const char *name)
+{
+    return find(object, name, true);
+}
+
 elf_function *elf_definition(const struct elf_object *object, const char *name)
 {
     return (elf_function *)elf_address(object, find(object, name, true)->st_value);

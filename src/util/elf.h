@@ -38,6 +38,9 @@ uintptr_t elf_dynamic(const struct elf_object *object, ElfW(Sxword) tag);
 bool elf_defines(const struct elf_object *object, const char *name);
 bool elf_imports(const struct elf_object *object, const char *name);
 
+/* The entry of a name that the object defines. Its value changes with elf_replace_definition(). */
+const ElfW(Sym) * elf_symbol(const struct elf_object *object, const char *name);
+
 /* Both for a function that the object defines. After the second, which may fail with errno, the
  * loader finds `replacement` when it looks there. */
 elf_function *elf_definition(const struct elf_object *object, const char *name);

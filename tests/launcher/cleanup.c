@@ -1,7 +1,8 @@
 /* On 2 ranks: a destructor of MPI_COMM_SELF uses MPI and StarPU-MPI, and shuts that down. It is set
  * `before` or `after` StarPU-MPI starts. With `uneven`, rank 0 calls it itself instead. With
  * `inside`, StarPU-MPI only starts there, and is left running. With `failing`, it leaves
- * StarPU-MPI running and returns an error. */
+ * StarPU-MPI running and returns an error. With `pointer`, the address of MPI_Finalize() is taken
+ * before MPI starts. */
 #include "launcher/transfer.h"
 
 enum {
@@ -40,6 +41,8 @@ static void hook(void)
 
 int main(int argc, char **argv)
 {
+    int (*volatile early_finalize)(void) = MPI_Finalize;
+
     (void)argc;
     start_mpi(2, MPI_THREAD_MULTIPLE);
 
@@ -56,7 +59,7 @@ int main(int argc, char **argv)
         hook();
     if (calls_it)
         OK(clean_up(MPI_COMM_SELF, MPI_KEYVAL_INVALID, NULL, NULL));
-    OK(MPI_Finalize());
+    OK(strcmp(argv[1], "pointer") == 0 ? early_finalize() : MPI_Finalize());
     EXPECT(has_run, "the destructor has not run");
     return EXIT_SUCCESS;
 }

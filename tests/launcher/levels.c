@@ -8,6 +8,7 @@ int main(int argc, char **argv)
                                   MPI_THREAD_MULTIPLE };
     bool by_starpu = strcmp(argv[1], "starpu") == 0;
     int provided = -1, queried, profiled;
+    int (*volatile early_query)(int *provided) = MPI_Query_thread;
 
     if (strcmp(argv[1], "init") == 0)
         OK(MPI_Init(&argc, &argv));
@@ -17,6 +18,8 @@ int main(int argc, char **argv)
     OK(MPI_Query_thread(&queried));
     OK(PMPI_Query_thread(&profiled));
     printf("told %d %d %d\n", provided, queried, profiled);
+    OK(early_query(&queried));
+    printf("early pointer %d\n", queried);
     transfer_on(MPI_COMM_WORLD);
     OK(starpu_mpi_shutdown());
     return by_starpu ? EXIT_SUCCESS : MPI_Finalize();

@@ -109,6 +109,23 @@ static int init(int *argc, char ***argv)
     return start_rank(argc, argv, NULL, &provided);
 }
 
+/* A program may keep a pointer to these two from before MPI starts, when they are redirected. So
+ * they go wherever their PMPI_ twins do by then. */
+static struct {
+    struct elf_object library;
+    const ElfW(Sym) * query_thread, *finalize;
+} twins;
+
+static int query_thread(int *provided)
+{
+    return ((int (*)(int *))elf_address(&twins.library, twins.query_thread->st_value))(provided);
+}
+
+static int finalize(void)
+{
+    return ((int (*)(void))elf_address(&twins.library, twins.finalize->st_value))();
+}
+
 static void replace(const struct elf_object *object, const char *name, elf_function *replacement)
 {
     if (!elf_replace_definition(object, name, replacement))
@@ -116,13 +133,19 @@ static void replace(const struct elf_object *object, const char *name, elf_funct
 }
 
 /* As in link/mpi_redirect.h, but nothing is bound to the library yet. */
-static void redirect_init(const struct elf_object *mpi)
+static void redirect_mpi(const struct elf_object *mpi)
 {
     mpi_init_thread = (__typeof__(mpi_init_thread))elf_definition(mpi, "PMPI_Init_thread");
     replace(mpi, "MPI_Init", (elf_function *)init);
     replace(mpi, "PMPI_Init", (elf_function *)init);
     replace(mpi, "MPI_Init_thread", (elf_function *)init_thread);
     replace(mpi, "PMPI_Init_thread", (elf_function *)init_thread);
+
+    twins.library = *mpi;
+    twins.query_thread = elf_symbol(mpi, "PMPI_Query_thread");
+    twins.finalize = elf_symbol(mpi, "PMPI_Finalize");
+    replace(mpi, "MPI_Query_thread", (elf_function *)query_thread);
+    replace(mpi, "MPI_Finalize", (elf_function *)finalize);
 }
 
 static void do_nothing(void)
@@ -193,7 +216,7 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
     if (is_named(object.path, "libc.so") || is_named(object.path, "libdl.so"))
         meet_c_library(&object);
     if (is_named(object.path, "libmpi") && is_mpi(&object) && is_our_kind(&object))
-        redirect_init(&object);
+        redirect_mpi(&object);
     return 0;
 }
 
