@@ -56,6 +56,9 @@ check 'so it is in Fortran' '
 check 'and in a program whose calls are bound as it loads' '
 	build levels bound -fno-plt -Wl,-z,now,-z,relro && with_trees 1 ./bound 2 && says "told 2 2 2" &&
 	without_launcher ./bound starpu && ! says "told -1 3"'
+check "a query reads no other library's symbols" '
+	seq -f "char v%.0f;" "$((4 * $(getconf PAGESIZE)))" | cc -shared -fPIC -x c - -o libwide.so &&
+	$MPICC -D_GNU_SOURCE "$sources/query.c" -o query && job 1 "$ramify" run ./query ./libwide.so'
 
 over_tcp() {
 	OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_osc=${osc:-^ucx} "$@"

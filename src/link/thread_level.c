@@ -35,17 +35,17 @@ int thread_level_default(void)
 
 /* A profiling layer sees the progress thread's polls at any time, so it must know the real level.
  * One that wraps the query too is asking for the program. */
-static bool is_profiler_asking(const struct elf_object *object, void *caller)
+static bool is_profiler(const struct elf_object *object, void *unused)
 {
-    return elf_contains(object, caller) && elf_defines(object, "MPI_Testsome") &&
-           !elf_defines(object, "MPI_Query_thread");
+    (void)unused;
+    return elf_defines(object, "MPI_Testsome") && !elf_defines(object, "MPI_Query_thread");
 }
 
 static int query_thread(int *provided)
 {
     int code = query_mpi(provided);
 
-    if (code == MPI_SUCCESS && !elf_visit(is_profiler_asking, __builtin_return_address(0)))
+    if (code == MPI_SUCCESS && !elf_visit_at(__builtin_return_address(0), is_profiler, NULL))
         *provided = asked_level;
     return code;
 }

@@ -25,6 +25,10 @@ struct elf_object elf_describe(const struct dl_phdr_info *loaded);
  * not call the loader. */
 bool elf_visit(bool (*visit)(const struct elf_object *object, void *argument), void *argument);
 
+/* The same for the one object that holds this address. The others cost next to nothing. */
+bool elf_visit_at(const void *address,
+                  bool (*visit)(const struct elf_object *object, void *argument), void *argument);
+
 static inline void *elf_address(const struct elf_object *object, uintptr_t offset)
 {
     return (void *)(object->base + offset); /* NOLINT(performance-no-int-to-ptr) */

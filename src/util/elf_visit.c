@@ -4,20 +4,32 @@
 struct visitor {
     bool (*visit)(const struct elf_object *object, void *argument);
     void *argument;
+    const void *address; /* or NULL for all objects */
 };
 
 static int visit_one(struct dl_phdr_info *loaded, size_t size, void *argument)
 {
     const struct visitor *visitor = argument;
-    struct elf_object object = elf_describe(loaded);
+    struct elf_object object = { .base = loaded->dlpi_addr,
+                                 .segments = loaded->dlpi_phdr,
+                                 .segment_count = loaded->dlpi_phnum };
 
     (void)size;
+    if (visitor->address != NULL && !elf_contains(&object, visitor->address))
+        return false;
+    object = elf_describe(loaded);
     return visitor->visit(&object, visitor->argument);
 }
 
 bool elf_visit(bool (*visit)(const struct elf_object *object, void *argument), void *argument)
 {
-    return dl_iterate_phdr(visit_one, &(struct visitor){ visit, argument }) != 0;
+    return dl_iterate_phdr(visit_one, &(struct visitor){ visit, argument, NULL }) != 0;
+}
+
+bool elf_visit_at(const void *address,
+                  bool (*visit)(const struct elf_object *object, void *argument), void *argument)
+{
+    return dl_iterate_phdr(visit_one, &(struct visitor){ visit, argument, address }) != 0;
 }
 
 struct search {

@@ -13,3 +13,4 @@ EXTRA_DIST += tests/launcher/cleanup.c tests/launcher/family.c tests/launcher/ho
 	tests/launcher/levels.c tests/launcher/levels.f90 tests/launcher/profiler.c \
 	tests/launcher/transfer.h tests/launcher/ucx_without_threads.c tests/launcher/window.c
 EXTRA_DIST += tests/launcher/context.c
+EXTRA_DIST += tests/launcher/query.c
