@@ -115,6 +115,12 @@ check 'StarPU-MPI is opened by name, and closed without a trace' '
 check 'it is opened by its path, or through a link' '
 	with_trees 1 ./host "$stock_directory/lib$stock.so" &&
 	ln -s "$stock_directory/lib$stock.so" plugin.so && with_trees 1 ./host ./plugin.so'
+check 'a program may empty its environment and then open it' '
+	echo "#include <dlfcn.h>
+		extern char **environ;
+		int main(int n, char **v) { environ[0] = 0; return !dlopen(v[1], RTLD_NOW); }" >empty.c &&
+	cc empty.c -o empty && run "$ramify" run ./empty "lib$stock.so" &&
+	run "$ramify" run env ONE_MORE=1 ./empty "lib$stock.so"'
 check 'a StarPU-MPI of another version is refused' '
 	cc -shared -x c /dev/null -o libstarpumpi-0.9.so &&
 	fails_with "uses .*libstarpumpi-0.9.so, but Ramify was built for lib$stock" \

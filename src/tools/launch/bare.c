@@ -10,12 +10,19 @@
 #include <unistd.h>
 
 char **bare_environment;
+static const uintptr_t *auxiliary;
 
-/* glibc gives constructors the arguments of main(). */
+/* glibc gives constructors the arguments of main(). The auxiliary vector follows the environment,
+ * which the loader may have shortened and the program may yet change. */
 __attribute__((constructor)) static void note_start(int argc, char **argv, char **envp)
 {
     (void)argc, (void)argv;
     bare_environment = envp;
+    while (*envp != NULL)
+        envp++;
+    while (*envp == NULL)
+        envp++;
+    auxiliary = (const uintptr_t *)envp;
 }
 
 /* A failure is the negative of its errno. Other processors do get the second C library. */
@@ -94,16 +101,9 @@ int getpagesize(void)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* The vector follows the environment, which unsetenv() may since have shortened. */
 uintptr_t bare_auxiliary(uintptr_t type)
 {
-    char **end = bare_environment;
-
-    while (*end != NULL)
-        end++;
-    while (*end == NULL)
-        end++;
-    for (const uintptr_t *entry = (const uintptr_t *)end; entry[0] != AT_NULL; entry += 2)
+    for (const uintptr_t *entry = auxiliary; entry[0] != AT_NULL; entry += 2)
         if (entry[0] == type)
             return entry[1];
     return 0;
