@@ -115,6 +115,9 @@ check 'StarPU-MPI is opened by name, and closed without a trace' '
 check 'it is opened by its path, or through a link' '
 	with_trees 1 ./host "$stock_directory/lib$stock.so" &&
 	ln -s "$stock_directory/lib$stock.so" plugin.so && with_trees 1 ./host ./plugin.so'
+check "or by a path from the program's own folder" '
+	mkdir near && ln -s "$stock_directory/lib$stock.so" near &&
+	with_trees 1 ./host "\$ORIGIN/near/lib$stock.so"'
 check 'a program may empty its environment and then open it' '
 	echo "#include <dlfcn.h>
 		extern char **environ;

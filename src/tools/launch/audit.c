@@ -71,17 +71,20 @@ static bool is_our_starpu_mpi(const char *path)
     return bare_after(name, ".so") != NULL;
 }
 
-char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+/* The loader has not yet expanded $ORIGIN and its like, so such a path cannot be followed. */
+static bool leads_to_our_starpu_mpi(const char *name)
 {
     static char file[PATH_MAX]; /* under the loader's lock */
 
+    if (file_name(name) != name && bare_real_path(name, file))
+        return is_our_starpu_mpi(name) || is_our_starpu_mpi(file);
+    return (file_name(name) == name || bare_find(name, "$") != NULL) && is_our_starpu_mpi(name);
+}
+
+char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+{
     (void)cookie;
-    if (flag != LA_SER_ORIG)
-        return (char *)name;
-    if (file_name(name) == name ? is_our_starpu_mpi(name)
-                                : bare_real_path(name, file) && is_our_starpu_mpi(file))
-        return backend;
-    return (char *)name;
+    return flag == LA_SER_ORIG && leads_to_our_starpu_mpi(name) ? backend : (char *)name;
 }
 
 static int start_rank(int *argc, char ***argv, const int *required, int *provided)
