@@ -172,6 +172,9 @@ check 'or that another library uses, loaded before or after it' '
 	starts_with ./libimporter.so ./libowner.so && starts_with ./libowner.so ./libimporter.so'
 check 'a library whose thread-local variables are widely aligned' '
 	library aligned "_Alignas(128) __thread char tls[1];" && starts_with ./libaligned.so'
+check 'a library whose table of segments is not mapped' '
+	cc "$sources/move_segments.c" -o move && library moved "__thread char tls[300000];" &&
+	./move libmoved.so && starts_with ./libmoved.so && gets_arguments ./user && rm libmoved.so'
 check 'valgrind finds what it finds without the launcher, and no more' '
 	echo "#include <stdlib.h>
 		int main(int n, char **v) { char *p = malloc(2); p[n] = 0; free(p); return 0; }" >heap.c &&

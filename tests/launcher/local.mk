@@ -14,3 +14,4 @@ EXTRA_DIST += tests/launcher/cleanup.c tests/launcher/family.c tests/launcher/ho
 	tests/launcher/transfer.h tests/launcher/ucx_without_threads.c tests/launcher/window.c
 EXTRA_DIST += tests/launcher/context.c
 EXTRA_DIST += tests/launcher/query.c
+EXTRA_DIST += tests/launcher/move_segments.c

@@ -10,6 +10,10 @@
 #include "tools/launch/static_tls.h"
 #include "util/elf.h"
 
+enum {
+    MOST_COPIED_SEGMENTS = 4096
+};
+
 static char folder[PATH_MAX], backend[PATH_MAX], rank_library[PATH_MAX];
 static int (*mpi_init_thread)(int *argc, char ***argv, int required, int *provided);
 static bool has_started; /* the libraries that the program is linked with are loaded */
@@ -180,28 +184,57 @@ static void meet_at_start(const struct elf_object *object)
         restart_preloaded(folder, sanitizer);
 }
 
-/* A library's headers are at its base, unless it was linked for a fixed address. */
-static bool describe(const struct link_map *map, struct elf_object *object)
+static bool adopt_segments(const struct link_map *map, const ElfW(Phdr) * segments, size_t count,
+                           struct elf_object *object)
 {
-    struct dl_phdr_info loaded = { .dlpi_addr = map->l_addr, .dlpi_name = map->l_name };
-    /* NOLINTBEGIN(performance-no-int-to-ptr) */
-    const ElfW(Ehdr) *header = (const void *)map->l_addr;
+    struct dl_phdr_info loaded = { .dlpi_addr = map->l_addr,
+                                   .dlpi_name = map->l_name,
+                                   .dlpi_phdr = segments,
+                                   .dlpi_phnum = (ElfW(Half))count };
 
-    if (map->l_prev == NULL) {
-        loaded.dlpi_phdr = (const void *)bare_auxiliary(AT_PHDR);
-        loaded.dlpi_phnum = (ElfW(Half))bare_auxiliary(AT_PHNUM);
-    } else if (bare_is_readable(header) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
-        loaded.dlpi_phdr = (const void *)(map->l_addr + header->e_phoff);
-        loaded.dlpi_phnum = header->e_phnum;
-    }
-    /* NOLINTEND(performance-no-int-to-ptr) */
-    for (int i = 0; i < loaded.dlpi_phnum; i++)
-        if (loaded.dlpi_phdr[i].p_type == PT_DYNAMIC &&
-            map->l_addr + loaded.dlpi_phdr[i].p_vaddr == (uintptr_t)map->l_ld) {
+    for (size_t i = 0; i < count; i++)
+        if (segments[i].p_type == PT_DYNAMIC &&
+            map->l_addr + segments[i].p_vaddr == (uintptr_t)map->l_ld) {
             *object = elf_describe(&loaded);
             return true;
         }
     return false;
+}
+
+static bool are_readable(const ElfW(Phdr) * segments, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!bare_is_readable(&segments[i]) ||
+            !bare_is_readable((const char *)&segments[i + 1] - 1))
+            return false;
+    return true;
+}
+
+/* A library's header is at its base, unless it was linked for a fixed address. The table of its
+ * segments need not be mapped where the file has it, or at all. */
+static bool describe(const struct link_map *map, struct elf_object *object)
+{
+    static ElfW(Phdr) copies[MOST_COPIED_SEGMENTS], *copy = copies;
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+    const ElfW(Ehdr) *header = (const void *)map->l_addr;
+
+    if (map->l_prev == NULL)
+        return adopt_segments(map, (const void *)bare_auxiliary(AT_PHDR), bare_auxiliary(AT_PHNUM),
+                              object);
+    if (!bare_is_readable(header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+
+    const ElfW(Phdr) *mapped = (const void *)(map->l_addr + header->e_phoff);
+    /* NOLINTEND(performance-no-int-to-ptr) */
+    size_t count = header->e_phnum, size = count * sizeof(*copy);
+
+    if (are_readable(mapped, count) && adopt_segments(map, mapped, count, object))
+        return true;
+    if (count > (size_t)(copies + MOST_COPIED_SEGMENTS - copy) ||
+        bare_read(map->l_name, header->e_phoff, copy, size) != size)
+        return false;
+    copy += count;
+    return adopt_segments(map, copy - count, count, object);
 }
 
 unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie)
