@@ -1,5 +1,5 @@
 /* MPI_Query_thread() must not read the symbols of a library that is not its caller. The argument
- * names one whose hash table covers its second to fourth pages, which are made unreadable. */
+ * names one whose hash table fills the 16 pages after its first, which are made unreadable. */
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -19,6 +19,6 @@ int main(int argc, char **argv)
 
     char *table = (char *)map->l_addr + page; /* NOLINT(performance-no-int-to-ptr) */
 
-    return mprotect(table, 3 * page, PROT_NONE) || MPI_Query_thread(&level) ||
-           mprotect(table, 3 * page, PROT_READ) || MPI_Finalize();
+    return mprotect(table, 16 * page, PROT_NONE) || MPI_Query_thread(&level) ||
+           mprotect(table, 16 * page, PROT_READ) || MPI_Finalize();
 }

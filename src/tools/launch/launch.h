@@ -5,6 +5,9 @@
  * nothing by itself. The module gives Ramify's library to whoever asks for StarPU-MPI. A process
  * that starts MPI is a rank: it gets a second library (rank.c), which takes the module out of the
  * environment, so that only the processes which MPI spawns (spawn.c) have it too.
+ *
+ * A process that cannot be loaded with an audit module (static_tls.h) has both libraries preloaded
+ * instead (restart.h).
  */
 #ifndef RAMIFY_TOOLS_LAUNCH_LAUNCH_H
 #define RAMIFY_TOOLS_LAUNCH_LAUNCH_H

@@ -73,8 +73,8 @@ void restart_preloaded(const char *folder, const char *sanitizer)
         if (!bare_after(*entry, "LD_AUDIT=") && !bare_after(*entry, "LD_PRELOAD="))
             environment[kept++] = *entry;
     environment[kept++] = drop_module(JOIN(entries[0], "LD_AUDIT=", modules));
-    environment[kept++] = JOIN(entries[1], "LD_PRELOAD=", users, ":", sanitizer, ":", folder,
-                               "/" STARPU_MPI_SONAME ":", folder, "/" RANK_LIBRARY);
+    environment[kept++] = JOIN(entries[1], "LD_PRELOAD=", users, ":", sanitizer, ":", folder, "/",
+                               STARPU_MPI_SONAME, ":", folder, "/", RANK_LIBRARY);
     environment[kept++] = JOIN(entries[2], SAVED_PREFIX "LD_AUDIT=", modules);
     if (preloads != NULL)
         environment[kept++] = JOIN(entries[3], SAVED_PREFIX "LD_PRELOAD=", preloads);
