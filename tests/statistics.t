@@ -21,7 +21,8 @@ check 'one rank may ask for all, and gets no links unless it asks for those' '
 	job 2 "$ramify" run "$graph" : -n 1 env RAMIFY_STATS=1 "$ramify" run "$graph" &&
 	ran_on_ramify 3 && summary_says "3 ranks on 1 host: .*" && ! says "\[ramify link"'
 check 'advice names the rank that lacks the thread level' '
-	ramify_job 2 "$graph" : -n 1 env RAMIFY_RAISE_THREAD_LEVEL=0 "$ramify" run "$graph" &&
+	ramify_job 2 "$graph" : -n 1 env RAMIFY_RAISE_THREAD_LEVEL=0 \
+		STARPU_MPI_THREAD_MULTIPLE_SEND=0 "$ramify" run "$graph" &&
 	says "advice: .* MPI_THREAD_MULTIPLE on rank 2: " && says "spared 0 B of 64 MiB"'
 check 'advice on a flat tree' '
 	RAMIFY_TREE=flat ramify_job 3 "$graph" && says "advice: RAMIFY_TREE=flat .* rank 0 and 2 more"'

@@ -162,15 +162,16 @@ struct run *run_start(struct progress *progress, MPI_Comm comm, const struct opt
 
     cache_is_enabled = starpu_mpi_cache_is_enabled() != 0;
     run->history = history;
+    DL_APPEND(history->runs, run);
     endpoint_start(
         &run->endpoint, progress, options,
         &(struct endpoint_start){ comm, history->starts++, reserved_core, check_caches_agree });
 
     /* Ranks that start together have all left the earlier runs, so closing those cannot block. */
     DL_FOREACH_SAFE (history->runs, earlier, next)
-        if (!run->endpoint.started_late || (earlier->is_at_rest && earlier->endpoint.closed))
+        if (earlier != run &&
+            (!run->endpoint.started_late || (earlier->is_at_rest && earlier->endpoint.closed)))
             finish(earlier);
-    DL_APPEND(history->runs, run);
     run->finalization = finalization_expect_last((struct completion){ close_at_finalize, run });
     run->census = census_create(&run->endpoint);
     backend = (struct backend){ progress, &run->endpoint };

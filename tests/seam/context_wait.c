@@ -1,6 +1,10 @@
 /* ranks: 2. starpu_mpi_wait_for_all_in_ctx() awaits requests and that context's tasks, no more. */
 #include "backend/case.h"
 
+#if STARPU_RELEASE_VERSION != 99 /* so that the linter can read this file with any release */
+int starpu_mpi_wait_for_all_in_ctx(MPI_Comm comm, unsigned context);
+#endif
+
 static void submit_to(unsigned context, starpu_data_handle_t handle)
 {
     static struct starpu_codelet reader = { .where = STARPU_NOWHERE,

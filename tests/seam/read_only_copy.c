@@ -1,6 +1,10 @@
 /* ranks: 4. A bag of sends of a copy that StarPU has yet to make carries the original's value. */
 #include "backend/case.h"
 
+#if !SINCE_1_4 /* so that the linter can read this file with any StarPU */
+int starpu_data_dup_ro(starpu_data_handle_t *copy, starpu_data_handle_t handle);
+#endif
+
 int main(void)
 {
     start(4);

@@ -5,7 +5,7 @@
 
 int main(void)
 {
-    const size_t wide = (size_t)UINT32_MAX + 6;
+    size_t wide = (size_t)UINT32_MAX + 6;
     starpu_data_handle_t sent;
 
     start(1);
