@@ -26,6 +26,17 @@ static struct rlimit limit_address_space(void)
     return former;
 }
 
+/* A start only hands the exchange to the progress thread, which takes requests in order. */
+static void await_earlier_starts(void)
+{
+    ramify_request *request;
+
+    OK(ramify_send(context, NULL, 0, rank, TAG, 0, NULL, NULL, NULL));
+    OK(ramify_receive(context, NULL, 0, rank, TAG, NULL, NULL, &request));
+    OK(ramify_wait(request, NULL));
+    ramify_request_free(request);
+}
+
 static void run_short(ramify_senders senders, const void *too_long)
 {
     ramify_exchange *exchange = create(senders);
@@ -41,8 +52,10 @@ static void run_short(ramify_senders senders, const void *too_long)
     if (rank == 1)
         OK(MPI_Barrier(MPI_COMM_WORLD));
     OK(ramify_exchange_start(exchange, NULL, NULL, &request));
-    if (rank != 1)
+    if (rank != 1) {
+        await_earlier_starts();
         OK(MPI_Barrier(MPI_COMM_WORLD));
+    }
     RETURNS(rank == 2 ? RAMIFY_ERR_NO_MEMORY : RAMIFY_OK, ramify_wait(request, NULL));
     expect_count(exchange, 1);
     expect_message(exchange, 0, previous, LARGE, previous);
