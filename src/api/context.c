@@ -5,6 +5,7 @@
 #include "endpoint/shutdown.h"
 #include "endpoint/startup.h"
 #include "link/mpi_check.h"
+#include "link/mpi_history.h"
 #include "util/memory.h"
 
 struct opening {

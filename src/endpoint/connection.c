@@ -5,6 +5,7 @@
 #include "endpoint/placement.h"
 #include "endpoint/statistics.h"
 #include "link/mpi_check.h"
+#include "link/mpi_history.h"
 #include "link/mpi_link.h"
 #include "util/log.h"
 

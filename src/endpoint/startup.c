@@ -6,6 +6,7 @@
 #include "endpoint/late_start.h"
 #include "endpoint/shutdown.h"
 #include "link/mpi_check.h"
+#include "link/mpi_history.h"
 #include "util/memory.h"
 
 static void connect_now(struct endpoint *endpoint, MPI_Comm comm, bool reserved_core)

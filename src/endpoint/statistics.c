@@ -8,6 +8,7 @@
 #include "endpoint/placement.h"
 #include "endpoint/summary.h"
 #include "link/mpi_check.h"
+#include "link/mpi_history.h"
 #include "util/memory.h"
 
 void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats)

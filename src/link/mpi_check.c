@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "link/mpi_history.h"
 #include "util/log.h"
 
 void mpi_check(int code, const char *call)
@@ -44,25 +43,6 @@ bool mpi_is_running(void)
     CHECK_MPI(MPI_Initialized(&initialized));
     CHECK_MPI(MPI_Finalized(&finalized));
     return initialized && !finalized;
-}
-
-int mpi_thread_level(void)
-{
-    const struct mpi_history *history = mpi_history();
-    int level = history->obstacle_to_raising != NULL ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE;
-
-    if (!history->level_was_raised)
-        CHECK_MPI(MPI_Query_thread(&level));
-    return level;
-}
-
-const char *mpi_thread_level_advice(void)
-{
-    const char *obstacle = mpi_history()->obstacle_to_raising;
-
-    return obstacle != NULL
-               ? obstacle
-               : "ask MPI for it, or use 'ramify run' with RAMIFY_RAISE_THREAD_LEVEL=1";
 }
 
 ramify_status mpi_check_communicator(const char *function, MPI_Comm comm)

@@ -17,12 +17,6 @@ void mpi_adopt_log(void);
 
 bool mpi_is_running(void);
 
-/* The level that MPI runs at. MPI_Query_thread() gives the one that the program asked for. */
-int mpi_thread_level(void);
-
-/* For a user whose job lacks MPI_THREAD_MULTIPLE: what to do, or why this rank was not given it. */
-const char *mpi_thread_level_advice(void);
-
 /* Refuse, in the name of `function`, what is no usable intracommunicator. It adopts the log. */
 ramify_status mpi_check_communicator(const char *function, MPI_Comm comm);
 

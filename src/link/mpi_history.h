@@ -19,4 +19,10 @@ struct mpi_history {
 
 struct mpi_history *mpi_history(void);
 
+/* The level that MPI runs at. MPI_Query_thread() gives the one that the program asked for. */
+int mpi_thread_level(void);
+
+/* For a user whose job lacks MPI_THREAD_MULTIPLE: what to do, or why this rank was not given it. */
+const char *mpi_thread_level_advice(void);
+
 #endif

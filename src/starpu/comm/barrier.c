@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "link/mpi_check.h"
+#include "link/mpi_history.h"
 #include "starpu/backend.h"
 #include "starpu/comm/channel.h"
 #include "starpu/request_counters.h"
