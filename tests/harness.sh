@@ -12,6 +12,8 @@ unset "${!RAMIFY_@}" MAKEFLAGS MAKELEVEL
 export LC_ALL=C STARPU_HOME=$PWD/starpu-home
 # shellcheck source=build-aux/job-environment.sh
 . "$SOURCE/build-aux/job-environment.sh"
+# No test needs the PCI devices, and looking for them takes a third of a short job's processor time.
+export HWLOC_COMPONENTS=-pci,-linuxio HWLOC_PLUGINS_PATH=/nonexistent
 
 ramify=$BUILD/ramify trees='flat chain binary binomial circulant'
 
