@@ -40,25 +40,27 @@ bool progress_has_jobs(const struct progress *progress)
     return progress->started != NULL || progress->completed != NULL;
 }
 
+static bool heads_with(const struct job *list, unsigned flags)
+{
+    return list != NULL && (list->flags & flags) != 0;
+}
+
+static bool are_calls(const struct job *list)
+{
+    while (heads_with(list, JOB_IS_CALL))
+        list = list->next;
+    return list == NULL;
+}
+
 bool progress_has_only_calls(const struct progress *progress)
 {
-    const struct job *const lists[] = { progress->waiting, progress->started, progress->completed };
-
-    for (size_t i = 0; i < sizeof(lists) / sizeof(*lists); i++)
-        for (const struct job *job = lists[i]; job != NULL; job = job->next)
-            if ((job->flags & JOB_IS_CALL) == 0)
-                return false;
-    return true;
+    return are_calls(progress->waiting) && are_calls(progress->started) &&
+           are_calls(progress->completed);
 }
 
 bool step_is_listening(const struct progress *progress)
 {
     return progress->listens_always || progress_has_jobs(progress);
-}
-
-static bool heads_with(const struct job *list, unsigned flags)
-{
-    return list != NULL && (list->flags & flags) != 0;
 }
 
 /* Jobs may pass a call: its submitter is blocked, so they are other threads', in no order with it.
