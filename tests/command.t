@@ -47,5 +47,15 @@ check 'a bad value stops the program from starting' '
 		run touch started && test ! -e started'
 check 'an unknown variable warns' '
 	RAMIFY_TRE=chain run "$ramify" run true && says "warning: ignoring unknown variable RAMIFY_TRE;"'
+check 'those of module files do not' '
+	RAMIFY_ROOT=/a RAMIFY_HOME=/a RAMIFY_DIR=/a RAMIFY_LIBDIR=/a RAMIFY_VERSION=1 \
+		run "$ramify" run true && test ! -s output'
+check 'bytes are not taken for bits' '
+	RAMIFY_NETWORK_BANDWIDTH=100GBps RAMIFY_HOST_BANDWIDTH=100GB/S run "$ramify" info &&
+	says "NETWORK_BANDWIDTH=800Gbit/s" && says "HOST_BANDWIDTH=800Gbit/s"'
+check 'an ambiguous value is refused with both meanings' '
+	RAMIFY_NETWORK_BANDWIDTH=100GBPS RAMIFY_HOST_LATENCY=2 \
+		exits_with 2 "ambiguous: write 100Gbit/s .bits. or 100GB/s .bytes." info &&
+	says "write 2us .microseconds. or 2s .seconds."'
 
 test_done

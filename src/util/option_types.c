@@ -110,6 +110,16 @@ static bool parse_latency(const char *text, void *value)
     return true;
 }
 
+static bool latency_is_ambiguous(const char *text, char meanings[MEANINGS_TEXT_SIZE])
+{
+    double number;
+
+    if (!parse_number(text, &number) || number == 0)
+        return false;
+    snprintf(meanings, MEANINGS_TEXT_SIZE, "%sus (microseconds) or %ss (seconds)", text, text);
+    return true;
+}
+
 /* Whole numbers, because a decimal point would follow the program's locale. */
 static void format_in_thousands(double number, const char *const units[],
                                 char text[OPTION_TEXT_SIZE])
@@ -150,7 +160,8 @@ static void format_bandwidth(const void *value, char text[OPTION_TEXT_SIZE])
 
 static bool is_off(const char *text)
 {
-    return find_word(text, (const char *const[]){ "off", "none", "unlimited", NULL }) >= 0;
+    return find_word(text, (const char *const[]){ "off", "no", "none", "false", "never", "disabled",
+                                                  "unlimited", NULL }) >= 0;
 }
 
 /* Zero could mean no data as well as no limit. */
@@ -198,7 +209,7 @@ static bool parse_signal(const char *text, void *value)
 {
     int index = find_word(strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text, signal_names);
 
-    if (index < 0 && !is_off(text))
+    if (index < 0 && !is_off(text) && strcasecmp(text, "0") != 0)
         return false;
     *(int *)value = index < 0 ? 0 : index == 0 ? SIGUSR1 : SIGUSR2;
     return true;
@@ -212,47 +223,50 @@ static void format_signal(const void *value, char text[OPTION_TEXT_SIZE])
 }
 
 const struct option_type tree_type = {
-    "auto, flat, chain, binary, binomial or circulant",
-    parse_tree,
-    format_tree,
+    .accepted = "auto, flat, chain, binary, binomial or circulant",
+    .parse = parse_tree,
+    .format = format_tree,
 };
 const struct option_type switch_type = {
-    "0 or 1 (also no/yes, off/on, false/true)",
-    parse_switch,
-    format_switch,
+    .accepted = "0 or 1 (also no/yes, off/on, false/true)",
+    .parse = parse_switch,
+    .format = format_switch,
 };
 const struct option_type chunk_size_type = {
-    "auto, or a size from 1KiB to 1GiB, such as 65536, 64K or 1.5MiB",
-    parse_chunk_size,
-    format_chunk_size,
+    .accepted = "auto, or a size from 1KiB to 1GiB, such as 65536, 64K or 1.5MiB",
+    .parse = parse_chunk_size,
+    .format = format_chunk_size,
 };
 const struct option_type policy_type = {
-    "thread, waiters or workers",
-    parse_policy,
-    format_policy,
+    .accepted = "thread, waiters or workers",
+    .parse = parse_policy,
+    .format = format_policy,
 };
 const struct option_type latency_type = {
-    "auto, or a time from 1ns to 10s, such as 1.5us or 2ms",
-    parse_latency,
-    format_latency,
+    .accepted = "auto, or a time from 1ns to 10s, such as 1.5us or 2ms",
+    .parse = parse_latency,
+    .format = format_latency,
+    .is_ambiguous = latency_is_ambiguous,
 };
 const struct option_type bandwidth_type = {
-    "auto, or a rate from 1kbit/s to 1000Tbit/s, such as 100Gbit/s, 200mbit or 12.5GB/s",
-    parse_bandwidth,
-    format_bandwidth,
+    .accepted =
+        "auto, or a rate from 1kbit/s to 1000Tbit/s, such as 100Gbit/s, 200mbit or 12.5GB/s",
+    .parse = parse_bandwidth,
+    .format = format_bandwidth,
+    .is_ambiguous = rate_is_ambiguous,
 };
 const struct option_type limit_type = {
-    "none, or a size above 0, such as 64M, 64MiB or 1G",
-    parse_limit,
-    format_limit,
+    .accepted = "none, or a size above 0, such as 64M, 64MiB or 1G",
+    .parse = parse_limit,
+    .format = format_limit,
 };
 const struct option_type period_type = {
-    "off, or a time from 1ms to 1000000s, such as 60, 60s or 500ms",
-    parse_period,
-    format_period,
+    .accepted = "off, or a time from 1ms to 1000000s, such as 60, 60s, 500ms or 5min",
+    .parse = parse_period,
+    .format = format_period,
 };
 const struct option_type signal_type = {
-    "USR1, USR2 or none",
-    parse_signal,
-    format_signal,
+    .accepted = "USR1, USR2 or none",
+    .parse = parse_signal,
+    .format = format_signal,
 };

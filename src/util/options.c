@@ -50,20 +50,26 @@ const struct option_spec option_specs[] = {
 };
 
 /* A blank value counts as none. */
-static bool parse_trimmed(const struct option_type *type, const char *text, void *value)
+static bool read_value(const struct option_spec *spec, const char *text, void *value)
 {
-    char trimmed[2 * OPTION_TEXT_SIZE];
+    const struct option_type *type = spec->type;
+    char trimmed[2 * OPTION_TEXT_SIZE] = "", meanings[MEANINGS_TEXT_SIZE];
     size_t length;
 
     while (isspace((unsigned char)*text))
         text++;
     for (length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);)
         length--;
-    if (length >= sizeof(trimmed))
-        return false;
-    memcpy(trimmed, text, length);
-    trimmed[length] = '\0';
-    return length == 0 || type->parse(trimmed, value);
+    if (length < sizeof(trimmed)) {
+        memcpy(trimmed, text, length);
+        if (length == 0 || type->parse(trimmed, value))
+            return true;
+    }
+    if (type->is_ambiguous != NULL && type->is_ambiguous(trimmed, meanings))
+        log_error("%s cannot be '%s', which is ambiguous: write %s", spec->name, trimmed, meanings);
+    else
+        log_error("%s cannot be '%.100s': it takes %s", spec->name, text, type->accepted);
+    return false;
 }
 
 bool options_read(struct options *options)
@@ -75,10 +81,8 @@ bool options_read(struct options *options)
         void *value = (char *)options + spec->offset;
 
         spec->type->parse(spec->fallback, value);
-        if (text != NULL && !parse_trimmed(spec->type, text, value)) {
-            log_error("%s cannot be '%.100s': it takes %s", spec->name, text, spec->type->accepted);
+        if (text != NULL && !read_value(spec, text, value))
             valid = false;
-        }
     }
     return valid;
 }
@@ -91,6 +95,21 @@ static bool is_known(const char *name, size_t length)
     return false;
 }
 
+/* Module files and build systems set these, as RAMIFY_ROOT or RAMIFY_INCLUDE_DIR. */
+static bool describes_installation(const char *name, size_t length)
+{
+    static const char *const endings[] = {
+        "_ROOT",    "_HOME", "DIR",  "_PREFIX", "_PATH",    "_BASE", "_VERSION", "_BIN",
+        "_INCLUDE", "_INC",  "_LIB", "_LIBS",   "_LIBRARY", "FLAGS", NULL,
+    };
+
+    for (const char *const *ending = endings; *ending != NULL; ending++)
+        if (length >= strlen(*ending) &&
+            strncmp(name + length - strlen(*ending), *ending, strlen(*ending)) == 0)
+            return true;
+    return false;
+}
+
 void options_warn_of_unknown(void)
 {
     if (getenv(OPTIONS_WARNED_MARK) != NULL)
@@ -98,7 +117,8 @@ void options_warn_of_unknown(void)
     for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
         size_t length = strcspn(*entry, "=");
 
-        if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0 && !is_known(*entry, length))
+        if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0 && !is_known(*entry, length) &&
+            !describes_installation(*entry, length))
             log_warning("ignoring unknown variable %.*s; 'ramify --help' lists the options",
                         (int)length, *entry);
     }

@@ -9,6 +9,7 @@
 #include <ramify/tree.h>
 
 #include "util/link_model.h"
+#include "util/quantity.h"
 
 /* In the environment once the launcher has warned of unknown names, so that nobody repeats it. */
 #define OPTIONS_WARNED_MARK "_RAMIFY_WARNED"
@@ -40,6 +41,9 @@ struct option_type {
     const char *accepted;
     bool (*parse)(const char *text, void *value);
     void (*format)(const void *value, char text[OPTION_TEXT_SIZE]);
+
+    /* Whether a text that `parse` refuses has two meanings, and which. May be NULL. */
+    bool (*is_ambiguous)(const char *text, char meanings[MEANINGS_TEXT_SIZE]);
 };
 
 struct option_spec {
@@ -56,7 +60,7 @@ extern const struct option_spec option_specs[];
 /* Read the environment. Logs every bad value, leaving the default in its place, and then fails. */
 bool options_read(struct options *options);
 
-/* Warn of each RAMIFY_* variable that is not in the table. */
+/* Warn of each RAMIFY_* variable that is not in the table, and describes no installation. */
 void options_warn_of_unknown(void);
 
 void option_format(const struct option_spec *spec, const struct options *options,

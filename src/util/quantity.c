@@ -3,13 +3,35 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 struct suffix {
-    const char *name;
+    const char *names; /* each between two bars */
     double factor;
 };
+
+/* Such as e-6, if there is one. Returns what follows it. */
+static const char *read_exponent(const char *text, double *number, double *divisor)
+{
+    enum {
+        BEYOND_DOUBLES = 400
+    };
+    char *end;
+
+    if (tolower((unsigned char)text[0]) != 'e' ||
+        !isdigit((unsigned char)text[1 + (text[1] == '-' || text[1] == '+')]))
+        return text;
+
+    long exponent = strtol(text + 1, &end, 10);
+
+    for (long i = 0; i < BEYOND_DOUBLES && i < exponent; i++)
+        *number *= 10;
+    for (long i = 0; i > -BEYOND_DOUBLES && i > exponent; i--)
+        *divisor *= 10;
+    return end;
+}
 
 /* strtod() would follow the program's locale, and accept signs, "nan" and hexadecimal. */
 static const char *read_decimal(const char *text, double *value)
@@ -24,8 +46,18 @@ static const char *read_decimal(const char *text, double *value)
             number = number * 10 + (*text - '0');
             divisor *= 10;
         }
+    text = read_exponent(text, &number, &divisor);
     *value = number / divisor;
-    return digits > 0 ? text + strspn(text, " ") : NULL;
+    return digits > 0 ? text + strspn(text, " \t") : NULL;
+}
+
+static bool is_among(const char *word, const char *names)
+{
+    char barred[BYTES_TEXT_SIZE];
+
+    return strchr(word, '|') == NULL &&
+           snprintf(barred, sizeof(barred), "|%s|", word) < (int)sizeof(barred) &&
+           strcasestr(names, barred) != NULL;
 }
 
 /* Fails on a NULL unit, and on a result that 63 bits cannot hold. */
@@ -33,9 +65,9 @@ static bool scale(double number, const char *unit, const struct suffix *suffix, 
 {
     if (unit == NULL)
         return false;
-    while (suffix->name != NULL && strcasecmp(unit, suffix->name) != 0)
+    while (suffix->names != NULL && !is_among(unit, suffix->names))
         suffix++;
-    if (suffix->name == NULL || !(number * suffix->factor < 0x1p63))
+    if (suffix->names == NULL || !(number * suffix->factor < 0x1p63))
         return false;
     *value = number * suffix->factor;
     return true;
@@ -51,7 +83,7 @@ static bool parse_scaled(const char *text, const struct suffix *suffixes, double
 
 bool parse_number(const char *text, double *number)
 {
-    static const struct suffix none[] = { { "", 1 }, { NULL, 0 } };
+    static const struct suffix none[] = { { "||", 1 }, { NULL, 0 } };
 
     return parse_scaled(text, none, number);
 }
@@ -69,9 +101,12 @@ bool parse_integer(const char *text, int least, int most, int *integer)
 bool parse_bytes(const char *text, uint64_t *bytes)
 {
     static const struct suffix suffixes[] = {
-        { "", 1 },      { "b", 1 },     { "bytes", 1 }, { "k", KIB },   { "kb", KIB },
-        { "kib", KIB }, { "m", MIB },   { "mb", MIB },  { "mib", MIB }, { "g", GIB },
-        { "gb", GIB },  { "gib", GIB }, { NULL, 0 },
+        { "||b|byte|bytes|", 1 },
+        { "|k|kb|ki|kib|", KIB },
+        { "|m|mb|mi|mib|", MIB },
+        { "|g|gb|gi|gib|", GIB },
+        { "|t|tb|ti|tib|", (double)KIB * GIB },
+        { NULL, 0 },
     };
     double number;
 
@@ -84,34 +119,99 @@ bool parse_bytes(const char *text, uint64_t *bytes)
 bool parse_seconds(const char *text, double *seconds)
 {
     static const struct suffix suffixes[] = {
-        { "s", 1 }, { "ms", 1e-3 }, { "us", 1e-6 }, { "µs", 1e-6 }, { "ns", 1e-9 }, { NULL, 0 },
+        { "|ns|nsec|nsecs|nanosecond|nanoseconds|", 1e-9 },
+        { "|us|usec|usecs|microsecond|microseconds|", 1e-6 },
+        { "|\u00b5s|\u00b5sec|\u03bcs|\u03bcsec|", 1e-6 }, /* the micro sign, and the letter mu */
+        { "|ms|msec|msecs|millisecond|milliseconds|", 1e-3 },
+        { "|s|sec|secs|second|seconds|", 1 },
+        { "|m|min|mins|minute|minutes|", 60 },
+        { "|h|hr|hrs|hour|hours|", 3600 },
+        { "|d|day|days|", 86400 },
+        { NULL, 0 },
     };
 
     return parse_scaled(strcmp(text, "0") == 0 ? "0s" : text, suffixes, seconds);
 }
 
-/* Only in "b/s" and "B/s" does case matter. */
-bool parse_rate(const char *text, double *bytes_per_second)
+enum rate_unit {
+    RATE_INVALID,
+    RATE_BITS,
+    RATE_BYTES,
+    RATE_AMBIGUOUS,
+};
+
+/* A lone b means bits and a lone B bytes. But who types all in one case may have paid no heed to
+ * that, so there the letter must agree with custom, which writes bits as Gbps and bytes as GB/s. */
+static enum rate_unit unit_of_rate(const char *prefix, const char *unit)
+{
+    bool is_customary_bits = strcasecmp(unit, "bps") == 0;
+
+    if (is_among(unit, "|bit|bits|bit/s|bits/s|bit/sec|bits/sec|bitps|"))
+        return RATE_BITS;
+    if (is_among(unit, "|byte|bytes|byte/s|bytes/s|byte/sec|bytes/sec|"))
+        return RATE_BYTES;
+    if (is_among(unit, "||/s|/sec|"))
+        return RATE_AMBIGUOUS;
+    if (!is_among(unit, "|b|bps|b/s|b/sec|"))
+        return RATE_INVALID;
+    if (*unit == 'B')
+        return strcmp(unit, "BPS") == 0 ? RATE_AMBIGUOUS : RATE_BYTES;
+    return prefix != unit && islower((unsigned char)*prefix) && !is_customary_bits ? RATE_AMBIGUOUS
+                                                                                   : RATE_BITS;
+}
+
+/* The number is of that unit a second, with the prefix applied. */
+static enum rate_unit read_rate(const char *text, double *number)
 {
     static const char prefixes[] = "kmgt";
-    static const struct suffix bits[] = { { "bit", 0.125 }, { "bit/s", 0.125 }, { "bits/s", 0.125 },
-                                          { "bps", 0.125 }, { "b/s", 0.125 },   { NULL, 0 } };
-    double number;
-    const char *unit = read_decimal(text, &number);
+    const char *start = read_decimal(text, number), *unit = start;
 
-    if (unit == NULL || *unit == '\0')
-        return false;
+    if (start == NULL)
+        return RATE_INVALID;
 
-    const char *prefix = strchr(prefixes, tolower((unsigned char)*unit));
+    const char *prefix = *unit != '\0' ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
 
     if (prefix != NULL) {
         bool binary = tolower((unsigned char)*++unit) == 'i';
 
         for (const char *step = prefixes; step <= prefix; step++)
-            number *= binary ? KIB : 1000;
+            *number *= binary ? KIB : 1000;
         unit += binary;
     }
-    return scale(strcmp(unit, "B/s") == 0 ? 8 * number : number, unit, bits, bytes_per_second);
+    return *number < 0x1p60 ? unit_of_rate(start, unit) : RATE_INVALID;
+}
+
+bool parse_rate(const char *text, double *bytes_per_second)
+{
+    double number;
+    enum rate_unit unit = read_rate(text, &number);
+
+    if (unit != RATE_BITS && unit != RATE_BYTES)
+        return false;
+    *bytes_per_second = unit == RATE_BITS ? number / 8 : number;
+    return true;
+}
+
+bool rate_is_ambiguous(const char *text, char meanings[MEANINGS_TEXT_SIZE])
+{
+    double number;
+
+    if (read_rate(text, &number) != RATE_AMBIGUOUS)
+        return false;
+
+    const char *unit = read_decimal(text, &number);
+    int digits = (int)strcspn(text, " \t");
+    char prefix[] = "\0\0";
+
+    if (digits > unit - text)
+        digits = (int)(unit - text);
+    if (*unit != '\0' && strchr("kmgtKMGT", *unit) != NULL) {
+        prefix[0] = (char)toupper((unsigned char)*unit);
+        prefix[1] = tolower((unsigned char)unit[1]) == 'i' ? 'i' : '\0';
+    }
+    snprintf(meanings, MEANINGS_TEXT_SIZE, "%.*s%sbit/s (bits) or %.*s%sB/s (bytes)", digits, text,
+             prefix, digits, text, prefix);
+    return true;
 }
 
 void format_bytes(uint64_t bytes, char text[BYTES_TEXT_SIZE])
@@ -153,4 +253,11 @@ struct rounded rounded_seconds(double seconds)
 {
     return round_in_units(seconds * 1e9, 1000,
                           (const char *const[]){ "ns", "us", "ms", "s", NULL });
+}
+
+struct rounded rounded_rate(double bytes_per_second)
+{
+    return round_in_units(
+        8 * bytes_per_second, 1000,
+        (const char *const[]){ "bit/s", "kbit/s", "Mbit/s", "Gbit/s", "Tbit/s", NULL });
 }

@@ -28,7 +28,7 @@ static void sizes(void **state)
 static void what_is_no_size(void **state)
 {
     static const char *const cases[] = { "",    "K",      ".",
-                                         "-1",  "1e3",    "0x10",
+                                         "-1",  "1e999",  "0x10",
                                          "nan", "4 Mbit", "9999999999999G" };
     uint64_t bytes = 5;
 
@@ -62,6 +62,7 @@ static void rounding(void **state)
     assert_string_equal(rounded_seconds(37.24e-3).text, "37.2 ms");
     assert_string_equal(rounded_seconds(999.9e-6).text, "1 ms");
     assert_string_equal(rounded_seconds(86400).text, "86400 s");
+    assert_string_equal(rounded_rate(12.5e9).text, "100 Gbit/s");
 }
 
 int main(void)
