@@ -10,6 +10,7 @@ src_libutil_la_SOURCES = \
 	src/util/elf.c src/util/elf.h src/util/elf_visit.c \
 	src/util/heap.c src/util/heap.h \
 	src/util/latch.c src/util/latch.h \
+	src/util/layout.c src/util/layout.h \
 	src/util/log.c src/util/log.h \
 	src/util/memory.c src/util/memory.h \
 	src/util/option_types.c src/util/option_types.h \
@@ -34,6 +35,7 @@ src_libcore_la_SOURCES = \
 	src/link/link.h \
 	src/link/mpi_check.c src/link/mpi_check.h \
 	src/link/mpi_history.c src/link/mpi_history.h \
+	src/link/mpi_layout.c src/link/mpi_layout.h \
 	src/link/mpi_link.c src/link/mpi_link.h \
 	src/link/mpi_requests.c src/link/mpi_requests.h \
 	src/link/mpi_redirect.c src/link/mpi_redirect.h \

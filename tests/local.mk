@@ -33,8 +33,7 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 check_LTLIBRARIES = tests/libunit.la
 tests_libunit_la_SOURCES = tests/support/cluster.c tests/support/cluster.h \
 	tests/support/rotated.c tests/support/rotated.h \
-	tests/support/network.c tests/support/network.h tests/support/pattern.h tests/support/unit.h \
-	src/starpu/data/layout.c
+	tests/support/network.c tests/support/network.h tests/support/pattern.h tests/support/unit.h
 tests_libunit_la_LIBADD = src/libcore.la
 LDADD = tests/libunit.la $(CMOCKA_LIBS)
 

@@ -60,8 +60,6 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/comm/channel.c src/starpu/comm/channel.h \
 	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \
 	src/starpu/comm/handshake.c src/starpu/comm/handshake.h \
-	src/starpu/data/datatype.c src/starpu/data/datatype.h \
-	src/starpu/data/layout.c src/starpu/data/layout.h \
 	src/starpu/data/payload.c src/starpu/data/payload.h \
 	src/starpu/data/transfer.c \
 	src/starpu/exchange/handle_transfer.c src/starpu/exchange/handle_transfer.h \

@@ -1,8 +1,8 @@
 /* Strided arrays, against nested loops. */
 #include <string.h>
 
-#include "starpu/data/layout.h"
 #include "support/unit.h"
+#include "util/layout.h"
 
 enum {
     SPACE = 4096,

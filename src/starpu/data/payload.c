@@ -6,8 +6,8 @@
 #include <starpu_mpi_datatype.h>
 
 #include "link/mpi_check.h"
+#include "link/mpi_layout.h"
 #include "starpu/backend.h"
-#include "starpu/data/datatype.h"
 #include "starpu/gpu/gpu.h"
 #include "util/log.h"
 #include "util/memory.h"

@@ -8,7 +8,7 @@
 
 #include <datawizard/coherency.h>
 
-#include "starpu/data/layout.h"
+#include "util/layout.h"
 
 /* Each version_*.c defines these. The calls in the other direction are in table_*.c. Among the
  * front ends that call themselves 1.4, configure's SEAM_HAS_* macros tell what differs. */

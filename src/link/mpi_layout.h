@@ -1,10 +1,10 @@
 /* Between MPI's datatypes and layouts. */
-#ifndef RAMIFY_STARPU_DATA_DATATYPE_H
-#define RAMIFY_STARPU_DATA_DATATYPE_H
+#ifndef RAMIFY_LINK_MPI_LAYOUT_H
+#define RAMIFY_LINK_MPI_LAYOUT_H
 
 #include <mpi.h>
 
-#include "starpu/data/layout.h"
+#include "util/layout.h"
 
 /* Where the bytes lie that one element at `base` packs to, in their order. It knows vectors and
  * contiguous types to any depth, and fails on others, which MPI must then pack. */

@@ -1,6 +1,6 @@
 /* Where the bytes of a strided array lie, with the 64-bit sizes that StarPU's datatypes lack. */
-#ifndef RAMIFY_STARPU_DATA_LAYOUT_H
-#define RAMIFY_STARPU_DATA_LAYOUT_H
+#ifndef RAMIFY_UTIL_LAYOUT_H
+#define RAMIFY_UTIL_LAYOUT_H
 
 #include <stdbool.h>
 #include <stddef.h>

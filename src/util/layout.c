@@ -1,4 +1,4 @@
-#include "starpu/data/layout.h"
+#include "util/layout.h"
 
 #include <string.h>
 

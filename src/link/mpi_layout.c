@@ -1,4 +1,4 @@
-#include "starpu/data/datatype.h"
+#include "link/mpi_layout.h"
 
 #include "link/mpi_check.h"
 
