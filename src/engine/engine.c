@@ -227,6 +227,17 @@ void engine_copy_to_device(struct engine *engine, void *to, const void *from, si
                 (struct span){ (void *)from, length, NULL });
 }
 
+struct engine_parts engine_parts(struct engine *engine)
+{
+    return (struct engine_parts){ .link = engine->link,
+                                  .hosts = engine->window.hosts,
+                                  .links = { &engine->window.rails[LINK_HOST].estimator.model,
+                                             &engine->window.rails[LINK_NETWORK].estimator.model },
+                                  .transits = &engine->transits,
+                                  .counters = engine->origin.counters,
+                                  .tally = engine->origin.tally };
+}
+
 void engine_send(struct engine *engine, const struct engine_message *message)
 {
     coalesce_send(&engine->coalescer, message);
@@ -340,7 +351,7 @@ void engine_report(const struct engine *engine, struct report *report)
     receive_report(&engine->receiver, report);
 }
 
-static void send_what_is_due(struct engine *engine)
+void engine_push(struct engine *engine)
 {
     credit_advance(&engine->credit);
     coalesce_release_due(&engine->coalescer);
@@ -373,7 +384,7 @@ bool engine_advance(struct engine *engine)
     engine->control.has_moved = false;
 
     /* Sending comes first as well as last, because an idle MPI may yield the core in a poll. */
-    send_what_is_due(engine);
+    engine_push(engine);
     window_note_poll(&engine->window);
 
     bool has_news = engine->link->poll(engine->link, take_packet, engine);
@@ -382,6 +393,6 @@ bool engine_advance(struct engine *engine)
     if (ticks)
         tick(engine);
     if (has_news || ticks)
-        send_what_is_due(engine);
+        engine_push(engine);
     return engine->control.has_moved || (has_news && engine->reassembly.partials != NULL);
 }

@@ -18,6 +18,7 @@
 
 struct engine;
 struct tally;
+struct transits;
 
 struct engine_setup {
     /* Every rank advances its engine at all times. Without that, nobody relays, nothing is
@@ -53,6 +54,18 @@ void engine_use_device(struct engine *engine, struct device *device);
 
 /* For bytes that came inside another message. A completion may call it. */
 void engine_copy_to_device(struct engine *engine, void *to, const void *from, size_t length);
+
+/* What an exchanger shares with its engine, for traffic on the link's direct tags and to count. */
+struct engine_parts {
+    struct link *link;
+    const int *hosts; /* as in the setup */
+    const struct link_model *links[LINK_CLASSES];
+    struct transits *transits;
+    struct engine_counters *counters;
+    struct tally *tally;
+};
+
+struct engine_parts engine_parts(struct engine *engine);
 
 void engine_send(struct engine *engine, const struct engine_message *message);
 void engine_receive(struct engine *engine, struct engine_receive *receive);
@@ -111,6 +124,9 @@ void engine_waive_limit(struct engine *engine, bool waive);
 
 /* List what is being relayed, and the arrivals that wait for a receive. */
 void engine_report(const struct engine *engine, struct report *report);
+
+/* The sending half of engine_advance(), for a caller that may not advance it again soon. */
+void engine_push(struct engine *engine);
 
 /* Do what can be done now, and return whether that was more than to look for stalls and deadlocks.
  */

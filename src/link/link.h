@@ -18,6 +18,7 @@ enum {
     LINK_PACKET_SIZE = 4000, /* MPIs send 4 KiB, their own header included, without a handshake */
     LINK_LARGEST_SEGMENT = 1 << 30,
     LINK_MOST_TAGS = 64,
+    LINK_FIRST_DIRECT_TAG = 128,
 };
 
 /* The memory of one segment. */
@@ -63,6 +64,11 @@ struct link {
 
     /* Nothing may be outstanding. */
     void (*destroy)(struct link *link);
+
+    /* So many further tags, from LINK_FIRST_DIRECT_TAG on, are for segments that bypass the engine.
+     * Those cannot be recalled, and need poll_direct() to complete, though poll() may do it too. */
+    unsigned direct_tags;
+    bool (*poll_direct)(struct link *link);
 };
 
 #endif

@@ -13,11 +13,16 @@ enum {
     PROBES_IN_A_ROW = 32
 };
 
+/* Every MPI has the tags up to 32,767. */
+enum {
+    DIRECT_TAGS = 32767 - LINK_FIRST_DIRECT_TAG
+};
+
 struct mpi_link {
     struct link link;
     MPI_Comm comm;
     int packet_tag; /* the tags of segments follow it */
-    struct mpi_requests requests;
+    struct mpi_requests requests, direct_requests;
 
     /* One or the other. */
     struct packet_ring *ring;
@@ -39,6 +44,12 @@ static MPI_Datatype type_of(struct span span)
     return span.type != NULL ? *(const MPI_Datatype *)span.type : MPI_BYTE;
 }
 
+static MPI_Request *add_segment(struct mpi_link *self, unsigned tag, struct completion done)
+{
+    return mpi_requests_add(tag < LINK_FIRST_DIRECT_TAG ? &self->requests : &self->direct_requests,
+                            done);
+}
+
 static void send_packet(struct link *link, int peer, const void *bytes, size_t length,
                         struct completion done)
 {
@@ -54,8 +65,7 @@ static void send_segment(struct link *link, int peer, unsigned tag, struct span 
     struct mpi_link *self = self_of(link);
 
     CHECK_MPI(MPI_Isend(span.bytes, count_of(span), type_of(span), peer,
-                        self->packet_tag + 1 + (int)tag, self->comm,
-                        mpi_requests_add(&self->requests, done)));
+                        self->packet_tag + 1 + (int)tag, self->comm, add_segment(self, tag, done)));
 }
 
 static void receive_segment(struct link *link, int peer, unsigned tag, struct span span,
@@ -64,8 +74,7 @@ static void receive_segment(struct link *link, int peer, unsigned tag, struct sp
     struct mpi_link *self = self_of(link);
 
     CHECK_MPI(MPI_Irecv(span.bytes, count_of(span), type_of(span), peer,
-                        self->packet_tag + 1 + (int)tag, self->comm,
-                        mpi_requests_add(&self->requests, done)));
+                        self->packet_tag + 1 + (int)tag, self->comm, add_segment(self, tag, done)));
 }
 
 void mpi_link_copy(MPI_Comm comm, int rank, struct span to, struct span from)
@@ -100,6 +109,11 @@ static bool poll_probe(struct link *link, packet_handler *handler, void *argumen
     return mpi_requests_poll(&self->requests) || packets > 0;
 }
 
+static bool poll_direct(struct link *link)
+{
+    return mpi_requests_poll(&self_of(link)->direct_requests);
+}
+
 static bool is_receiving_packet(const struct link *link)
 {
     const struct packet_probe *probe = CONTAINER_OF(link, const struct mpi_link, link)->probe;
@@ -122,6 +136,7 @@ static void destroy(struct link *link)
     else
         packet_probe_destroy(self->probe);
     mpi_requests_destroy(&self->requests);
+    mpi_requests_destroy(&self->direct_requests);
     free(self);
 }
 
@@ -138,7 +153,9 @@ static struct mpi_link *create(MPI_Comm comm, int first_tag, unsigned segment_ta
                   .recall = recall,
                   .is_receiving_packet = is_receiving_packet,
                   .now = now,
-                  .destroy = destroy },
+                  .destroy = destroy,
+                  .direct_tags = first_tag == 0 ? DIRECT_TAGS : 0,
+                  .poll_direct = poll_direct },
         .comm = comm,
         .packet_tag = first_tag,
     };

@@ -12,7 +12,7 @@ struct link *mpi_link_create(MPI_Comm comm);
 /*
  * This link uses only two tags, from first_tag on, and keeps no receive posted, so it takes nothing
  * from the communicator while it is not polled. Over an intercommunicator, its peers are the remote
- * group.
+ * group. If first_tag is 0, the communicator must be private, and the link has direct tags too.
  */
 struct link *mpi_link_create_shared(MPI_Comm comm, int first_tag);
 

@@ -17,7 +17,8 @@ enum {
 
     /* Each lane keeps its order. Those of segments are their tags. */
     LANE_PACKET = LINK_MOST_TAGS,
-    LANES,
+    DIRECT_TAGS = 100,
+    LANES = LINK_FIRST_DIRECT_TAG + DIRECT_TAGS,
 };
 
 /* A send, or a buffer offered for a segment. */
@@ -203,7 +204,7 @@ static void send_packet(struct link *link, int peer, const void *bytes, size_t l
 static void send_segment(struct link *link, int peer, unsigned tag, struct span span,
                          struct completion done)
 {
-    assert_in_range(tag, 0, link->tags - 1);
+    assert_true(tag < link->tags || (tag >= LINK_FIRST_DIRECT_TAG && tag < LANES));
     send_on_lane(link, peer, tag, span, done);
 }
 
@@ -341,6 +342,13 @@ static bool poll_link(struct link *link, packet_handler *handler, void *argument
     return advanced;
 }
 
+/* The other poll completes them. */
+static bool poll_direct(struct link *link)
+{
+    (void)link;
+    return false;
+}
+
 static bool is_receiving_packet(const struct link *link)
 {
     (void)link;
@@ -372,7 +380,8 @@ struct network *network_create(int size, uint64_t seed)
     for (int rank = 0; rank < size; rank++)
         network->ports[rank] = (struct port){
             .link = { rank, size, LINK_MOST_TAGS, send_packet, send_segment, receive_segment,
-                      recall, poll_link, is_receiving_packet, now, destroy },
+                      recall, poll_link, is_receiving_packet, now, destroy, DIRECT_TAGS,
+                      poll_direct },
             .network = network,
             .slowdown = 1,
         };
