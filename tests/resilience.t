@@ -27,8 +27,8 @@ check 'blocked senders get through, with at most one warning a rank' '
 	test -z "$(grep -o "rank .: warning" output | sort | uniq -d)"'
 
 reports_the_mismatch() {
-	says "rank 0: pending: send to rank 1, tag 7, 1000 bytes, age [0-9.]+ s" &&
-		says "rank 1: pending: receive from rank 0, tag 8, 2000 bytes, age [0-9.]+ s" &&
+	says "rank 0: pending: send to rank 1, tag 7, 1000 bytes, age [0-9.]+ s$" &&
+		says "rank 1: pending: receive from rank 0, tag 8, 2000 bytes, age [0-9.]+ s; handle \(3, -4\)$" &&
 		says "rank 1: pending: unmatched arrival from rank 0, tag 7, 1000 bytes, age [0-9.]+ s" &&
 		says "rank 1: hang report \($1\): 0 sends, 1 receives, 0 relays, 1 unmatched"
 }

@@ -61,6 +61,7 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/comm/foreign.c src/starpu/comm/foreign.h \
 	src/starpu/comm/handshake.c src/starpu/comm/handshake.h \
 	src/starpu/data/payload.c src/starpu/data/payload.h \
+	src/starpu/data/remark.c src/starpu/data/remark.h \
 	src/starpu/data/transfer.c \
 	src/starpu/exchange/handle_transfer.c src/starpu/exchange/handle_transfer.h \
 	src/starpu/exchange/fetch.c \

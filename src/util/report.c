@@ -9,6 +9,15 @@ enum {
     MOST_LINES = 100 /* of each kind */
 };
 
+/* A launcher would cut a long report in the middle of a line, and mix it with other ranks'. */
+static bool takes_line(uint64_t *count)
+{
+    if (++*count > MOST_LINES)
+        return false;
+    log_await_reader();
+    return true;
+}
+
 void report_add(struct report *report, const struct report_line *line)
 {
     static const char *const names[REPORT_KINDS] = {
@@ -18,7 +27,7 @@ void report_add(struct report *report, const struct report_line *line)
         [REPORT_ARRIVAL] = "unmatched arrival from",
     };
 
-    if (++report->counts[line->kind] <= MOST_LINES)
+    if (takes_line(&report->counts[line->kind]))
         log_note("pending: %s rank %d, tag %" PRIu64 ", %" PRIu64 " bytes, age %.1f s%s%s",
                  names[line->kind], line->peer, line->tag, line->size, line->age,
                  line->remark != NULL ? "; " : "", line->remark != NULL ? line->remark : "");
@@ -26,7 +35,7 @@ void report_add(struct report *report, const struct report_line *line)
 
 void report_collective(struct report *report, const char *what, double age)
 {
-    if (++report->collectives <= MOST_LINES)
+    if (takes_line(&report->collectives))
         log_note("pending: %s, age %.1f s", what, age);
 }
 

@@ -59,6 +59,7 @@ static void mismatch(int signal)
 {
     struct buffer first = buffer_new(1000), second = buffer_new(2000);
 
+    starpu_data_set_coordinates(second.handle, 2, 3, -4);
     if (rank == 0)
         OK(starpu_mpi_issend_detached(first.handle, 1, 7, MPI_COMM_WORLD, NULL, NULL));
     if (rank == 1)

@@ -5,6 +5,7 @@
 #include "engine/tally.h"
 #include "starpu/backend.h"
 #include "starpu/comm/channel.h"
+#include "starpu/data/remark.h"
 #include "starpu/exchange/handle_transfer.h"
 #include "starpu/interest.h"
 #include "starpu/request.h"
@@ -195,17 +196,10 @@ static void abandon(void *owner)
               direction_of(request), request->node_tag.node.rank, request->node_tag.data_tag);
 }
 
-static const char *remark_on(const struct _starpu_mpi_req *request)
-{
-    if (request->backend->exchanged != NULL)
-        return "of an exchange or a fetch";
-    return request->node_tag.node.comm != backend_initial_comm ? "not on the initial communicator"
-                                                               : NULL;
-}
-
 static void report_transfer(const void *owner, double age, struct report *report)
 {
     const transfer_t *transfer = owner;
+    char remark[REMARK_SIZE];
 
     for (unsigned i = 0; i < transfer->member_count; i++) {
         const struct _starpu_mpi_req *request = transfer->members[i];
@@ -217,7 +211,7 @@ static void report_transfer(const void *owner, double age, struct report *report
                                                   .tag = (uint64_t)request->node_tag.data_tag,
                                                   .size = transfer->payload.length,
                                                   .age = age,
-                                                  .remark = remark_on(request) });
+                                                  .remark = remark_on(request, remark) });
     }
 }
 
