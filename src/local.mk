@@ -103,6 +103,7 @@ src_libcore_la_SOURCES = \
 	src/endpoint/endpoint.c src/endpoint/endpoint.h \
 	src/endpoint/finalization.c src/endpoint/finalization.h \
 	src/endpoint/late_start.c src/endpoint/late_start.h \
+	src/endpoint/link_log.c src/endpoint/link_log.h \
 	src/endpoint/meeting.c src/endpoint/meeting.h \
 	src/endpoint/other_pollers.c src/endpoint/other_pollers.h \
 	src/endpoint/patience.c src/endpoint/patience.h \

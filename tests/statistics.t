@@ -1,5 +1,5 @@
 #!/bin/bash
-test_description="The job's summary, and the heat map of its links"
+test_description="The job's summary, and its log of links"
 # shellcheck source=tests/harness.sh
 . "$SOURCE/tests/harness.sh"
 calibrate_starpu
@@ -11,11 +11,22 @@ summary_says() {
 }
 
 # The graph sends 4 MiB from rank 0 to all others, eight times.
-check "one summary for the job, the manual's but for the early data, which depends on timing" '
-	RAMIFY_TREE=binomial RAMIFY_LINK_STATS=1 job 4 "$ramify" run "$graph" && cp output job.log &&
+check "one summary for the job" '
+	RAMIFY_TREE=binomial RAMIFY_LINK_STATS=1 RAMIFY_HOST_LATENCY=2usec \
+		job 4 "$ramify" run "$graph" && cp output job.log &&
 	ran_on_ramify 4 && says " peak_early_bytes=[0-9]" && summary_says "peak early data: .*" &&
-	sed -n "/^4 ranks on/,/^peak/p" "$SOURCE/doc/tuning.md" | grep -v ^peak >manual &&
-	sed -n "s/^\[ramify summary\] //p" output | grep -v ^peak | test_cmp manual -'
+	summary_says "4 ranks on 1 host: 24 transfers, 8 multicasts" &&
+	summary_says "busiest sender: rank 0, 64 MiB .with direct sends: rank 0, 96 MiB., .* saved it 33%" &&
+	summary_says "links within a host: .* Gbit/s .*, latency 2 us .set." &&
+	summary_says "3-4 +0 +0 +0 +8 +0 +96 MiB" && (($(total direct_bytes) == 96 << 20))'
+check 'its receives waited, but those of a rank that has none did not' '
+	summary_says "receives waited: rank [1-3], .*" && summary_says "with no task to run: .*" &&
+	says "rank=0 .* waited_us=0 waited_idle_us=0 starpu=1" &&
+	((0 < $(total waited_idle_us) && $(total waited_idle_us) <= $(total waited_us))) &&
+	(($(total waited_us) < $(total elapsed_us)))'
+check 'time in which tasks run is not idle' '
+	RAMIFY_STATS=1 job 2 "$ramify" bench graph gemm --count 3 --sizes 1K --time 10ms --warmup 0 \
+		--repeat 1 && (($(total waited_idle_us) < $(total waited_us)))'
 check 'nothing is printed unasked' 'job 2 "$ramify" run "$graph" && ! says "\[ramify"'
 check 'one rank may ask for all, and gets no links unless it asks for those' '
 	job 2 "$ramify" run "$graph" : -n 1 env RAMIFY_STATS=1 "$ramify" run "$graph" &&
@@ -23,7 +34,7 @@ check 'one rank may ask for all, and gets no links unless it asks for those' '
 check 'advice names the rank that lacks the thread level' '
 	ramify_job 2 "$graph" : -n 1 env RAMIFY_RAISE_THREAD_LEVEL=0 \
 		STARPU_MPI_THREAD_MULTIPLE_SEND=0 "$ramify" run "$graph" &&
-	says "advice: .* MPI_THREAD_MULTIPLE on rank 2: " && says "spared 0 B of 64 MiB"'
+	says "advice: .* MPI_THREAD_MULTIPLE on rank 2: " && says "rank 0, 64 MiB., so trees saved it nothing"'
 check 'advice on a flat tree' '
 	RAMIFY_TREE=flat ramify_job 3 "$graph" && says "advice: RAMIFY_TREE=flat .* rank 0 and 2 more"'
 check 'advice on communicators with outside ranks' '
@@ -38,61 +49,28 @@ check "in a random graph, the links add up, and their logical bytes are StarPU's
 	sed -En "s/^\[ramify link\] from=(.*) to=(.*) logical_bytes=([1-9].*) .*/\1 \2 \3/p" output |
 		sort | test_cmp starpu -'
 
-# matrix BLOCK DIVISOR: one of the script's two, on one line.
-matrix() {
-	sed -n "/^\\\$$1 <</,/^END/p" output |
-		awk -v unit="$2" '/^[0-9]/ { for (i = 1; i <= NF; i++) printf "%d ", $i / unit; printf "/ " }'
+# sum_drawn: of the heat map's bytes on all links.
+sum_drawn() {
+	sed -n '/^\$links <</,/^END/p' output | tr ' ' '\n' | awk '{ sum += $1 } END { printf "%.0f", sum }'
 }
 
-# draws SIGNATURE: gnuplot takes the last output without a word.
-draws() {
-	gnuplot <output >picture 2>complaints && test_cmp /dev/null complaints && grep -qa "$1" picture
-}
+check 'the heat map reads that log' '
+	sent=$(total sent_bytes) && cp output random.log && run "$ramify" heatmap random.log &&
+	(($(sum_drawn) == sent))'
+check 'it adds up restarts' '
+	RAMIFY_LINK_STATS=1 ramify_job 4 "$cases/restart" && says " start=4 " &&
+	sent=$(total sent_bytes) && cp output restart.log && run "$ramify" heatmap restart.log &&
+	(($(sum_drawn) == sent))'
+check 'but tells jobs apart' '
+	cat restart.log job.log >both.log && fails_with "both.log holds 2 jobs" run "$ramify" heatmap both.log &&
+	run "$ramify" heatmap --job 2 both.log && (($(sum_drawn) == 96 << 20))'
 
-check 'the heat map has both matrices' '
-	run "$ramify" heatmap job.log && draws PNG &&
-	test "$(matrix logical 1048576)" = "0 0 0 0 / 32 0 0 0 / 32 0 0 0 / 32 0 0 0 / " &&
-	test "$(matrix links 1048576)" = "0 0 0 0 / 32 0 0 0 / 32 0 0 0 / 0 32 0 0 / "'
-check 'as SVG or PDF' '
-	run "$ramify" heatmap --format SVG job.log && draws "busiest sender: 64 MiB" &&
-	run "$ramify" heatmap job.log --format=pdf && draws %PDF'
-check "it reads standard input and launchers' labels, and adds up restarts" '
-	sed "s/^/[1,2]<stderr>:/" job.log job.log | "$ramify" heatmap - >output &&
-	test "$(matrix links 1048576)" = "0 0 0 0 / 64 0 0 0 / 64 0 0 0 / 0 64 0 0 / "'
-check 'a job of one rank, which sent nothing' '
-	echo "[ramify links] rank=0 ranks=1 links=0" >lone.log && run "$ramify" heatmap lone.log &&
-	draws PNG'
-
-ring() {
-	for ((rank = 0; rank < $1; rank++)); do
-		echo "[ramify links] rank=$rank ranks=$1 links=1"
-		echo "[ramify link] from=$rank to=$(((rank + 1) % $1)) logical_bytes=0 bytes=1"
-	done
-}
-
-check 'a large job is drawn in blocks of ranks, and loses no byte' '
-	ring 1001 >ring.log && run "$ramify" heatmap ring.log && says "adds up 4 by 4" && draws PNG &&
-	(($(matrix links 1 | tr -s " /" "\n" | awk "{ sum += \$1 } END { print sum }") == 1001))'
-
-# refuses PATTERN SED-SCRIPT
-refuses() {
-	sed "$2" job.log >bad.log && fails_with "$1" run "$ramify" heatmap bad.log && ! says terminal
-}
-
-check 'a log without links' 'refuses "run the job with RAMIFY_LINK_STATS=1" "/ramify link/d"'
-check 'a lost link' 'refuses "lacks some of rank 1.s links" "/from=1 /d"'
-check 'a lost rank' 'refuses "lacks some of rank 3.s links" "/rank=3 /d"'
-check "a lost report of rank 0, in a log of two runs" '
-	printf "[ramify links] rank=%d ranks=2 links=0\n" 0 1 1 >bad.log &&
-	fails_with "lacks some of rank 0.s links" run "$ramify" heatmap bad.log'
-check 'a damaged line' 'refuses "line [0-9]+ of bad.log is damaged" "s/ bytes=3/ bytes=-3/"'
-check 'a rank out of range' 'refuses "outside the job" "s/ to=3 / to=4 /"'
-check 'two different jobs' 'refuses "job of another size" "s/rank=2 ranks=4/rank=2 ranks=5/"'
-check 'bad arguments' '
-	fails_with "cannot read nowhere: No such" run "$ramify" heatmap nowhere &&
-	fails_with "cannot read \.: Is a directory" run "$ramify" heatmap . &&
-	fails_with "needs a job.s log" run "$ramify" heatmap &&
-	fails_with "takes png, svg or pdf" run "$ramify" heatmap --format gif job.log &&
-	fails_with "unexpected argument .two." run "$ramify" heatmap job.log two'
+# Open MPI labels each piece that it reads, so a line that was cut would get a label in its middle.
+check 'an all-to-all, whose log is longer than a launcher reads at once, stays whole' '
+	OMPI_MCA_orte_tag_output=1 RAMIFY_LINK_STATS=1 job 14 "$ramify" bench exchange known \
+		--neighbours 13 --sizes 5000 --count 1 --warmup 0 --repeat 1 &&
+	(($(grep -Ec "\[ramify link\] from=[0-9]+ to=[0-9]+ logical_bytes=[0-9]+ bytes=[0-9]+$" output) == 14 * 13)) &&
+	sent=$(total sent_bytes) && cp output all.log && run "$ramify" heatmap all.log &&
+	(($(sum_drawn) == sent))'
 
 test_done

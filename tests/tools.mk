@@ -1,7 +1,7 @@
 # Tests of StarPU's tools on Ramify, and of those that show what Ramify did.
 
 if WITH_STARPU
-scripts += tests/starpu-tools.t tests/statistics.t tests/explain.t
+scripts += tests/starpu-tools.t tests/statistics.t tests/heatmap.t tests/explain.t
 
 # For StarPU's benchmarks, before installation.
 sync_clocks_environment = MPI_SYNC_CLOCKS_CFLAGS='-I$(abs_srcdir)/src/clock/sync_clocks' \
@@ -21,6 +21,7 @@ endif
 
 EXTRA_DIST += bench/upstream build-aux/check-fxt build-aux/own-starpu.sh tests/api/sync_clocks.c \
 	tests/traces.t
+EXTRA_DIST += tests/logs/coloured.log tests/logs/cut_number.log tests/logs/two_jobs.log
 
 .PHONY: bench-starpu check-fxt check-traces
 check-fxt:

@@ -4,6 +4,7 @@
 
 #include <utlist.h>
 
+#include "endpoint/statistics.h"
 #include "link/mpi_check.h"
 #include "util/memory.h"
 
@@ -34,6 +35,8 @@ static bool poll_endpoint(void *argument)
     if (endpoint->stage != ENDPOINT_STARTED)
         advanced |= endpoint->late_start.poll(endpoint->late_start.argument);
     advanced |= exchanger_advance(endpoint->exchanger);
+    if (endpoint->tally != NULL)
+        statistics_note_poll(endpoint);
     return mpi_requests_poll(&endpoint->requests) || advanced;
 }
 

@@ -31,7 +31,7 @@ struct endpoint {
     struct options options;
     int rank, size;
     _Atomic enum endpoint_stage stage;
-    bool started_late;
+    bool serves_starpu, started_late;
     atomic_bool borrows_comm; /* it still uses the program's */
     atomic_bool is_multiple;  /* no rank is known to lack MPI_THREAD_MULTIPLE */
     atomic_bool relays;       /* none does, and the communicator is private */

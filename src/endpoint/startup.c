@@ -42,6 +42,7 @@ void endpoint_start(struct endpoint *endpoint, struct progress *progress,
     struct meeting *meeting = allocate(sizeof(*meeting));
 
     endpoint_init(endpoint, progress, start->comm, options);
+    endpoint->serves_starpu = true;
     endpoint->is_multiple = mpi_thread_level() == MPI_THREAD_MULTIPLE;
     if (!meeting_attend(meeting, start->comm, endpoint->is_multiple)) {
         late_start_begin(endpoint, meeting, start);

@@ -5,11 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "endpoint/link_log.h"
 #include "endpoint/placement.h"
 #include "endpoint/summary.h"
 #include "link/mpi_check.h"
 #include "link/mpi_history.h"
+#include "schedule/estimator.h"
+#include "util/log.h"
 #include "util/memory.h"
+#include "util/monotonic.h"
+
+enum {
+    /* Counting StarPU's tasks takes locks that its workers need. */
+    WORK_SAMPLE_INTERVAL = 200 * MICROSECOND,
+    LINE_SIZE = 1024,
+};
 
 void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats)
 {
@@ -22,71 +32,117 @@ void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats)
 
 void statistics_open(struct endpoint *endpoint)
 {
-    if (endpoint->tally == NULL)
-        endpoint->tally = allocate_zeroed(1, sizeof(struct tally) + (size_t)endpoint->size *
-                                                                        sizeof(struct tally_link));
+    if (endpoint->tally != NULL)
+        return;
+    endpoint->tally = allocate_zeroed(1, sizeof(struct tally) +
+                                             (size_t)endpoint->size * sizeof(struct tally_link));
+    endpoint->tally->opened_at = monotonic_nanoseconds();
 }
 
-static void print_counters(const struct endpoint *endpoint)
+/* What one poll finds is taken to hold until the next. */
+void statistics_note_poll(struct endpoint *endpoint)
+{
+    struct tally *tally = endpoint->tally;
+    const struct engine_program *program = &endpoint->program;
+    bool waits = engine_awaits_data(endpoint->engine) ||
+                 (endpoint->former != NULL && engine_awaits_data(endpoint->former));
+
+    if (!waits && !tally->was_waiting)
+        return;
+
+    int64_t now = monotonic_nanoseconds();
+
+    if (tally->was_waiting)
+        tally->times.waited += now - tally->polled_at;
+    if (tally->was_waiting && tally->was_idle)
+        tally->times.waited_idle += now - tally->polled_at;
+    if (waits && now - tally->asked_for_work_at >= WORK_SAMPLE_INTERVAL) {
+        tally->was_idle = program->work == NULL || program->work(program->argument) == ENGINE_IDLE;
+        tally->asked_for_work_at = now;
+    }
+    tally->was_waiting = waits;
+    tally->polled_at = now;
+}
+
+static void print_counters(const struct endpoint *endpoint, const struct rank_report *report)
 {
     const struct engine_counters *counters = &endpoint->counters;
+    const struct tally_times *times = &report->times;
+    uint64_t outside_bytes = counters->sent_bytes - report->all_links.bytes;
+    char line[LINE_SIZE];
 
-    fprintf(stderr,
-            "[ramify] rank=%d trees=%d sends=%" PRIu64 " multicasts=%" PRIu64 " receives=%" PRIu64
-            " sent_bytes=%" PRIu64 " relayed_bytes=%" PRIu64 " received_bytes=%" PRIu64
-            " peak_early_bytes=%" PRIu64 " declined=%" PRIu64 " adoptions=%" PRIu64 "\n",
-            endpoint->rank, endpoint->relays, counters->sends, counters->multicasts,
-            counters->receives, counters->sent_bytes, counters->relayed_bytes,
-            counters->received_bytes, counters->peak_early_bytes, counters->declined,
-            counters->adoptions);
+    snprintf(line, sizeof(line),
+             "[ramify] rank=%d trees=%d sends=%" PRIu64 " multicasts=%" PRIu64 " receives=%" PRIu64
+             " sent_bytes=%" PRIu64 " relayed_bytes=%" PRIu64 " received_bytes=%" PRIu64
+             " peak_early_bytes=%" PRIu64 " declined=%" PRIu64 " adoptions=%" PRIu64
+             " direct_bytes=%" PRIu64 " elapsed_us=%" PRId64 " waited_us=%" PRId64
+             " waited_idle_us=%" PRId64 " starpu=%d\n",
+             endpoint->rank, endpoint->relays, counters->sends, counters->multicasts,
+             counters->receives, counters->sent_bytes, counters->relayed_bytes,
+             counters->received_bytes, counters->peak_early_bytes, counters->declined,
+             counters->adoptions, report->all_links.logical_bytes + outside_bytes,
+             times->elapsed / MICROSECOND, times->waited / MICROSECOND,
+             times->waited_idle / MICROSECOND, endpoint->serves_starpu);
+    log_lines(line);
 }
 
 static void print_device(const struct endpoint *endpoint)
 {
     const struct device_access *access = &endpoint->access;
+    char line[LINE_SIZE];
 
-    fprintf(stderr,
-            "[ramify device] rank=%d path=%s in_place_bytes=%" PRIu64 " copied_bytes=%" PRIu64 "\n",
-            endpoint->rank, access->path == DEVICE_DIRECT ? "direct" : "host",
-            access->device.in_place_bytes, access->device.copied_bytes);
+    snprintf(line, sizeof(line),
+             "[ramify device] rank=%d path=%s in_place_bytes=%" PRIu64 " copied_bytes=%" PRIu64
+             "\n",
+             endpoint->rank, access->path == DEVICE_DIRECT ? "direct" : "host",
+             access->device.in_place_bytes, access->device.copied_bytes);
+    log_lines(line);
 }
 
-static bool is_used(const struct tally_link *link)
+static struct link_figure figure_of(double value, double fixed, double assumed)
 {
-    return link->bytes > 0 || link->logical_bytes > 0;
+    if (fixed > 0)
+        return (struct link_figure){ value, FIGURE_SET };
+    return (struct link_figure){ value, value == assumed ? FIGURE_ASSUMED : FIGURE_MEASURED };
 }
 
-/* The first line lets `ramify heatmap` know that it has all the others. */
-static void print_links(const struct endpoint *endpoint)
+static void describe_link_classes(const struct endpoint *endpoint, struct rank_report *report)
 {
-    const struct tally_link *links = endpoint->tally->links;
-    int used = 0;
+    static const struct link_model unknown;
 
-    for (int peer = 0; peer < endpoint->size; peer++)
-        used += is_used(&links[peer]);
-    fprintf(stderr, "[ramify links] rank=%d ranks=%d links=%d\n", endpoint->rank, endpoint->size,
-            used);
-    for (int peer = 0; peer < endpoint->size; peer++)
-        if (is_used(&links[peer]))
-            fprintf(stderr,
-                    "[ramify link] from=%d to=%d logical_bytes=%" PRIu64 " bytes=%" PRIu64 "\n",
-                    endpoint->rank, peer, links[peer].logical_bytes, links[peer].bytes);
+    for (enum link_class link_class = 0; link_class < LINK_CLASSES; link_class++) {
+        const struct estimator *learnt = engine_estimator(endpoint->engine, link_class);
+        struct link_model assumed = estimator_start(link_class, unknown, unknown).model;
+
+        report->classes[link_class] = (struct link_figures){
+            figure_of(learnt->model.bandwidth, learnt->fixed.bandwidth, assumed.bandwidth),
+            figure_of(learnt->model.latency, learnt->fixed.latency, assumed.latency),
+        };
+    }
+}
+
+static void add_link(struct tally_link *sum, const struct tally_link *link)
+{
+    sum->logical_bytes += link->logical_bytes;
+    sum->bytes += link->bytes;
 }
 
 static void write_report(const struct endpoint *endpoint, struct rank_report *report)
 {
     const struct tally *tally = endpoint->tally;
-    int level;
 
-    level = mpi_thread_level();
     report->counters = endpoint->counters;
-    report->hindrances[HINDRANCE_THREAD_LEVEL] = level != MPI_THREAD_MULTIPLE;
+    report->times = tally->times;
+    report->has_tasks = endpoint->serves_starpu;
+    report->hindrances[HINDRANCE_THREAD_LEVEL] = mpi_thread_level() != MPI_THREAD_MULTIPLE;
     report->hindrances[HINDRANCE_FLAT_TREE] = endpoint->options.tree == RAMIFY_TREE_FLAT;
     report->hindrances[HINDRANCE_NO_GROUPING] = tally->grouping_was_off;
     memcpy(report->fan_outs, tally->fan_outs, sizeof(report->fan_outs));
+    describe_link_classes(endpoint, report);
     for (int peer = 0; peer < endpoint->size; peer++) {
-        report->all_links.logical_bytes += tally->links[peer].logical_bytes;
-        report->all_links.bytes += tally->links[peer].bytes;
+        add_link(&report->all_links, &tally->links[peer]);
+        if (endpoint->hosts[peer] != endpoint->hosts[endpoint->rank])
+            add_link(&report->network_links, &tally->links[peer]);
         if (tally->links[peer].bytes > report->busiest_link_bytes) {
             report->busiest_link_bytes = tally->links[peer].bytes;
             report->busiest_peer = peer;
@@ -94,33 +150,40 @@ static void write_report(const struct endpoint *endpoint, struct rank_report *re
     }
 }
 
-static void print_summary(const struct endpoint *endpoint)
+/* Rank 0's own report is the first of an array for all. */
+static void print_summary(const struct endpoint *endpoint, struct rank_report reports[])
 {
     bool is_root = endpoint->rank == 0;
-    struct rank_report *reports =
-        allocate_zeroed(is_root ? (size_t)endpoint->size : 1, sizeof(*reports));
 
-    write_report(endpoint, reports);
     CHECK_MPI(MPI_Gather(is_root ? MPI_IN_PLACE : reports, sizeof(*reports), MPI_BYTE, reports,
                          sizeof(*reports), MPI_BYTE, 0, endpoint->comm));
     if (is_root) {
         char *text = summary_write(reports, endpoint->hosts, endpoint->size);
 
-        fputs(text, stderr);
+        log_lines(text);
         free(text);
     }
-    free(reports);
 }
 
 static void print_all(struct endpoint *endpoint)
 {
-    endpoint->tally->links[endpoint->rank] = (struct tally_link){ 0 };
-    print_counters(endpoint);
+    struct tally *tally = endpoint->tally;
+    struct rank_report *reports =
+        allocate_zeroed(endpoint->rank == 0 ? (size_t)endpoint->size : 1, sizeof(*reports));
+
+    tally->links[endpoint->rank] = (struct tally_link){ 0 };
+    tally->times.elapsed = monotonic_nanoseconds() - tally->opened_at;
+    write_report(endpoint, reports);
+    print_counters(endpoint, reports);
     if (endpoint->access.path != DEVICE_UNUSED)
         print_device(endpoint);
     if (endpoint->options.link_stats)
-        print_links(endpoint);
-    print_summary(endpoint);
+        link_log_print(endpoint->comm, tally->links);
+    print_summary(endpoint, reports);
+    free(reports);
+
+    /* Or what the program prints next on another rank could fall among those lines. */
+    CHECK_MPI(MPI_Barrier(endpoint->comm));
 }
 
 /* Without a private communicator, the ranks have had no earlier chance to agree. */

@@ -10,6 +10,9 @@ void statistics_agree(MPI_Comm comm, bool *stats, bool *link_stats);
 /* Give the endpoint a tally, unless it has one. */
 void statistics_open(struct endpoint *endpoint);
 
+/* After each poll of an endpoint that has a tally: count the time that its receives wait. */
+void statistics_note_poll(struct endpoint *endpoint);
+
 /* Collective, on the progress thread: print them and free the tally. It blocks, so nothing may be
  * in transit on any rank. */
 void statistics_close(struct endpoint *endpoint);

@@ -332,6 +332,16 @@ bool engine_in_transit(const struct engine *engine)
            engine->reassembly.partials != NULL || engine->link->is_receiving_packet(engine->link);
 }
 
+bool engine_awaits_data(const struct engine *engine)
+{
+    return engine->waits.list != NULL || engine->receiver.matched > 0;
+}
+
+const struct estimator *engine_estimator(const struct engine *engine, enum link_class link_class)
+{
+    return &engine->window.rails[link_class].estimator;
+}
+
 bool engine_is_settled(const struct engine *engine)
 {
     for (int rank = 0; rank < engine->link->size; rank++)

@@ -115,6 +115,12 @@ void engine_fence(struct engine *engine, const bool listeners[], struct completi
 
 bool engine_in_transit(const struct engine *engine);
 
+/* Whether a receive is unfinished, or a wait has been declared. */
+bool engine_awaits_data(const struct engine *engine);
+
+/* What the engine has learnt of a class of links. */
+const struct estimator *engine_estimator(const struct engine *engine, enum link_class link_class);
+
 /* Whether nothing is in transit, and a flush has covered all that was sent. Once that holds on
  * every rank, with nothing started since the flushes, the engines may be destroyed. */
 bool engine_is_settled(const struct engine *engine);

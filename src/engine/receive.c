@@ -193,6 +193,7 @@ static void deliver_stored(struct receive *receive)
 
 static void complete(struct receive *receive)
 {
+    receive->receiver->matched--;
     completion_run(receive->posted->done);
     end_transit(receive);
     unref(receive);
@@ -256,6 +257,7 @@ static void match(struct receive *receive, struct engine_receive *posted)
 
     log_set_subject(receive->envelope.origin, receive->reservation.tag);
     receive->posted = posted;
+    receive->receiver->matched++;
     receive->is_discarded =
         !open_target(receive->receiver, posted, receive->envelope.length, &receive->target,
                      (struct completion){ target_released, receive });

@@ -17,6 +17,7 @@ struct receiver {
 
     struct assembler assembler;
     struct receive *unmatched; /* oldest first */
+    uint64_t matched;          /* posted receives that have their message, and are unfinished */
 };
 
 /* The first group of fields must be set, and the rest zero. */

@@ -20,8 +20,20 @@ struct tally_link {
     uint64_t bytes;         /* handed to it, for whomever */
 };
 
+/* In nanoseconds, as sampled at each poll. */
+struct tally_times {
+    int64_t elapsed;
+    int64_t waited;      /* with a receive unfinished */
+    int64_t waited_idle; /* and with no task to run */
+};
+
 struct tally {
-    bool grouping_was_off; /* for the engine's user to set */
+    /* For the engine's user to set. */
+    bool grouping_was_off;
+    struct tally_times times;
+    int64_t opened_at, polled_at, asked_for_work_at;
+    bool was_waiting, was_idle;
+
     struct tally_fan_out fan_outs[TALLY_FAN_OUTS];
     struct tally_link links[]; /* by rank; this rank's own entry means nothing */
 };

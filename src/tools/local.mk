@@ -11,8 +11,12 @@ src_libviews_la_SOURCES = src/tools/flags.c src/tools/flags.h \
 	src/tools/explain/forecast.c src/tools/explain/forecast.h \
 	src/tools/explain/graph.c src/tools/explain/graph.h \
 	src/tools/heatmap/heatmap.c \
+	src/tools/heatmap/jobs.c src/tools/heatmap/jobs.h \
+	src/tools/heatmap/reader.c src/tools/heatmap/reader.h \
 	src/tools/heatmap/script.c src/tools/heatmap/script.h \
-	src/tools/heatmap/traffic.c src/tools/heatmap/traffic.h
+	src/tools/heatmap/traffic.c src/tools/heatmap/traffic.h \
+	src/tools/log/fields.c src/tools/log/fields.h \
+	src/tools/log/lines.c src/tools/log/lines.h
 
 bin_PROGRAMS += src/ramify
 src_ramify_SOURCES = $(command_sources)

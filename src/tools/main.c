@@ -19,7 +19,7 @@ static void print_help(void)
     puts("Usage: ramify run [--] PROGRAM [ARG...]\n"
          "       ramify info\n"
          "       ramify explain --size SIZE --recipients N [--hosts HOSTS] [--dot FILE]\n"
-         "       ramify heatmap [--format FORMAT] LOG\n"
+         "       ramify heatmap [--format FORMAT] [--job NUMBER] LOG...\n"
          "       ramify bench MODE [VARIANT...] [FLAG...]\n"
          "       ramify enable [--dry-run] [--undo] STARPU_SOURCE_DIR\n"
          "       ramify --help | --version\n"

@@ -5,13 +5,20 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/monotonic.h"
+
 enum {
-    NAP_MICROSECONDS = 1000,
-    MOST_NAPS = 5000,
+    FIRST_NAP_MICROSECONDS = 10,
+    LONGEST_NAP_MICROSECONDS = 1000,
+    PATIENCE_SECONDS = 5,
+
+    /* Open MPI reads 4 KiB at a time, and labels the lines in a buffer of twice that. */
+    PIECE_SIZE = 3072,
 };
 
 static atomic_int job_rank = -1;
@@ -65,17 +72,44 @@ void log_error(const char *format, ...)
     va_end(arguments);
 }
 
-void log_await_reader(void)
+static bool has_unread_output(void)
 {
     struct stat file;
     int unread;
 
-    if (fstat(STDERR_FILENO, &file) != 0 || !S_ISFIFO(file.st_mode))
-        return;
-    for (int naps = 0; naps < MOST_NAPS; naps++) {
-        if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread <= 0)
+    return fstat(STDERR_FILENO, &file) == 0 && S_ISFIFO(file.st_mode) &&
+           ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
+}
+
+/* Some readers begin only when the process has ended, so one that has stalled gets no second wait
+ * until it has caught up. */
+void log_await_reader(void)
+{
+    static atomic_bool has_stalled;
+    int64_t deadline = monotonic_nanoseconds() + (int64_t)PATIENCE_SECONDS * SECOND;
+
+    for (unsigned nap = FIRST_NAP_MICROSECONDS; has_unread_output();
+         nap *= nap < LONGEST_NAP_MICROSECONDS ? 2 : 1) {
+        if (has_stalled || monotonic_nanoseconds() > deadline) {
+            has_stalled = true;
             return;
-        usleep(NAP_MICROSECONDS);
+        }
+        usleep(nap);
+    }
+    has_stalled = false;
+}
+
+void log_lines(const char *text)
+{
+    fflush(stderr);
+    for (size_t length; (length = strnlen(text, PIECE_SIZE)) > 0; text += length) {
+        const char *last_end = memrchr(text, '\n', length);
+
+        if (last_end != NULL)
+            length = (size_t)(last_end + 1 - text);
+        log_await_reader();
+        fwrite(text, 1, length, stderr);
+        fflush(stderr);
     }
 }
 

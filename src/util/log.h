@@ -13,6 +13,10 @@ void log_join_job(int rank, void (*abort_job)(void));
 /* Where standard error is a pipe, wait a few seconds at most for it to be read. */
 void log_await_reader(void);
 
+/* Write lines as they are. A launcher mixes what it reads from each rank, cut wherever its buffer
+ * ends, so they go in small pieces of whole lines, each when the one before has been read. */
+void log_lines(const char *text);
+
 /* The message that a thread is working on. */
 struct log_subject {
     bool has_peer, has_tag;

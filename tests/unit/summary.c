@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "support/unit.h"
+#include "util/monotonic.h"
 #include "util/quantity.h"
 
 enum {
@@ -32,6 +33,7 @@ static int run_a_job(void **state)
         .counters = { .sends = 3, .multicasts = 1, .sent_bytes = 4L * MIB },
         .fan_outs[1] = { .multicasts[RAMIFY_TREE_CHAIN] = 1, .logical_bytes = 6L * MIB },
         .all_links = { .logical_bytes = 6L * MIB, .bytes = 4L * MIB },
+        .network_links = { .logical_bytes = 4L * MIB, .bytes = 2L * MIB },
         .busiest_link_bytes = 2L * MIB,
     };
     reports[2] = (struct rank_report){
@@ -40,6 +42,16 @@ static int run_a_job(void **state)
         .busiest_link_bytes = 3L * MIB,
         .busiest_peer = 3,
     };
+    for (int rank = 0; rank < RANKS; rank++) {
+        reports[rank].has_tasks = true;
+        reports[rank].times.elapsed = 4L * SECOND;
+        reports[rank].classes[LINK_HOST] =
+            (struct link_figures){ { 5e9, FIGURE_ASSUMED }, { 2e-6, FIGURE_SET } };
+        reports[rank].classes[LINK_NETWORK] =
+            (struct link_figures){ { MIB, FIGURE_MEASURED }, { 45e-6, FIGURE_MEASURED } };
+    }
+    reports[2].times = (struct tally_times){ 4L * SECOND, 4L * SECOND, SECOND };
+    reports[3].times = (struct tally_times){ 4L * SECOND, 3L * SECOND, 2L * SECOND };
     reports[0].counters.peak_early_bytes = 100;
     reports[3].counters.peak_early_bytes = 1536;
     return 0;
@@ -51,18 +63,43 @@ static void a_job_adds_up(void **state)
 
     (void)state;
     assert_string_equal(
-        text, "[ramify summary] 4 ranks on 2 hosts: 4 transfers, 1 multicast\n"
-              "[ramify summary]   recipients       flat      chain     binary   binomial  circulant"
-              "    delivered\n"
-              "[ramify summary]          3-4          0          1          0          0          0"
-              "        6 MiB\n"
-              "[ramify summary] origins were spared 2 MiB of 7 MiB (29%)\n"
-              "[ramify summary] busiest link: rank 2 to rank 3, within a host, 3 MiB\n"
-              "[ramify summary] busiest sender: rank 1, 4 MiB (with direct sends: rank 1, 6 MiB)\n"
-              "[ramify summary] peak early data: rank 3, 1.5 KiB\n");
+        text,
+        "[ramify summary] 4 ranks on 2 hosts: 4 transfers, 1 multicast\n"
+        "[ramify summary] busiest sender: rank 1, 4 MiB (with direct sends: rank 1, 6 MiB), so "
+        "trees saved it 33%\n"
+        "[ramify summary] busiest host, on the network: rank 0's, 2 MiB (with direct sends: rank "
+        "0's, 4 MiB), so trees saved it 50%\n"
+        "[ramify summary] sending that takes 2 s (with direct sends: 4 s) of the job's 4 s\n"
+        "[ramify summary] receives waited: rank 3, 3 s of 4 s (mean of all ranks: 1.8 s)\n"
+        "[ramify summary] with no task to run: 2 s, 50% of its time (mean of all ranks: 750 ms)\n"
+        "[ramify summary] links between hosts: 8.4 Mbit/s (measured), latency 45 us (measured)\n"
+        "[ramify summary] links within a host: 40 Gbit/s (assumed), latency 2 us (set)\n"
+        "[ramify summary]   recipients       flat      chain     binary   binomial  circulant"
+        "    delivered\n"
+        "[ramify summary]          3-4          0          1          0          0          0"
+        "        6 MiB\n"
+        "[ramify summary] busiest link: rank 2 to rank 3, within a host, 3 MiB\n"
+        "[ramify summary] peak early data: rank 3, 1.5 KiB\n");
     free(text);
     reports[2].busiest_peer = 0;
     assert_true(says("rank 2 to rank 0, between hosts"));
+}
+
+/* Origins may be spared much while a relay takes their place as the busiest. */
+static void the_gain_is_the_busiest_senders(void **state)
+{
+    (void)state;
+    reports[2].all_links.bytes = 5L * MIB + 700L * KIB;
+    assert_true(says("rank 2, 5.7 MiB (with direct sends: rank 1, 6 MiB), so trees saved it 5%"));
+    reports[2].all_links.bytes = 9L * MIB;
+    assert_true(says("rank 2, 9 MiB (with direct sends: rank 1, 6 MiB), so trees cost it 50%"));
+}
+
+static void an_assumed_rate_predicts_no_time(void **state)
+{
+    (void)state;
+    reports[0].classes[LINK_NETWORK].bandwidth.source = FIGURE_ASSUMED;
+    assert_false(says("sending that takes"));
 }
 
 static void a_silent_job_has_no_figures_to_divide(void **state)
@@ -121,6 +158,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_job_adds_up, run_a_job),
+        cmocka_unit_test_setup(the_gain_is_the_busiest_senders, run_a_job),
+        cmocka_unit_test_setup(an_assumed_rate_predicts_no_time, run_a_job),
         cmocka_unit_test(a_silent_job_has_no_figures_to_divide),
         cmocka_unit_test_setup(advice_names_the_ranks, run_a_job),
         cmocka_unit_test_setup(a_lack_of_multicasts_is_blamed_on_the_program_last, run_a_job),

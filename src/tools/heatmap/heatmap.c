@@ -1,20 +1,23 @@
 /* `ramify heatmap`: its command line. */
-#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "tools/command.h"
 #include "tools/flags.h"
+#include "tools/heatmap/reader.h"
 #include "tools/heatmap/script.h"
-#include "util/log.h"
+#include "util/quantity.h"
 
 static void print_help(void)
 {
-    puts("Usage: ramify heatmap [--format png|svg|pdf] LOG\n"
+    puts("Usage: ramify heatmap [--format png|svg|pdf] [--job NUMBER|all] LOG...\n"
          "\n"
          "Print a gnuplot script that draws the bytes on each link beside the logical transfers.\n"
-         "LOG holds the standard error of a job; - is standard input.\n"
+         "LOG holds the standard error of a job; - is standard input. Several files, such as one\n"
+         "for each rank, count as one log. If that holds several jobs, --job chooses one, from 1,\n"
+         "or adds them all up.\n"
          "\n"
          "  RAMIFY_LINK_STATS=1 mpirun -np 8 ramify run ./app 2>job.log\n"
          "  ramify heatmap job.log | gnuplot >links.png");
@@ -36,19 +39,10 @@ static const char *terminal_for(const char *format)
     return NULL;
 }
 
-static int draw(const char *path, const char *terminal)
+static int draw(char *const paths[], int count, int job, const char *terminal)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    FILE *file = is_input ? stdin : fopen(path, "r");
+    struct traffic *traffic = read_traffic(paths, count, job);
 
-    if (file == NULL) {
-        log_error("cannot read %s: %s", path, strerror(errno));
-        return EXIT_FAILURE;
-    }
-
-    struct traffic *traffic = traffic_read(file, is_input ? "standard input" : path);
-
-    fclose(file);
     if (traffic == NULL)
         return EXIT_FAILURE;
     script_print(traffic, terminal);
@@ -60,26 +54,33 @@ int command_heatmap(int argc, char *argv[])
 {
     static const struct option flags[] = {
         { "format", required_argument, NULL, 'f' },
+        { "job", required_argument, NULL, 'j' },
         { "help", no_argument, NULL, 'h' },
         { NULL, 0, NULL, 0 },
     };
     const char *format = "png";
+    int job = THE_ONLY_JOB;
 
     optind = 0;
-    for (int code; (code = flags_next(argc, argv, flags)) != FLAGS_END; format = optarg) {
+    for (int code; (code = flags_next(argc, argv, flags)) != FLAGS_END;) {
         if (code == FLAGS_REFUSED)
             return EXIT_USAGE;
         if (code == 'h') {
             print_help();
             return EXIT_SUCCESS;
         }
+        if (code == 'f')
+            format = optarg;
+        else if (strcasecmp(optarg, "all") == 0)
+            job = ALL_JOBS;
+        else if (!parse_integer(optarg, 1, INT_MAX, &job))
+            return flags_refuse(
+                argv[0], "--job cannot be '%.100s': it takes a number from 1, or all", optarg);
     }
     if (terminal_for(format) == NULL)
         return flags_refuse(argv[0], "--format cannot be '%.100s': it takes png, svg or pdf",
                             format);
     if (optind == argc)
         return flags_refuse(argv[0], "'heatmap' needs a job's log");
-    if (optind + 1 < argc)
-        return flags_refuse(argv[0], "unexpected argument '%s'", argv[optind + 1]);
-    return draw(argv[optind], terminal_for(format));
+    return draw(argv + optind, argc - optind, job, terminal_for(format));
 }

@@ -1,6 +1,7 @@
 #include "tools/heatmap/script.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "util/quantity.h"
 

@@ -1,10 +1,8 @@
-/* The bytes between a job's ranks, read from what RAMIFY_LINK_STATS printed. */
+/* The bytes between a job's ranks. */
 #ifndef RAMIFY_TOOLS_HEATMAP_TRAFFIC_H
 #define RAMIFY_TOOLS_HEATMAP_TRAFFIC_H
 
-#include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
 enum view {
     VIEW_LOGICAL,
@@ -21,10 +19,12 @@ struct traffic {
     int ranks, ranks_a_cell, cells;
     uint64_t bytes[VIEWS][MOST_CELLS][MOST_CELLS]; /* by source, then destination */
     uint64_t most_sent[VIEWS];                     /* by any one rank */
+    uint64_t sent[][VIEWS];                        /* by rank */
 };
 
-/* Skips all other text, and adds up a job's restarts. Logs why it fails, under the file's name, and
- * then returns NULL. Release the result with free(). */
-struct traffic *traffic_read(FILE *file, const char *name);
+/* Release it with free(). */
+struct traffic *traffic_create(int ranks);
+
+void traffic_add(struct traffic *traffic, int from, int to, const uint64_t bytes[VIEWS]);
 
 #endif
