@@ -74,7 +74,12 @@ check 'clocks' 'bench 3 clocks --time 1ms --csv && has_rows 5'
 check 'the table has a heading, and a row for each size' '
 	bench 2 pingpong --sizes 1K:1MiB --multiplier 32 --count 1 &&
 	says "^pingpong on 2 ranks, layer starpu" && says "size +minimum +median +spread +rounds" &&
-	(($(grep -Ec "^blocking +(1KiB|32KiB|1MiB)( +[0-9.]+ [um]?s ?){3} +2$" output) == 3))'
+	(($(grep -Ec "^blocking +(1KiB|32KiB|1MiB)( +[0-9.]+ [um]?s ?){3} +2 +[0-9.]+ [kMG]?bit/s$" output) == 3))'
+check 'pingpong gives the link variables that its sizes can measure, as Ramify takes them' '
+	says "^RAMIFY_HOST_BANDWIDTH=" && ! says LATENCY &&
+	bench 2 pingpong --sizes 8,1M --count 1 && grep ^RAMIFY_ output >variables &&
+	(($(wc -l <variables) == 2)) && run xargs -a variables sh -c "exec env \"\$@\" \"\$0\" info" "$ramify" &&
+	says "HOST_LATENCY=[0-9]" && says "HOST_BANDWIDTH=[0-9]"'
 check 'CSV has a heading, and a sweep may go by increment' '
 	bench 2 burst --layer engine --sizes 8,100:300 --increment 100 --count 1 --csv &&
 	says "^mode,layer,ranks,variant,bytes,rounds,unit,minimum,median,spread$" &&

@@ -2,6 +2,9 @@
 
 if WITH_STARPU
 scripts += tests/starpu-tools.t tests/statistics.t tests/heatmap.t tests/explain.t
+scripts += tests/compare.t
+unit_tests += tests/unit/verdict
+tests_unit_verdict_LDADD = src/libviews.la src/libbench.la $(LDADD)
 
 # For StarPU's benchmarks, before installation.
 sync_clocks_environment = MPI_SYNC_CLOCKS_CFLAGS='-I$(abs_srcdir)/src/clock/sync_clocks' \

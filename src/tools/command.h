@@ -15,12 +15,16 @@ int command_run(char *const program[]);
 int command_info(void);
 
 /* `argv` starts at the subcommand's name. */
+int command_compare(int argc, char *argv[]);
 int command_explain(int argc, char *argv[]);
 int command_heatmap(int argc, char *argv[]);
 
 /* These replace the process unless they fail. `argv` starts at the subcommand's name. */
 int command_bench(char *argv[]);
 int command_enable(char *argv[]);
+
+/* Ends the process on failure. */
+void set_variable(const char *name, const char *value);
 
 /* The absolute path of this program, and of a file that is installed beside the backend. They log
  * why they fail. */

@@ -6,11 +6,11 @@
 #include "tools/command.h"
 #include "util/log.h"
 
-int flags_next(int argc, char *argv[], const struct option flags[])
+static int next(int argc, char *argv[], const char *letters, const struct option flags[])
 {
     opterr = 0;
 
-    int code = getopt_long(argc, argv, ":h", flags, NULL);
+    int code = getopt_long(argc, argv, letters, flags, NULL);
     const char *word = argv[optind - 1];
 
     if (code == ':')
@@ -20,6 +20,16 @@ int flags_next(int argc, char *argv[], const struct option flags[])
     else if (code == '?')
         flags_refuse(argv[0], "unknown flag '%s'", word);
     return code == ':' ? FLAGS_REFUSED : code;
+}
+
+int flags_next(int argc, char *argv[], const struct option flags[])
+{
+    return next(argc, argv, ":h", flags);
+}
+
+int flags_next_before_command(int argc, char *argv[], const struct option flags[])
+{
+    return next(argc, argv, "+:h", flags);
 }
 
 int flags_refuse(const char *subcommand, const char *format, ...)

@@ -13,6 +13,9 @@ enum {
  * for the flag whose code is 'h'. A refusal has been logged. */
 int flags_next(int argc, char *argv[], const struct option flags[]);
 
+/* Likewise, but the flags end at the first other word. */
+int flags_next_before_command(int argc, char *argv[], const struct option flags[]);
+
 /* Log the problem and where to find help, and return the exit status for it. */
 __attribute__((format(printf, 2, 3))) int flags_refuse(const char *subcommand, const char *format,
                                                        ...);

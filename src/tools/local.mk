@@ -1,11 +1,16 @@
 # The command, and the libraries through which `ramify run` gets into a process.
 
 command_sources = src/tools/command.h src/tools/info.c src/tools/locate.c src/tools/main.c \
-	src/tools/run.c src/tools/delegate.c
+	src/tools/run.c src/tools/delegate.c \
+	src/tools/compare/child.c src/tools/compare/child.h src/tools/compare/compare.c
 
 # The subcommands that need to know nothing of the installation.
 noinst_LTLIBRARIES += src/libviews.la
 src_libviews_la_SOURCES = src/tools/flags.c src/tools/flags.h \
+	src/tools/compare/output.c src/tools/compare/output.h \
+	src/tools/compare/results.c src/tools/compare/results.h src/tools/compare/side.h \
+	src/tools/compare/verdict.c src/tools/compare/verdict.h \
+	src/tools/compare/view.c src/tools/compare/view.h \
 	src/tools/explain/account.c src/tools/explain/account.h \
 	src/tools/explain/explain.c \
 	src/tools/explain/forecast.c src/tools/explain/forecast.h \
@@ -22,7 +27,7 @@ bin_PROGRAMS += src/ramify
 src_ramify_SOURCES = $(command_sources)
 src_ramify_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DLIBRARIES_FROM_COMMAND="\"$$(realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')\""
-src_ramify_LDADD = src/libviews.la src/libcore.la
+src_ramify_LDADD = src/libviews.la src/libbench.la src/libcore.la
 src_ramify_LDFLAGS = -Wl,--as-needed
 src/tools/src_ramify-locate.$(OBJEXT): Makefile
 

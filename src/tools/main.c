@@ -18,6 +18,7 @@ static void print_help(void)
 {
     puts("Usage: ramify run [--] PROGRAM [ARG...]\n"
          "       ramify info\n"
+         "       ramify compare [--runs N] [--output FOLDER] [--] COMMAND [ARG...]\n"
          "       ramify explain --size SIZE --recipients N [--hosts HOSTS] [--dot FILE]\n"
          "       ramify heatmap [--format FORMAT] [--job NUMBER] LOG...\n"
          "       ramify bench MODE [VARIANT...] [FLAG...]\n"
@@ -31,11 +32,12 @@ static void print_help(void)
          "Commands:\n"
          "  run      Run PROGRAM on Ramify. Arguments, exit status and signals pass through.\n"
          "  info     Show versions, what Ramify was built against, and every option's value.\n"
+         "  compare  Run a job on the stock backend and on Ramify, and say which is faster.\n"
          "  explain  Show the schedule that a multicast would take, and its predicted time.\n"
          "  heatmap  Draw the bytes on each link of a job, through gnuplot.\n"
          "  bench    Measure Ramify or the stock backend, under mpirun.\n"
          "  enable   Give a StarPU source tree the configure flag --enable-ramify.\n"
-         "The last four have a --help of their own.\n"
+         "The last five have a --help of their own.\n"
          "\n"
          "Options, read from the environment:");
     for (const struct option_spec *spec = option_specs; spec->name != NULL; spec++)
@@ -88,6 +90,8 @@ static int dispatch(int argc, char *argv[])
         return refuse("no command given", NULL);
     argc -= optind;
     argv += optind;
+    if (strcmp(argv[0], "compare") == 0)
+        return command_compare(argc, argv);
     if (strcmp(argv[0], "explain") == 0)
         return command_explain(argc, argv);
     if (strcmp(argv[0], "heatmap") == 0)

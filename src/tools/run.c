@@ -8,6 +8,7 @@
 
 #include "ramify_config.h"
 #include "tools/command.h"
+#include "tools/compare/side.h"
 #include "tools/launch/launch.h"
 #include "util/log.h"
 #include "util/options.h"
@@ -22,10 +23,10 @@ enum {
     LONGEST_MODULE_PATH = 254
 };
 
-static void set(const char *variable, const char *value)
+void set_variable(const char *name, const char *value)
 {
-    if (setenv(variable, value, 1) != 0)
-        log_fatal("out of memory: cannot set %s", variable);
+    if (setenv(name, value, 1) != 0)
+        log_fatal("out of memory: cannot set %s", name);
 }
 
 /* The user's own modules stay in front. Ours is there already if a wrapper has run us again. */
@@ -54,23 +55,33 @@ static bool add_audit_module(void)
         return true;
     if (asprintf(&list, "%s%s%s", earlier, *earlier != '\0' ? ":" : "", path) < 0)
         log_fatal("out of memory: cannot set LD_AUDIT");
-    set("LD_AUDIT", list);
+    set_variable("LD_AUDIT", list);
     free(list);
+    return true;
+}
+
+static bool bring_ramify_in(void)
+{
+    char command[PATH_MAX];
+
+    if (!locate_command(command) || !add_audit_module())
+        return false;
+    set_variable(COMMAND_VARIABLE, command);
     return true;
 }
 
 int command_run(char *const program[])
 {
     struct options options;
-    char command[PATH_MAX];
 
     options_warn_of_unknown();
     if (!options_read(&options))
         return EXIT_USAGE;
-    set(OPTIONS_WARNED_MARK, "1");
-    if (!locate_command(command) || !add_audit_module())
+    set_variable(OPTIONS_WARNED_MARK, "1");
+    if (is_compared()) /* on stock too, to find out if the program has Ramify by itself */
+        set_variable("RAMIFY_STATS", "1");
+    if (!is_compared_on_stock() && !bring_ramify_in())
         return EXIT_FAILURE;
-    set(COMMAND_VARIABLE, command);
     execvp(program[0], program);
 
     int error = errno;

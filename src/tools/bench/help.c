@@ -26,6 +26,10 @@ void help_print(void)
          "\n"
          "  mpirun -np 8 ramify bench multicast chain mpi --sizes 64K:4M\n"
          "\n"
+         "To see a mode on the stock backend and on Ramify, side by side:\n"
+         "\n"
+         "  ramify compare -- mpirun -np 8 ramify bench multicast\n"
+         "\n"
          "Modes:");
     for (const struct mode *const *mode = modes; *mode != NULL; mode++)
         print_mode(*mode);

@@ -15,6 +15,7 @@ bench_frame_sources = \
 	src/tools/bench/help.c src/tools/bench/help.h \
 	src/tools/bench/job.c src/tools/bench/job.h \
 	src/tools/bench/layer.h src/tools/bench/layer_engine.c src/tools/bench/layer_starpu.c \
+	src/tools/bench/link_variables.c src/tools/bench/link_variables.h \
 	src/tools/bench/main.c \
 	src/tools/bench/mode.h \
 	src/tools/bench/plot.c src/tools/bench/plot.h \

@@ -5,6 +5,7 @@
 #include "tools/bench/crowding.h"
 #include "tools/bench/help.h"
 #include "tools/bench/job.h"
+#include "tools/bench/link_variables.h"
 #include "tools/bench/mode.h"
 #include "tools/bench/plot.h"
 #include "tools/bench/sweep.h"
@@ -25,6 +26,8 @@ static int measure(const struct settings *settings)
     struct result *results = sweep_run(settings, &count);
     bool written = !plots || plot_write(plot, settings, results, count);
 
+    if (settings->mode->shows_bandwidth && !(settings->given & FLAG(CSV)))
+        link_variables_print(results, count);
     free(results);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -25,6 +25,10 @@ struct mode {
     unsigned flags;              /* that it takes, besides those that all modes do */
     const char *count_help, *time_help;
     int min_ranks;
+    bool shows_bandwidth; /* a figure is the time for one payload to cross one link */
+
+    /* For `ramify compare`. The second holds unless variants are named. */
+    bool lacks_stock, compares_first_variant;
 
     /* Defaults. */
     const char *sizes; /* NULL if it has none */

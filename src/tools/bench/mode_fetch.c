@@ -63,6 +63,7 @@ const struct mode fetch_mode = {
     .variants = (const char *const[]){ "handle", NULL },
     .flags = SWEEP_FLAGS,
     .min_ranks = 2,
+    .lacks_stock = true,
     .sizes = "64:4M",
     .repeat = 5,
     .objection = objection,

@@ -30,6 +30,8 @@ static const char *objection(const struct settings *settings, int variant)
 {
     if (settings->layer == LAYER_ENGINE && (settings->given & FLAG(READY)))
         return "--ready needs --layer starpu or stock";
+    if (settings->is_compared) /* each tree, with what stock does in its place */
+        return NULL;
     if (settings->layer == LAYER_STOCK && !is(variant, "flat") && !is(variant, "mpi"))
         return "the stock backend has no tree but flat";
     return NULL;
@@ -108,6 +110,7 @@ const struct mode multicast_mode = {
     .variants = variants,
     .flags = SWEEP_FLAGS | FLAG(READY),
     .min_ranks = 2,
+    .compares_first_variant = true,
     .sizes = "64:4M",
     .repeat = 5,
     .objection = objection,

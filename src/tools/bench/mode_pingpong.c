@@ -94,6 +94,7 @@ const struct mode pingpong_mode = {
     .flags = SWEEP_FLAGS | FLAG(PATTERN) | FLAG(COUNT),
     .count_help = "laps in a round, of which the median counts",
     .min_ranks = 2,
+    .shows_bandwidth = true,
     .sizes = "4:4M",
     .repeat = 5,
     .round = run_round,

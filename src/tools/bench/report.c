@@ -6,6 +6,7 @@
 
 #include "tools/bench/job.h"
 #include "tools/bench/mode.h"
+#include "tools/compare/side.h"
 #include "util/log.h"
 #include "util/quantity.h"
 
@@ -18,7 +19,7 @@ void report_title(const struct settings *settings, FILE *file)
     const struct mode *mode = settings->mode;
 
     fprintf(file, "%s on %d rank%s", mode->name, job.ranks, job.ranks == 1 ? "" : "s");
-    if (mode->flags & FLAG(LAYER))
+    if ((mode->flags & FLAG(LAYER)) && !settings->is_compared)
         fprintf(file, ", layer %s", layer_names[settings->layer]);
     if (mode->flags & FLAG(PATTERN))
         fprintf(file, ", %s", pattern_names[settings->pattern]);
@@ -37,15 +38,43 @@ void report_title(const struct settings *settings, FILE *file)
         fprintf(file, ", time %gms", settings->time * 1e3);
 }
 
+static void tell_compare_the_title(const struct settings *settings)
+{
+    char line[PROBLEM_SIZE] = "";
+    FILE *text = fmemopen(line, sizeof(line) - 1, "w");
+
+    if (text == NULL)
+        log_fatal("out of memory: cannot write the title");
+    fputs(BENCH_TITLE_LABEL, text);
+    report_title(settings, text);
+    fprintf(text, ": %s\n", settings->mode->measure);
+    fclose(text);
+    log_lines(line);
+}
+
+static void tell_compare_a_row(const struct mode *mode, const struct result *result)
+{
+    char line[PROBLEM_SIZE], size[BYTES_TEXT_SIZE] = "";
+
+    if (mode->sizes != NULL)
+        format_bytes(result->size, size);
+    snprintf(line, sizeof(line), BENCH_ROW_LABEL "%.6g %s %s %s\n", result->summary.median,
+             unit_names[mode->unit], mode->variants[result->variant], size);
+    log_lines(line);
+}
+
 void report_heading(const struct settings *settings)
 {
+    if (settings->is_compared)
+        tell_compare_the_title(settings);
     if (settings->given & FLAG(CSV)) {
         puts("mode,layer,ranks,variant,bytes,rounds,unit,minimum,median,spread");
         return;
     }
     report_title(settings, stdout);
-    printf(":\n%s\n\n%-12s %10s %12s %12s %12s %7s\n", settings->mode->measure, "variant", "size",
-           "minimum", "median", "spread", "rounds");
+    printf(":\n%s\n\n%-12s %10s %12s %12s %12s %7s%s\n", settings->mode->measure, "variant", "size",
+           "minimum", "median", "spread", "rounds",
+           settings->mode->shows_bandwidth ? "      bandwidth" : "");
 }
 
 static void print_figure(enum unit unit, double value)
@@ -72,7 +101,10 @@ static void print_table_row(const struct mode *mode, const struct result *result
     print_figure(mode->unit, result->summary.minimum);
     print_figure(mode->unit, result->summary.median);
     print_figure(mode->unit, result->summary.spread);
-    printf(" %7d\n", result->summary.count);
+    printf(" %7d", result->summary.count);
+    if (mode->shows_bandwidth)
+        printf(" %14s", rounded_rate((double)result->size / result->summary.median).text);
+    putchar('\n');
 }
 
 static void print_csv_row(const struct settings *settings, const struct result *result)
@@ -91,6 +123,8 @@ static void print_csv_row(const struct settings *settings, const struct result *
 
 void report_row(const struct settings *settings, const struct result *result)
 {
+    if (settings->is_compared)
+        tell_compare_a_row(settings->mode, result);
     if (settings->given & FLAG(CSV))
         print_csv_row(settings, result);
     else

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "tools/bench/mode.h"
+#include "tools/compare/side.h"
 #include "util/quantity.h"
 
 enum {
@@ -187,6 +188,20 @@ static bool read_values(struct settings *settings, const char *values[FLAGS])
     return true;
 }
 
+static bool take_side(struct settings *settings)
+{
+    settings->is_compared = is_compared();
+    if (!settings->is_compared)
+        return true;
+    if (!(settings->mode->flags & FLAG(LAYER)) || settings->mode->lacks_stock)
+        return refuse(settings, "the stock backend has no '%s' to compare with",
+                      settings->mode->name);
+    if (settings->given & FLAG(LAYER))
+        return refuse(settings, "'ramify compare' chooses the layer: leave out --layer");
+    settings->layer = is_compared_on_stock() ? LAYER_STOCK : LAYER_STARPU;
+    return true;
+}
+
 static bool read_sizes(struct settings *settings, const char *given)
 {
     const char *list = given != NULL ? given : settings->mode->sizes, *problem;
@@ -220,9 +235,10 @@ static void add_variant(struct settings *settings, int variant)
 static bool read_variants(struct settings *settings, char *const names[])
 {
     const char *const *known = settings->mode->variants;
+    bool wants_only_first = settings->is_compared && settings->mode->compares_first_variant;
 
     for (int variant = 0; names[0] == NULL && known[variant] != NULL; variant++)
-        if (objection(settings, variant) == NULL)
+        if (objection(settings, variant) == NULL && (variant == 0 || !wants_only_first))
             add_variant(settings, variant);
     for (; *names != NULL; names++) {
         int variant = choose(settings, *names, known, "a variant");
@@ -247,7 +263,8 @@ bool settings_read(int argc, char *argv[], struct settings *settings)
         return false;
     return (settings->given & FLAG(HELP)) ||
            (read_mode(settings, argv[optind]) && read_values(settings, values) &&
-            read_sizes(settings, values[FLAG_SIZES]) && read_variants(settings, argv + optind + 1));
+            take_side(settings) && read_sizes(settings, values[FLAG_SIZES]) &&
+            read_variants(settings, argv + optind + 1));
 }
 
 bool settings_suit_ranks(struct settings *settings, int ranks)

@@ -56,6 +56,7 @@ struct settings {
     int neighbours; /* valid after settings_suit_ranks() */
     int count, seed, warmup, repeat;
     const char *plot;
+    bool is_compared; /* by `ramify compare`, which then chooses the layer */
     char problem[PROBLEM_SIZE];
 };
 
