@@ -46,7 +46,7 @@ check 'a benchmark is compared row by row' '
 	says "^multicast on 2 ranks, in-order: time until" &&
 	(($(grep -Ec "^[a-z]+ (8|4KiB)( +[0-9.]+ [um]?s \([0-9.-]+\)){2} " output) == 2))'
 check 'but not one that stock lacks' '
-	fails_with "stock backend has no .fetch. to compare" compare_mpi "$ramify" bench fetch'
+	fails_with "stock backend has no .fetch. to compare" compare_mpi --output refused "$ramify" bench fetch'
 
 check 'runs alternate, show their progress, and end in one sentence' '
 	compare ./app && test "$(xargs <sides)" = "$(yes stock Ramify | head -n 5 | xargs)" &&
