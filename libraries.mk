@@ -11,8 +11,8 @@ EXTRA_DIST =
 
 include_HEADERS = include/ramify.h
 pkginclude_HEADERS = include/ramify/clock.h include/ramify/device.h include/ramify/exchange.h \
-	include/ramify/group.h include/ramify/records.h include/ramify/request.h \
-	include/ramify/status.h include/ramify/tree.h
+	include/ramify/group.h include/ramify/pattern.h include/ramify/records.h \
+	include/ramify/request.h include/ramify/status.h include/ramify/tree.h include/ramify/typed.h
 
 include pkgconfig/local.mk
 include cmake/local.mk

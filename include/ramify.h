@@ -3,10 +3,11 @@
  *
  * Threads. Every function may be called from any thread, unless it says otherwise. A context has a
  * progress thread, which advances its transfers and runs its callbacks. Under MPI_THREAD_MULTIPLE,
- * threads that wait or test advance them too.
+ * threads that wait or test advance them too. Below MPI_THREAD_SERIALIZED, see ramify_init().
  *
  * Matching. A receive names an origin and a tag; there are no wildcards. Messages with the same
- * origin and tag match receives in the order in which they were sent, whatever their routes.
+ * origin and tag match receives in the order in which they were sent, whatever their routes. As in
+ * MPI, a recipient of MPI_PROC_NULL is skipped, and a receive from it completes with no bytes.
  *
  * Errors. Outputs are written only on success. A NULL context gives RAMIFY_ERR_INVALID, and so does
  * starting a transfer after MPI_Finalize().
@@ -23,10 +24,12 @@
 #include <ramify/device.h>
 #include <ramify/exchange.h>
 #include <ramify/group.h>
+#include <ramify/pattern.h>
 #include <ramify/records.h>
 #include <ramify/request.h>
 #include <ramify/status.h>
 #include <ramify/tree.h>
+#include <ramify/typed.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,11 +51,16 @@ typedef struct ramify_recipient {
  * directly and Ramify calls MPI whenever one of the context's requests is incomplete, so the
  * program, and any other context, may do so only at other times.
  *
+ * After plain MPI_Init(), and under MPI_THREAD_FUNNELED, Ramify starts no thread, and only the
+ * thread that may call MPI may call it. Multicasts go directly. Transfers advance, and callbacks
+ * run, only inside Ramify's waits, tests and other blocking calls; these serve all such contexts.
+ * So do not block in MPI while another rank is waiting for a transfer or an exchange that this one
+ * has not completed.
+ *
  * @param comm          An intracommunicator. It is duplicated, and stays yours.
  * @param[out] context  Yours; release with ramify_finalize().
- * @retval RAMIFY_ERR_INVALID       MPI is not running, or an argument is unusable.
- * @retval RAMIFY_ERR_OPTION        On every rank, if one has a bad RAMIFY_* value.
- * @retval RAMIFY_ERR_THREAD_LEVEL  On every rank, if one has less than MPI_THREAD_SERIALIZED.
+ * @retval RAMIFY_ERR_INVALID  MPI is not running, or an argument is unusable.
+ * @retval RAMIFY_ERR_OPTION   On every rank, if one has a bad RAMIFY_* value.
  */
 ramify_status ramify_init(MPI_Comm comm, ramify_context **context);
 

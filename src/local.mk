@@ -82,18 +82,28 @@ src_libcore_la_SOURCES = \
 	src/engine/wait.c src/engine/wait.h \
 	src/engine/window.c src/engine/window.h \
 	src/engine/wire.c src/engine/wire.h \
-	src/exchange/consensus.c src/exchange/dispatch.c src/exchange/intake.c \
-	src/exchange/senders.c src/exchange/stray.c \
+	src/exchange/account.h \
+	src/exchange/arena.c src/exchange/arena.h \
+	src/exchange/direct.c src/exchange/discovery.c src/exchange/dispatch.c \
+	src/exchange/intake.c src/exchange/senders.c src/exchange/stray.c \
 	src/exchange/exchange.c src/exchange/exchange.h \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/protocol.c src/exchange/protocol.h \
-	src/exchange/epoch.c src/exchange/epoch.h \
+	src/exchange/epoch.c src/exchange/epoch.h src/exchange/epoch_report.c \
+	src/exchange/overlay.c src/exchange/overlay.h \
+	src/exchange/pattern.h src/exchange/pattern_run.c \
+	src/exchange/pattern_banks.c src/exchange/pattern_banks.h \
+	src/exchange/pattern_roll.c src/exchange/pattern_roll.h \
+	src/exchange/pattern_setup.c src/exchange/pattern_setup.h \
+	src/exchange/pattern_values.c src/exchange/pattern_values.h \
+	src/exchange/replies.c src/exchange/replies.h \
+	src/exchange/waiting.c src/exchange/waiting.h \
 	src/progress/backoff.c src/progress/backoff.h \
-	src/progress/deputy.c \
+	src/progress/deputy.c src/progress/errand.h \
 	src/progress/hang.c src/progress/help.c \
 	src/progress/operation.c src/progress/operation.h \
 	src/progress/progress.c src/progress/progress.h \
-	src/progress/step.c \
+	src/progress/step.c src/progress/threadless.c \
 	src/progress/state.h \
 	src/progress/thread.c src/progress/thread.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
@@ -119,13 +129,15 @@ lib_LTLIBRARIES = src/libramify.la
 src_libramify_la_SOURCES = \
 	src/api/context.c src/api/context.h \
 	src/api/device.c \
-	src/api/exchange.c src/api/exchange.h src/api/records.c \
+	src/api/exchange.c src/api/exchange.h src/api/exchange_run.c \
+	src/api/gather.c src/api/pattern.c src/api/records.c \
 	src/api/group.c src/api/group_algebra.c src/api/group_hosts.c \
 	src/api/group_check.c src/api/group_check.h \
 	src/api/receive.c \
 	src/api/request.c src/api/request.h \
 	src/api/send.c \
-	src/exchange/merge.c src/exchange/records.c src/exchange/records.h
+	src/api/typed.c src/api/typed.h \
+	src/exchange/merge.c src/exchange/merge.h src/exchange/records.c src/exchange/records.h
 src_libramify_la_LIBADD = src/libcore.la
 # MPI calls into a library that has had an endpoint or redirects a function, even after dlclose().
 stays_loaded = -Wl,-z,nodelete

@@ -17,6 +17,9 @@ for ranks in ${EXCHANGE_RANKS:-1 2 5 16}; do
 		job "$ranks" "$programs/patterns" "$rounds" && leaves_nothing_behind'
 done
 check 'the same without MPI_THREAD_MULTIPLE' 'job 4 "$programs/patterns" 500 serialized'
+check 'the same on several hosts' '
+	RANKS_PER_HOST=4 job 9 "$programs/patterns" 300 &&
+	(($(total relayed_bytes) > 0))'
 check 'gathering, scattering, callbacks and several communicators' '
 	RAMIFY_TREE=binary job 4 "$programs/buffers" && was_relayed_early && leaves_nothing_behind'
 check 'a payload over 2 GiB' 'job 2 "$programs/buffers" huge'
@@ -42,6 +45,40 @@ check 'ranks that disagree on the senders are told so' '
 check 'so they are when one has completed its exchange already' '
 	fails_with "must start the same exchanges in the same order" \
 		job 3 "$programs/disagreement" consensus'
+
+for level in multiple serialized single; do
+	check "questions, gathers, transforms and datatypes: $level" '
+		job 3 "$programs/conveniences" "$level" && ! says "nobody|cancelled" &&
+		says "rank 2: .*the reply of 7 bytes to question 0 from rank 0 is NULL" &&
+		says "field 0 made 3 bytes of an element of 8"'
+done
+
+# persistent RANKS ARG...: on hosts of three ranks, between which short transfers are worth relaying.
+persistent() {
+	RANKS_PER_HOST=3 RAMIFY_NETWORK_LATENCY=10us job "$1" "$programs/persistent" "${@:2}"
+}
+
+for level in multiple funneled; do
+	check "patterns run both ways, and name bad arguments: $level" '
+		persistent 6 "$level" && (($(total relayed_bytes) > 0)) &&
+		says "rank 1: .*ghost 1 has the owner 6, which is out of range" &&
+		says "rank 1: .*ghost 1 has the place 2, which is out of range" &&
+		says "rank 1: .*ghosts 0 and 1 have the same place, 0" &&
+		says "rank 0: .*rank 1 has a ghost of index 77 on rank 0, which is out of range" &&
+		says "rank 1: .*rank 1 has a ghost of index 77 on rank 0, which is out of range" &&
+		says "rank 0: .*elements have 8 bytes on rank 0, but 4 on rank 1" &&
+		says "rank 5: .*it has failed on rank 1"'
+done
+check 'there is a limit on patterns' 'persistent 1 multiple many && says "limit of 3626 patterns"'
+for mistake in direction free finalize; do
+	check "ranks that start a pattern differently are told so: $mistake" '
+		fails_with "must start a pattern in the same way" persistent 2 multiple "$mistake"'
+done
+check 'a hang report names the missing rank, and the statistics count only payloads' '
+	RAMIFY_WATCHDOG=100ms job 2 "$programs/counted" output &&
+	says "rank 0: .*pending: exchange 0 waits for rank 1 \(finding senders" &&
+	(($(total sends) == 4 && $(total receives) == 4)) &&
+	(($(total sent_bytes) == 4152 && $(total received_bytes) == 4152))'
 
 # late ARG...
 late() {

@@ -71,12 +71,12 @@ holds_back() {
 
 test_expect_success OPEN_MPI_4 'a window over TCP keeps the level down' '
 	over_tcp ramify_job 2 "$programs/window" && holds_back osc/pt2pt'
-test_expect_success OPEN_MPI_4 'but high enough for libramify, after MPI_Init' '
+test_expect_success OPEN_MPI_4 'but high enough for the thread of libramify, after MPI_Init' '
 	$MPICC -I"$SOURCE/include" -I"$BUILD/include" "$sources/context.c" -o context \
 		-L"$BUILD/src/.libs" -Wl,-rpath,"$BUILD/src/.libs" -lramify &&
 	over_tcp job 2 "$ramify" run ./context && says_times 2 "told 0" && says osc/pt2pt &&
-	RAMIFY_RAISE_THREAD_LEVEL=0 fails_with "ramify_init: .*RAMIFY_RAISE_THREAD_LEVEL=1" \
-		job 1 "$ramify" run ./context'
+	RAMIFY_RAISE_THREAD_LEVEL=0 job 1 "$ramify" run ./context &&
+	says "trees are off.*RAMIFY_RAISE_THREAD_LEVEL=1"'
 test_expect_success OPEN_MPI 'without windows, TCP has trees' 'over_tcp with_trees 2 "$levels" 2'
 test_expect_success OPEN_MPI 'so do windows that another component serves' '
 	OMPI_MCA_osc=^ucx,pt2pt with_trees 2 "$programs/window"'

@@ -3,7 +3,7 @@
  *
  * Create an exchange, add messages, start it, and read what arrived once it has completed. Starting
  * is collective: every rank of the context starts its exchanges in the same order. Any number may
- * be in flight, and be awaited in any order.
+ * be in flight, and be awaited in any order. Wherever a rank is named, MPI_PROC_NULL is skipped.
  *
  * Threads. One thread at a time may use an exchange, its callback included.
  *
@@ -36,7 +36,7 @@ typedef struct ramify_exchange ramify_exchange;
 /** All ranks must make the same choice for an exchange. A message between two that differ ends the
  * job with an error, or is dropped with a warning; if there is none, ranks may wait for ever. */
 typedef enum ramify_senders {
-    RAMIFY_SENDERS_UNKNOWN, /**< Found by a nonblocking consensus (NBX). */
+    RAMIFY_SENDERS_UNKNOWN, /**< Found by a consensus, which short messages travel with. */
     RAMIFY_SENDERS_KNOWN,   /**< Named with ramify_exchange_expect(); no consensus is needed. */
 } ramify_senders;
 
@@ -57,6 +57,18 @@ typedef struct ramify_message {
 typedef void *(*ramify_allocator)(const ramify_message *message, void *argument);
 
 /**
+ * Makes the reply to @p question, and returns its bytes, which are copied at once. It sets *@p
+ * length, which is 0 beforehand. NULL with another length loses the reply, with RAMIFY_ERR_INVALID
+ * here and RAMIFY_ERR_PEER there.
+ *
+ * It runs under the rules of a ramify_callback, but on whichever thread advances the transfers, and
+ * must not use its exchange. The questions come by source and then in order, each valid for the
+ * call.
+ */
+typedef const void *(*ramify_responder)(const ramify_message *question, size_t *length,
+                                        void *argument);
+
+/**
  * Create an exchange over the ranks of @p context. Local.
  *
  * @param[out] exchange  Yours; release with ramify_exchange_free(). It may outlive the context,
@@ -66,7 +78,7 @@ typedef void *(*ramify_allocator)(const ramify_message *message, void *argument)
 ramify_status ramify_exchange_create(struct ramify_context *context, ramify_senders senders,
                                      ramify_exchange **exchange);
 
-/* The next four fail with RAMIFY_ERR_INVALID, and change nothing, once the exchange has started. */
+/* The next five fail with RAMIFY_ERR_INVALID, and change nothing, once the exchange has started. */
 
 /**
  * Add a message of @p length bytes, which may be 0, for @p rank, which may be this one.
@@ -97,8 +109,22 @@ ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t
 ramify_status ramify_exchange_set_allocator(ramify_exchange *exchange, ramify_allocator allocator,
                                             void *argument);
 
-/** The priority of this rank's payloads over 1 KiB; 0 by default. Higher goes first. */
+/**
+ * The priority of this rank's payloads over 1 KiB. Higher goes first. Without this call it is 0,
+ * but where senders are unknown, a payload of up to 4 MiB then goes to MPI whole and waits in no
+ * queue.
+ */
 ramify_status ramify_exchange_set_priority(ramify_exchange *exchange, int priority);
+
+/**
+ * Make this rank's messages questions, and answer those that come with @p responder. All ranks set
+ * one, or none does. The messages that arrive are then the replies: one for each question, with its
+ * rank as their source, and with its index.
+ *
+ * @retval RAMIFY_ERR_INVALID  The senders are known.
+ */
+ramify_status ramify_exchange_set_responder(ramify_exchange *exchange, ramify_responder responder,
+                                            void *argument);
 
 /**
  * Start the exchange, once. Collective and nonblocking.
@@ -137,6 +163,24 @@ ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source
 
 /** Give up @p exchange, which may be NULL. If it has started, it goes on, callback included. */
 void ramify_exchange_free(ramify_exchange *exchange);
+
+/*
+ * The last two create an exchange with known senders, and run it. Nobody needs to know a size that
+ * it receives. @p result is the completed exchange, and yours to free; pass NULL if you want none.
+ * They fail as that exchange does.
+ */
+
+/** Message r of the root's result is what rank r gave. With RAMIFY_EVERY_RANK, all ranks get all.
+ */
+ramify_status ramify_gather(struct ramify_context *context, int root, const void *data,
+                            size_t length, ramify_exchange **result);
+
+/**
+ * Message 0 of rank r's result is part r of the root's @p data, in which the parts lie end to end.
+ * Only the root reads @p data and @p lengths, which has one for each rank.
+ */
+ramify_status ramify_scatter(struct ramify_context *context, int root, const void *data,
+                             const size_t *lengths, ramify_exchange **result);
 
 #ifdef __cplusplus
 }

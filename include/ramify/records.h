@@ -19,6 +19,9 @@ extern "C" {
 /**
  * Returns the length of an element of variable size, and writes it to @p bytes if that is at most
  * @p capacity. Otherwise it is called again with more room.
+ *
+ * For an element of fixed size, it is a transform: it writes what travels in the element's place,
+ * and returns the field's size, which is also the capacity. @p bytes is aligned.
  */
 typedef size_t (*ramify_pack)(const void *element, void *bytes, size_t capacity, void *argument);
 
@@ -30,19 +33,27 @@ typedef struct ramify_field {
     void *base;           /**< The element at index 0. */
     size_t size;          /**< Of an element, in bytes; 0 if it varies. */
     size_t stride;        /**< Bytes from one element to the next; 0 stands for `size`. */
-    ramify_pack pack;     /**< To send elements of variable size. */
+    ramify_pack pack;     /**< To send; NULL copies an element of fixed size. */
     ramify_unpack unpack; /**< To append; NULL copies an element of fixed size. */
     ramify_unpack merge;  /**< To merge; NULL does as appending does. */
     void *argument;       /**< For all three. */
 } ramify_field;
 
-/* Built-in values of `unpack` and `merge`, for elements of fixed size. The sums take an element as
- * an array of their type. */
+/* Built-in values of `unpack` and `merge`, for elements of fixed size. Sums, minima and maxima take
+ * an element as an array of their type. A NaN that arrives changes no minimum or maximum. */
 void ramify_merge_replace(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_double(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_float(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_int32(void *element, const void *bytes, size_t length, void *argument);
 void ramify_merge_add_int64(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_min_double(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_min_float(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_min_int32(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_min_int64(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_max_double(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_max_float(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_max_int32(void *element, const void *bytes, size_t length, void *argument);
+void ramify_merge_max_int64(void *element, const void *bytes, size_t length, void *argument);
 
 /** Passes over the field, whose base may then be NULL. */
 void ramify_merge_ignore(void *element, const void *bytes, size_t length, void *argument);
@@ -57,6 +68,14 @@ void ramify_merge_ignore(void *element, const void *bytes, size_t length, void *
 ramify_status ramify_exchange_add_records(ramify_exchange *exchange, int rank,
                                           const ramify_field *fields, size_t field_count,
                                           const size_t *indices, size_t count);
+
+/**
+ * The same for records that stay unchanged until completion. If they lie as a message has them,
+ * with their fields in order and no gaps, they are not copied.
+ */
+ramify_status ramify_exchange_lend_records(ramify_exchange *exchange, int rank,
+                                           const ramify_field *fields, size_t field_count,
+                                           const size_t *indices, size_t count);
 
 /**
  * Write the records that arrived, in the order of their messages, from index *@p count on.
@@ -75,13 +94,21 @@ ramify_status ramify_exchange_append(const ramify_exchange *exchange, const rami
  * Merge the records that arrived, in the same order, into those at @p indices, which may repeat.
  * Fails like ramify_exchange_append().
  *
- * @param indices   One for each record that arrived.
+ * @param indices   One for each record that arrived; NULL for the first @p count.
  * @param count     How many indices there are. Too many or too few is RAMIFY_ERR_MISMATCH.
  * @param capacity  How many records the fields hold. An index beyond is RAMIFY_ERR_INVALID.
  */
 ramify_status ramify_exchange_merge(const ramify_exchange *exchange, const ramify_field *fields,
                                     size_t field_count, const size_t *indices, size_t count,
                                     size_t capacity);
+
+/* The same two for the records of one source. From MPI_PROC_NULL, they do nothing. */
+ramify_status ramify_exchange_append_from(const ramify_exchange *exchange, int source,
+                                          const ramify_field *fields, size_t field_count,
+                                          size_t *count, size_t capacity);
+ramify_status ramify_exchange_merge_from(const ramify_exchange *exchange, int source,
+                                         const ramify_field *fields, size_t field_count,
+                                         const size_t *indices, size_t count, size_t capacity);
 
 #ifdef __cplusplus
 }

@@ -19,7 +19,7 @@ typedef enum ramify_status {
     RAMIFY_ERR_INVALID = -1,      /**< A bad argument, or a call that is not allowed here. */
     RAMIFY_ERR_TRUNCATED = -2,    /**< The message is longer than the receive's buffer. */
     RAMIFY_ERR_OPTION = -3,       /**< A RAMIFY_* variable has a bad value on some rank. */
-    RAMIFY_ERR_THREAD_LEVEL = -4, /**< MPI does not allow calls from a second thread. */
+    RAMIFY_ERR_THREAD_LEVEL = -4, /**< No call returns it: every thread level works. */
     RAMIFY_ERR_MISMATCH = -5,     /**< What a rank sent is not what this one expected of it. */
     RAMIFY_ERR_NO_MEMORY = -6,    /**< There was no memory for a message of an exchange. */
     RAMIFY_ERR_PEER = -7,         /**< A message is missing, because its sender had an error. */

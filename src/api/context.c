@@ -20,12 +20,6 @@ static ramify_status agree_to_open(MPI_Comm comm, struct options *options)
 {
     int status = options_read(options) ? RAMIFY_OK : RAMIFY_ERR_OPTION;
 
-    if (mpi_thread_level() < MPI_THREAD_SERIALIZED) {
-        log_error("ramify_init: the progress thread may not call MPI; start MPI with "
-                  "MPI_Init_thread() and MPI_THREAD_MULTIPLE (%s)",
-                  mpi_thread_level_advice());
-        status = RAMIFY_ERR_THREAD_LEVEL;
-    }
     CHECK_MPI(MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MIN, comm));
     return (ramify_status)status;
 }
@@ -54,7 +48,9 @@ ramify_status ramify_init(MPI_Comm comm, ramify_context **context)
     if (status != RAMIFY_OK)
         return status;
     opening.context = allocate_zeroed(1, sizeof(*opening.context));
-    opening.progress = progress_create();
+    opening.progress = mpi_thread_level() < MPI_THREAD_SERIALIZED ? progress_create_threadless()
+                                                                  : progress_create();
+    opening.context->space.has_direct_tag = true;
     atomic_init(&opening.context->tree, opening.options.tree);
     progress_call(opening.progress, open_endpoint, &opening);
     *context = opening.context;

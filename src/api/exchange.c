@@ -3,7 +3,13 @@
 #include <stdlib.h>
 
 #include "api/request.h"
+#include "api/typed.h"
 #include "util/memory.h"
+
+/* With this, an exchange is a block that C libraries keep at hand. */
+enum {
+    FIRST_ROOM = 1024 - sizeof(ramify_exchange)
+};
 
 ramify_status exchange_check_unstarted(const char *function, const ramify_exchange *exchange)
 {
@@ -12,32 +18,39 @@ ramify_status exchange_check_unstarted(const char *function, const ramify_exchan
     return exchange->started ? REFUSE("%s: the exchange has started", function) : RAMIFY_OK;
 }
 
-ramify_status exchange_check_completed(const char *function, const ramify_exchange *exchange)
+static ramify_status check_completed(const char *function, const ramify_exchange *exchange)
 {
     if (exchange == NULL)
         return REFUSE("%s: the exchange is NULL", function);
     return exchange->completed ? RAMIFY_OK : REFUSE("%s: the exchange has not completed", function);
 }
 
-ramify_status ramify_exchange_create(ramify_context *context, ramify_senders senders,
-                                     ramify_exchange **exchange)
+ramify_status exchange_create(const char *function, ramify_context *context, ramify_senders senders,
+                              ramify_exchange **exchange)
 {
-    ramify_status status = request_check(__func__, context, NULL, 0);
+    ramify_status status = request_check(function, context, NULL, 0);
 
     if (status != RAMIFY_OK)
         return status;
     if (exchange == NULL)
-        return REFUSE("%s: the place for the exchange is NULL", __func__);
+        return REFUSE("%s: the place for the exchange is NULL", function);
     if ((unsigned)senders > RAMIFY_SENDERS_KNOWN)
-        return REFUSE("%s: there is no kind of senders %d", __func__, (int)senders);
-    *exchange = allocate(sizeof(**exchange));
+        return REFUSE("%s: there is no kind of senders %d", function, (int)senders);
+    *exchange = allocate(sizeof(**exchange) + FIRST_ROOM);
     **exchange =
         (ramify_exchange){ .core = exchange_empty(context->endpoint.rank, context->endpoint.size,
                                                   senders == RAMIFY_SENDERS_KNOWN),
                            .context = context,
                            .has_device = context->has_device,
                            .references = 1 };
+    (*exchange)->core.arena = arena_over((*exchange)->first_room, FIRST_ROOM);
     return RAMIFY_OK;
+}
+
+ramify_status ramify_exchange_create(ramify_context *context, ramify_senders senders,
+                                     ramify_exchange **exchange)
+{
+    return exchange_create(__func__, context, senders, exchange);
 }
 
 static ramify_status check_device(const char *function, ramify_exchange *exchange)
@@ -49,6 +62,14 @@ static ramify_status check_device(const char *function, ramify_exchange *exchang
                          function);
 }
 
+ramify_status exchange_add_made(const char *function, ramify_exchange *exchange,
+                                struct parcel parcel, ramify_status status)
+{
+    parcel.lost = exchange_note_error(&exchange->core, status) != RAMIFY_OK;
+    return exchange_add(&exchange->core, function, parcel) == RAMIFY_OK ? status
+                                                                        : RAMIFY_ERR_INVALID;
+}
+
 static ramify_status add(const char *function, ramify_exchange *exchange, int rank,
                          const void *data, size_t length, bool is_on_device)
 {
@@ -57,7 +78,7 @@ static ramify_status add(const char *function, ramify_exchange *exchange, int ra
     };
     ramify_status status = exchange_check_unstarted(function, exchange);
 
-    if (status != RAMIFY_OK)
+    if (status != RAMIFY_OK || rank == MPI_PROC_NULL)
         return status;
     if (data == NULL && length > 0)
         status = EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
@@ -65,9 +86,13 @@ static ramify_status add(const char *function, ramify_exchange *exchange, int ra
                                rank);
     else if (is_on_device)
         status = check_device(function, exchange);
-    parcel.lost = status != RAMIFY_OK;
-    return exchange_add(&exchange->core, function, parcel) == RAMIFY_OK ? status
-                                                                        : RAMIFY_ERR_INVALID;
+    return exchange_add_made(function, exchange, parcel, status);
+}
+
+ramify_status exchange_add_buffer(const char *function, ramify_exchange *exchange, int rank,
+                                  const void *data, size_t length)
+{
+    return add(function, exchange, rank, data, length, false);
 }
 
 ramify_status ramify_exchange_add(ramify_exchange *exchange, int rank, const void *data,
@@ -82,6 +107,25 @@ ramify_status ramify_exchange_add_device(ramify_exchange *exchange, int rank, co
     return add(__func__, exchange, rank, data, length, true);
 }
 
+ramify_status ramify_exchange_add_typed(ramify_exchange *exchange, int rank, const void *data,
+                                        size_t count, MPI_Datatype type)
+{
+    ramify_status status = exchange_check_unstarted(__func__, exchange);
+    struct typed typed = { 0 };
+
+    if (status != RAMIFY_OK || rank == MPI_PROC_NULL)
+        return status;
+    status = request_check(__func__, exchange->context, NULL, 0);
+    if (status == RAMIFY_OK)
+        status = typed_open(__func__, exchange->context,
+                            (struct typed_buffer){ (void *)data, count, type }, TYPED_SEND_BYTES,
+                            &typed);
+    return exchange_add_made(__func__, exchange,
+                             (struct parcel){ rank, .data = typed.data, .length = typed.length,
+                                              .count = typed.length, .owned = typed.owned },
+                             status);
+}
+
 ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t count)
 {
     ramify_status status = exchange_check_unstarted(__func__, exchange);
@@ -91,7 +135,8 @@ ramify_status ramify_exchange_expect(ramify_exchange *exchange, int rank, size_t
     if (!exchange->core.knows_senders)
         return EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
                              "%s: the exchange was created with unknown senders", __func__);
-    return exchange_expect(&exchange->core, __func__, rank, count);
+    return rank == MPI_PROC_NULL ? RAMIFY_OK
+                                 : exchange_expect(&exchange->core, __func__, rank, count);
 }
 
 static ramify_status set_allocator(const char *function, ramify_exchange *exchange,
@@ -125,81 +170,26 @@ ramify_status ramify_exchange_set_priority(ramify_exchange *exchange, int priori
 {
     ramify_status status = exchange_check_unstarted(__func__, exchange);
 
-    if (status == RAMIFY_OK)
+    if (status == RAMIFY_OK) {
+        exchange->core.has_priority = true;
         exchange->core.priority = priority;
+    }
     return status;
 }
 
-static void start(void *owner)
+ramify_status ramify_exchange_set_responder(ramify_exchange *exchange, ramify_responder responder,
+                                            void *argument)
 {
-    ramify_request *request = owner;
-    ramify_context *context = request->context;
-
-    request->exchange->core.interest = request_interest(request);
-    context->space.wish = request->message.wish;
-    exchanger_start(context->endpoint.exchanger, &context->space, &request->exchange->core,
-                    job_completion(&request->operation.job));
-}
-
-static void finish(void *owner)
-{
-    ramify_request *request = owner;
-    ramify_exchange *exchange = request->exchange;
-
-    exchange->completed = true;
-    request->status = exchange->core.status;
-    ramify_exchange_totals(exchange, RAMIFY_EVERY_RANK, NULL, &request->length);
-    request_finish(request);
-    ramify_exchange_free(exchange);
-}
-
-static void abandon(void *owner)
-{
-    exchanger_abandon(&((ramify_request *)owner)->exchange->core);
-}
-
-static ramify_status submit(const char *function, ramify_exchange *exchange,
-                            ramify_callback callback, void *argument, ramify_request **caller)
-{
-    static const struct job_type type = { start, finish, abandon, exchanger_report };
-    ramify_status status = exchange_check_unstarted(function, exchange);
-
-    if (status == RAMIFY_OK)
-        status = request_check(function, exchange->context, NULL, 0);
-    if (status != RAMIFY_OK)
-        return status;
-
-    ramify_context *context = exchange->context;
-    ramify_request *request = request_create(context, 0, callback, argument);
-
-    exchange->started = true;
-    exchange->references++;
-    request->exchange = exchange;
-    request->message.wish = (struct plan){ context->tree, context->endpoint.options.chunk_size };
-    request_submit(request, &type, caller);
-    return RAMIFY_OK;
-}
-
-ramify_status ramify_exchange_start(ramify_exchange *exchange, ramify_callback callback,
-                                    void *argument, ramify_request **request)
-{
-    return submit(__func__, exchange, callback, argument, request);
-}
-
-ramify_status ramify_exchange_run(ramify_exchange *exchange)
-{
-    ramify_request *request;
     ramify_status status = exchange_check_unstarted(__func__, exchange);
 
-    if (status == RAMIFY_OK && progress_is_current(exchange->context->endpoint.progress))
-        status = REFUSE("%s: a callback cannot wait for an exchange", __func__);
-    if (status == RAMIFY_OK)
-        status = submit(__func__, exchange, NULL, NULL, &request);
     if (status != RAMIFY_OK)
         return status;
-    status = ramify_wait(request, NULL);
-    ramify_request_free(request);
-    return status;
+    if (exchange->core.knows_senders)
+        return EXCHANGE_FAIL(&exchange->core, RAMIFY_ERR_INVALID,
+                             "%s: the exchange was created with known senders", __func__);
+    exchange->responder = responder;
+    exchange->responder_argument = argument;
+    return RAMIFY_OK;
 }
 
 size_t ramify_exchange_count(const ramify_exchange *exchange)
@@ -229,11 +219,10 @@ static size_t first_from(const struct exchange *core, int source)
     return low;
 }
 
-ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source, size_t *count,
-                                     size_t *length)
+ramify_status exchange_select(const char *function, const ramify_exchange *exchange, int source,
+                              struct selection *selection)
 {
-    ramify_status status = exchange_check_completed(__func__, exchange);
-    size_t records = 0, bytes = 0;
+    ramify_status status = check_completed(function, exchange);
 
     if (status != RAMIFY_OK)
         return status;
@@ -241,19 +230,32 @@ ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source
     const struct exchange *core = &exchange->core;
     bool all = source == RAMIFY_EVERY_RANK;
 
-    if (!all && (source < 0 || source >= core->size))
-        return REFUSE("%s: rank %d is out of range: the ranks are 0 to %d", __func__, source,
+    if (!all && source != MPI_PROC_NULL && (source < 0 || source >= core->size))
+        return REFUSE("%s: rank %d is out of range: the ranks are 0 to %d", function, source,
                       core->size - 1);
-    for (size_t i = first_from(core, source), end = first_from(core, all ? core->size : source + 1);
-         i < end; i++) {
-        records += exchange_delivery(core, i)->message.count;
-        bytes += exchange_delivery(core, i)->message.length;
+
+    size_t first = first_from(core, source), end = first_from(core, all ? core->size : source + 1);
+
+    *selection = (struct selection){ .first = first < end ? exchange_delivery(core, first) : NULL,
+                                     .messages = end - first };
+    for (size_t i = first; i < end; i++) {
+        selection->count += exchange_delivery(core, i)->message.count;
+        selection->length += exchange_delivery(core, i)->message.length;
     }
-    if (count != NULL)
-        *count = records;
-    if (length != NULL)
-        *length = bytes;
     return RAMIFY_OK;
+}
+
+ramify_status ramify_exchange_totals(const ramify_exchange *exchange, int source, size_t *count,
+                                     size_t *length)
+{
+    struct selection selection;
+    ramify_status status = exchange_select(__func__, exchange, source, &selection);
+
+    if (status == RAMIFY_OK && count != NULL)
+        *count = selection.count;
+    if (status == RAMIFY_OK && length != NULL)
+        *length = selection.length;
+    return status;
 }
 
 void ramify_exchange_free(ramify_exchange *exchange)

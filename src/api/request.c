@@ -20,7 +20,7 @@ ramify_status request_check(const char *function, const ramify_context *context,
 ramify_status request_check_memory(const char *function, const ramify_context *context,
                                    const struct datatype *datatype)
 {
-    if (datatype != NULL && !context->has_device)
+    if (datatype_is_on_device(datatype) && !context->has_device)
         return REFUSE("%s: ramify_enable_device() must come first", function);
     return RAMIFY_OK;
 }
@@ -28,7 +28,7 @@ ramify_status request_check_memory(const char *function, const ramify_context *c
 ramify_status request_check_rank(const char *function, const ramify_context *context, int rank,
                                  uint64_t tag)
 {
-    if (rank < 0 || rank >= context->endpoint.size)
+    if (rank != MPI_PROC_NULL && (rank < 0 || rank >= context->endpoint.size))
         return REFUSE("%s: rank %d (tag %" PRIu64 ") is out of range: the ranks are 0 to %d",
                       function, rank, tag, context->endpoint.size - 1);
     return RAMIFY_OK;
@@ -48,24 +48,30 @@ ramify_request *request_create(ramify_context *context, size_t recipients, ramif
 /* Such a request may start an exchange while the context is being finalized. */
 static bool holds_exchanger(const ramify_request *request)
 {
-    return request->callback != NULL || request->exchange != NULL;
+    return request->callback != NULL || request->is_exchange;
 }
 
-void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller)
+void request_submit_for(ramify_request *request, const struct job_type *type, void *owner,
+                        ramify_request **caller)
 {
     unsigned flags = request->callback != NULL ? JOB_CALLS_BACK : 0;
 
     if (caller != NULL) {
         flags |= JOB_IS_AWAITED;
+        flags |= request->is_exchange && request->callback == NULL ? JOB_IS_DRIVEN : 0;
         *caller = request;
     }
     if (holds_exchanger(request))
         exchanger_hold(request->context->endpoint.exchanger);
     log_clear_subject();
-    operation_submit(&request->operation, request->context->endpoint.progress, type, request,
-                     flags);
+    operation_submit(&request->operation, request->context->endpoint.progress, type, owner, flags);
     if (caller == NULL)
         operation_release(&request->operation);
+}
+
+void request_submit(ramify_request *request, const struct job_type *type, ramify_request **caller)
+{
+    request_submit_for(request, type, request, caller);
 }
 
 static enum interest_level ask(const void *owner)
@@ -86,6 +92,9 @@ void request_finish(void *owner)
 {
     ramify_request *request = owner;
 
+    if (request->typed.owned != NULL)
+        typed_close(request->context, &request->typed,
+                    request->status == RAMIFY_OK ? request->length : 0);
     if (request->callback != NULL) {
         progress_begin_callback(request->operation.job.progress);
         request->callback(request->status, request->length, request->argument);

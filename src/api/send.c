@@ -1,5 +1,4 @@
-/* ramify_send(), ramify_multicast() and ramify_multicast_group(), from the host and from a device.
- */
+/* Sends and multicasts: of bytes, of MPI datatypes, and from a device. */
 #include <stdlib.h>
 
 #include "api/request.h"
@@ -40,14 +39,43 @@ static ramify_status check_recipients(const char *function, const ramify_context
     return status;
 }
 
+static void submit_send(ramify_context *context, const struct typed *payload,
+                        const ramify_recipient *recipients, size_t count, ramify_callback callback,
+                        void *argument, ramify_request **caller)
+{
+    static const struct job_type type = { .start = start_send,
+                                          .finish = request_finish,
+                                          .report = report_send };
+    uint32_t kept = 0;
+
+    if (count > 0)
+        log_set_subject(recipients->rank, recipients->tag);
+
+    ramify_request *request = request_create(context, count, callback, argument);
+
+    for (size_t i = 0; i < count; i++)
+        if (recipients[i].rank != MPI_PROC_NULL)
+            request->recipients[kept++] =
+                (struct engine_recipient){ recipients[i].rank, recipients[i].priority,
+                                           recipients[i].tag };
+    request->length = payload->length;
+    request->typed = *payload;
+    request->message = (struct engine_message){
+        .data = payload->data,
+        .datatype = payload->datatype,
+        .length = payload->length,
+        .recipients = request->recipients,
+        .recipient_count = kept,
+        .wish = { context->tree, context->endpoint.options.chunk_size },
+    };
+    request_submit(request, &type, caller);
+}
+
 static ramify_status post_send(const char *function, ramify_context *context, const void *data,
                                const struct datatype *datatype, size_t length,
                                const ramify_recipient *recipients, size_t count,
                                ramify_callback callback, void *argument, ramify_request **caller)
 {
-    static const struct job_type type = { .start = start_send,
-                                          .finish = request_finish,
-                                          .report = report_send };
     ramify_status status = request_check(function, context, data, length);
 
     if (status == RAMIFY_OK)
@@ -58,25 +86,8 @@ static ramify_status post_send(const char *function, ramify_context *context, co
         return status;
     if (length > ENGINE_MAX_LENGTH)
         return REFUSE("%s: %zu bytes are over the limit of 256 TiB", function, length);
-    if (count > 0)
-        log_set_subject(recipients->rank, recipients->tag);
-
-    ramify_request *request = request_create(context, count, callback, argument);
-
-    for (size_t i = 0; i < count; i++)
-        request->recipients[i] =
-            (struct engine_recipient){ recipients[i].rank, recipients[i].priority,
-                                       recipients[i].tag };
-    request->length = length;
-    request->message = (struct engine_message){
-        .data = data,
-        .datatype = datatype,
-        .length = length,
-        .recipients = request->recipients,
-        .recipient_count = (uint32_t)count,
-        .wish = { context->tree, context->endpoint.options.chunk_size },
-    };
-    request_submit(request, &type, caller);
+    submit_send(context, &(struct typed){ (void *)data, datatype, .length = length }, recipients,
+                count, callback, argument, caller);
     return RAMIFY_OK;
 }
 
@@ -130,6 +141,24 @@ ramify_status ramify_multicast_group(ramify_context *context, const void *data, 
 {
     return post_to_group(__func__, context, data, NULL, length, group, tag, priority, callback,
                          argument, request);
+}
+
+ramify_status ramify_multicast_typed(ramify_context *context, const void *data, size_t count,
+                                     MPI_Datatype type, const ramify_recipient *recipients,
+                                     size_t recipient_count, ramify_callback callback,
+                                     void *argument, ramify_request **request)
+{
+    ramify_status status = request_check(__func__, context, NULL, 0);
+    struct typed payload;
+
+    if (status == RAMIFY_OK)
+        status = check_recipients(__func__, context, recipients, recipient_count);
+    if (status == RAMIFY_OK)
+        status = typed_open(__func__, context, (struct typed_buffer){ (void *)data, count, type },
+                            TYPED_SEND, &payload);
+    if (status == RAMIFY_OK)
+        submit_send(context, &payload, recipients, recipient_count, callback, argument, request);
+    return status;
 }
 
 ramify_status ramify_multicast_device(ramify_context *context, const void *data, size_t length,

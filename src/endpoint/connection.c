@@ -103,6 +103,7 @@ void connection_install(const struct connection *connection, struct endpoint *en
         (struct progress_settings){
             .listens_always = connection->relays,
             .welcomes_helpers = connection->relays && options->progress != PROGRESS_BY_THREAD,
+            .welcomes_drivers = options->progress != PROGRESS_BY_THREAD,
             .owns_core = connection->owns_core,
             .watchdog = options->watchdog,
             .report_signal = options->report_signal,

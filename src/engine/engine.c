@@ -369,6 +369,14 @@ void engine_push(struct engine *engine)
     log_clear_subject();
 }
 
+bool engine_poll(struct engine *engine)
+{
+    if (!engine->link->poll(engine->link, take_packet, engine))
+        return false;
+    engine_push(engine);
+    return true;
+}
+
 /* Whatever has waited for a while is looked at here, which keeps timers out of the data path. */
 static void tick(struct engine *engine)
 {

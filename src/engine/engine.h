@@ -134,6 +134,10 @@ void engine_report(const struct engine *engine, struct report *report);
 /* The sending half of engine_advance(), for a caller that may not advance it again soon. */
 void engine_push(struct engine *engine);
 
+/* Only take what has come, and send what that allows. It reads no clock, and so is no substitute
+ * for engine_advance(). Returns whether anything came or completed. */
+bool engine_poll(struct engine *engine);
+
 /* Do what can be done now, and return whether that was more than to look for stalls and deadlocks.
  */
 bool engine_advance(struct engine *engine);

@@ -21,6 +21,12 @@ enum {
 #define ENGINE_FIRST_RESERVED_CHANNEL (UINT64_C(2) << 62)
 #define ENGINE_FIRST_OPEN_CHANNEL (UINT64_C(3) << 62)
 
+/* The counters leave out the exchanger's own messages. It adds the payloads that those carry. */
+static inline bool channel_is_counted(uint64_t channel)
+{
+    return channel < ENGINE_FIRST_OPEN_CHANNEL;
+}
+
 enum {
     ENGINE_ANYONE = -1
 };

@@ -188,9 +188,11 @@ static void send_to_many(struct origin *origin, const struct engine_message *mes
 
 void origin_send(struct origin *origin, const struct engine_message *message)
 {
-    origin->counters->sends += message->recipient_count;
-    origin->counters->multicasts += message->recipient_count > 1;
-    tally_message(origin->tally, message);
+    if (channel_is_counted(message->channel)) {
+        origin->counters->sends += message->recipient_count;
+        origin->counters->multicasts += message->recipient_count > 1;
+        tally_message(origin->tally, message);
+    }
     if (message->recipient_count > 1)
         send_to_many(origin, message);
     else if (message->recipient_count == 1)

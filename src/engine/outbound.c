@@ -52,13 +52,14 @@ void outbound_destroy(struct outbound *outbound)
     free(outbound->tags_in_use);
 }
 
-static void count_sent(struct outbound *outbound, int peer, int origin, uint64_t bytes)
+static void count_sent(struct outbound *outbound, int peer, const struct envelope *envelope,
+                       uint64_t bytes)
 {
-    if (peer == link_of(outbound)->rank)
+    if (peer == link_of(outbound)->rank || !channel_is_counted(envelope->channel))
         return;
     outbound->counters->sent_bytes += bytes;
     tally_sent(outbound->tally, peer, bytes);
-    if (origin != link_of(outbound)->rank)
+    if (envelope->origin != link_of(outbound)->rank)
         outbound->counters->relayed_bytes += bytes;
 }
 
@@ -70,7 +71,7 @@ void outbound_post_header(struct outbound *outbound, struct record header, struc
     log_set_subject(peer, header.header.route->tag);
     envelope->flags &= ~(uint32_t)ENVELOPE_WANTS_ACK;
     if (envelope_has(envelope, ENVELOPE_EAGER)) {
-        count_sent(outbound, peer, envelope->origin, envelope->length);
+        count_sent(outbound, peer, envelope, envelope->length);
         if (envelope->length > OUTBOUND_NEGLIGIBLE && window_wants_acks(outbound->window, peer)) {
             envelope->flags |= ENVELOPE_WANTS_ACK;
             window_note_eager(outbound->window, peer, envelope->length);
@@ -244,7 +245,7 @@ void outbound_post_segment(struct outbound *outbound, struct stream *stream, str
     stream->sent_bytes += departure->range.length;
     window_note_sent(outbound->window, stream->peer, stream->envelope->segment_size,
                      departure->range.length);
-    count_sent(outbound, stream->peer, stream->envelope->origin, departure->range.length);
+    count_sent(outbound, stream->peer, stream->envelope, departure->range.length);
 }
 
 /* With its fragment header ahead of it, a segment can land in place instead of in MPI's buffers. */

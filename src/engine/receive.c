@@ -245,7 +245,7 @@ static bool open_target(struct receiver *receiver, struct engine_receive *posted
 {
     void *place = posted->place(posted, length);
 
-    receiver->counters->receives++;
+    receiver->counters->receives += channel_is_counted(posted->channel);
     buffer_wrap(target, pool_of(receiver), place, place != NULL ? posted->datatype : &buffer_sink,
                 length, released);
     return place != NULL;
@@ -385,7 +385,7 @@ static void take_ordinary(struct receiver *receiver, int peer, const struct reco
         match(receive, posted);
         return;
     }
-    receiver->counters->early_messages++;
+    receiver->counters->early_messages += channel_is_counted(header->envelope.channel);
     wait_for_receive(receive, is_in_turn);
     handle(receive, is_declined ? RECEIVE_REFUSED : RECEIVE_GRANTED);
     if (is_eager)
@@ -432,7 +432,7 @@ void receive_take_header(struct receiver *receiver, int peer, const struct recor
         take_duplicate(receiver, peer, &record->header);
         return;
     }
-    if (envelope->origin != receiver->control->link->rank)
+    if (envelope->origin != receiver->control->link->rank && channel_is_counted(envelope->channel))
         receiver->counters->received_bytes += envelope->length;
     credit_note_spent(receiver->credit, envelope->origin, envelope->length, self->has_credit);
 

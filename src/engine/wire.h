@@ -15,7 +15,7 @@
 #include "schedule/plan.h"
 
 enum {
-    WIRE_VERSION = 5,
+    WIRE_VERSION = 6,
     WIRE_EAGER_LIMIT = PLAN_LARGEST_EAGER, /* a record may hold a payload up to this size */
     WIRE_LONGEST_RUN = 1 << 16,            /* in segments */
     WIRE_FIRST_ACK_INTERVAL = 64 << 10,    /* until a fragment header names another */

@@ -1,15 +1,10 @@
 #include "exchange/epoch.h"
 
-#include <stdlib.h>
-
-#include "util/compare.h"
-#include "util/memory.h"
-
 struct epoch *epoch_create(struct exchanger *exchanger, struct epoch_key key,
                            const struct space *space, struct exchange *exchange,
                            struct completion done)
 {
-    struct epoch *epoch = allocate(sizeof(*epoch));
+    struct epoch *epoch = arena_take(&exchange->arena, sizeof(*epoch));
 
     *epoch = (struct epoch){ .key = key,
                              .exchanger = exchanger,
@@ -30,54 +25,47 @@ struct epoch *epoch_find(struct exchanger *exchanger, struct epoch_key key)
     return epoch;
 }
 
-int epoch_engine_rank(const struct epoch *epoch, int rank)
-{
-    return epoch->space.members != NULL ? epoch->space.members[rank] : rank;
-}
-
 struct completion epoch_retain(struct epoch *epoch)
 {
     epoch->references++;
     return (struct completion){ epoch_release, epoch };
 }
 
-static int compare_deliveries(const void *first, const void *second)
-{
-    const ramify_message *a = first, *b = second;
-
-    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->index, b->index);
-}
-
 void epoch_release(void *argument)
 {
     struct epoch *epoch = argument;
-    struct exchange *exchange = epoch->exchange;
 
     if (--epoch->references > 0)
         return;
-    if (utarray_len(&exchange->deliveries) > 1)
-        utarray_sort(&exchange->deliveries, compare_deliveries);
-    exchange->epoch = NULL;
+    exchange_conclude(epoch->exchange);
+    epoch->exchange->epoch = NULL;
     HASH_DEL(epoch->exchanger->epochs, epoch);
     completion_run(epoch->done);
-    free(epoch->senders);
-    free(epoch);
 }
 
-static void message_sent(void *argument)
+unsigned epoch_flags(const struct epoch *epoch)
 {
-    struct protocol_message *message = argument;
+    const struct exchange *exchange = epoch->exchange;
 
-    epoch_release(message->epoch);
-    free(message);
+    return (exchange->knows_senders ? PROTOCOL_KNOWS_SENDERS : 0U) |
+           (exchange->asks ? PROTOCOL_ASKS : 0U) |
+           (exchange->is_uncounted ? PROTOCOL_UNCOUNTED : 0U);
 }
 
-void epoch_post(struct epoch *epoch, int rank, struct protocol_message *message)
+struct protocol_head *epoch_compose(const struct epoch *epoch, enum protocol_kind kind,
+                                    size_t length)
 {
-    message->epoch = epoch;
-    message->head.source = epoch->exchange->rank;
-    message->head.flags |= epoch->exchange->knows_senders ? PROTOCOL_KNOWS_SENDERS : 0;
-    epoch->references++;
-    protocol_send(epoch->exchanger->engine, epoch_engine_rank(epoch, rank), epoch->key, message,
-                  epoch->exchange->interest, (struct completion){ message_sent, message });
+    struct protocol_head *head = epoch_take(epoch, length);
+
+    *head = (struct protocol_head){ (uint16_t)kind, (uint16_t)epoch_flags(epoch),
+                                    .source = epoch->exchange->rank };
+    return head;
+}
+
+void epoch_post(struct epoch *epoch, int rank, struct protocol_head *head, size_t length)
+{
+    epoch->exchanger->has_posted = true;
+    protocol_send(epoch->exchanger->engine, epoch_engine_rank(epoch, rank), epoch->key,
+                  (struct span){ head, length, NULL }, epoch->exchange->interest,
+                  epoch_retain(epoch));
 }

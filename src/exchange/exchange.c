@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include <utlist.h>
-
-#include "exchange/protocol.h"
+#include "util/compare.h"
 #include "util/log.h"
 
 struct rank_range {
@@ -89,19 +87,49 @@ ramify_status exchange_expect(struct exchange *exchange, const char *function, i
     return ranks.first < ranks.end ? RAMIFY_OK : RAMIFY_ERR_INVALID;
 }
 
+static int compare_deliveries(const void *first, const void *second)
+{
+    const ramify_message *a = first, *b = second;
+
+    return a->source != b->source ? COMPARE(a->source, b->source) : COMPARE(a->index, b->index);
+}
+
+void exchange_deliver(struct exchange *exchange, const struct delivery *delivery)
+{
+    const struct delivery *last = utarray_back(&exchange->deliveries);
+
+    exchange->is_unsorted |= last != NULL && compare_deliveries(last, delivery) > 0;
+    utarray_push_back(&exchange->deliveries, delivery);
+}
+
+void exchange_sort(struct exchange *exchange)
+{
+    if (exchange->is_unsorted)
+        utarray_sort(&exchange->deliveries, compare_deliveries);
+    exchange->is_unsorted = false;
+}
+
+void exchange_conclude(struct exchange *exchange)
+{
+    struct delivery *all = utarray_front(&exchange->deliveries);
+    unsigned kept = 0;
+
+    exchange_sort(exchange);
+    if (!exchange->has_dropped || exchange->asks)
+        return;
+    for (unsigned i = 0; i < utarray_len(&exchange->deliveries); i++)
+        if (!all[i].is_dropped)
+            all[kept++] = all[i];
+    utarray_resize(&exchange->deliveries, kept);
+}
+
 void exchange_clear(struct exchange *exchange)
 {
-    struct protocol_message *message, *next;
     struct parcel *parcel = NULL;
-    struct delivery *delivery = NULL;
 
     while ((parcel = utarray_next(&exchange->parcels, parcel)) != NULL)
         free(parcel->owned);
-    while ((delivery = utarray_next(&exchange->deliveries, delivery)) != NULL)
-        if (delivery->owns_data)
-            free(delivery->message.data);
-    DL_FOREACH_SAFE (exchange->manifests, message, next)
-        free(message);
+    arena_clear(&exchange->arena);
     utarray_done(&exchange->parcels);
     utarray_done(&exchange->expectations);
     utarray_done(&exchange->deliveries);

@@ -8,6 +8,7 @@
 #include <ramify/exchange.h>
 
 #include "engine/message.h"
+#include "exchange/arena.h"
 #include "util/completion.h"
 #include "util/vector.h"
 
@@ -35,12 +36,16 @@ struct expectation {
 struct delivery {
     ramify_message message;
     uint32_t signature;
-    bool owns_data;
+    bool is_direct;
+    bool is_dropped; /* such ones stay only among questions */
 };
 
 struct exchange {
     int rank, size;
     bool knows_senders;
+    bool asks, replies; /* see replies.h */
+    bool is_uncounted;  /* its messages are Ramify's own, and no part of the statistics */
+    bool has_priority;
     int priority;
     struct interest interest; /* in its sends, while it runs */
     ramify_allocator allocator;
@@ -50,9 +55,13 @@ struct exchange {
     ramify_status status;
     bool misaddressed; /* a message was dropped, and nobody knows whom it was for */
 
+    /* Where senders are unknown, all ranks end with the highest that any has started with. */
+    uint32_t vote;
+
     UT_array parcels, expectations, deliveries;
-    struct protocol_message *manifests; /* small payloads stay in them */
-    struct epoch *epoch;                /* while it runs */
+    bool is_unsorted, has_dropped; /* of the deliveries */
+    struct arena arena;            /* whoever runs it may take from it */
+    struct epoch *epoch;           /* while it runs */
 };
 
 /* With nothing in it yet. */
@@ -74,6 +83,12 @@ ramify_status exchange_note_error(struct exchange *exchange, ramify_status statu
 ramify_status exchange_add(struct exchange *exchange, const char *function, struct parcel parcel);
 ramify_status exchange_expect(struct exchange *exchange, const char *function, int rank,
                               size_t count);
+
+void exchange_deliver(struct exchange *exchange, const struct delivery *delivery);
+
+/* Order the deliveries by source and index. The second also removes those that were dropped. */
+void exchange_sort(struct exchange *exchange);
+void exchange_conclude(struct exchange *exchange);
 
 /* Frees what it holds. */
 void exchange_clear(struct exchange *exchange);

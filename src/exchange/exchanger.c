@@ -48,7 +48,7 @@ static bool put_off(struct exchanger *exchanger, struct epoch_key key)
 static void *place_message(struct engine_receive *receive, uint64_t length)
 {
     (void)length;
-    return &CONTAINER_OF(receive, struct protocol_message, receive)->head;
+    return CONTAINER_OF(receive, struct protocol_message, receive)->bytes;
 }
 
 static void message_received(void *argument)
@@ -66,16 +66,22 @@ static struct engine_receive *accept_message(void *argument, int origin, uint64_
     struct epoch_key key = protocol_key(channel, tag);
     struct epoch *epoch = epoch_find(exchanger, key);
 
-    if (epoch == NULL && put_off(exchanger, key))
+    if (epoch == NULL && key.space != PROTOCOL_PATTERN_SPACE && put_off(exchanger, key))
         return NULL;
 
-    struct protocol_message *message = protocol_message_create(length);
+    size_t size = sizeof(struct protocol_message) + length;
+    struct protocol_message *message = epoch != NULL ? epoch_take(epoch, size) : allocate(size);
 
-    message->exchanger = exchanger;
-    message->epoch = epoch;
-    message->key = key;
-    message->receive = (struct engine_receive){
-        .origin = origin, .tag = tag, .place = place_message, .done = { message_received, message }
+    *message = (struct protocol_message){
+        .epoch = epoch,
+        .exchanger = exchanger,
+        .key = key,
+        .receive = { .origin = origin,
+                     .channel = channel,
+                     .tag = tag,
+                     .place = place_message,
+                     .done = { message_received, message } },
+        .length = length,
     };
     if (epoch != NULL) {
         epoch->references++;
@@ -95,32 +101,46 @@ static void read_empty(struct exchanger *exchanger, struct protocol_message *mes
                         has_started(exchanger, message->key) ? ANSWER_STARTED : ANSWER_NEVER);
     else if (message->epoch != NULL)
         senders_read_answer(message->epoch, origin, answer);
-    free(message);
 }
 
 static void read_in_epoch(struct epoch *epoch, struct protocol_message *message)
 {
-    const struct protocol_head *head = &message->head;
+    struct protocol_head *head = protocol_head_of(message);
 
     if (head->source < 0 || head->source >= epoch->exchange->size)
         log_fatal("rank %d takes part in exchange %" PRIu64 " as rank %d, which is out of range",
                   message->receive.origin, epoch->key.number, head->source);
-    protocol_check_senders(message, epoch->exchange->knows_senders);
+    protocol_check_kind(head, epoch->key, epoch_flags(epoch));
+    if (head->kind == PROTOCOL_BUNDLE) {
+        discovery_read_bundle(epoch, head, message->length);
+        return;
+    }
+    intake_read(epoch, head);
     if (!epoch->exchange->knows_senders)
-        consensus_read(epoch, head);
-    if (head->kind == PROTOCOL_MANIFEST)
-        intake_read(epoch, message);
-    else
-        free(message);
+        discovery_note_manifest(epoch, head->source);
+}
+
+/* The items of a bundle are checked as they are read. */
+static bool is_valid(struct protocol_message *message)
+{
+    const struct protocol_head *head = protocol_head_of(message);
+
+    return message->length >= sizeof(*head) &&
+           (head->kind == PROTOCOL_BUNDLE ||
+            (head->kind == PROTOCOL_MANIFEST &&
+             protocol_measure(head, message->length) == message->length));
 }
 
 static void read_message(struct exchanger *exchanger, struct protocol_message *message)
 {
     struct epoch *epoch = message->epoch;
 
-    if (message->length == 0)
+    if (message->key.space == PROTOCOL_PATTERN_SPACE)
+        patterns_read(&exchanger->patterns, message->receive.origin, message->bytes,
+                      message->length);
+    else if (message->length == 0)
         read_empty(exchanger, message);
-    else if (!protocol_message_is_valid(message))
+    else if (!is_valid(message))
         log_fatal("rank %d sent a protocol message of an exchange that is not valid",
                   message->receive.origin);
     else if (epoch != NULL)
@@ -129,6 +149,8 @@ static void read_message(struct exchanger *exchanger, struct protocol_message *m
         stray_read(exchanger->engine, message, has_started(exchanger, message->key));
     if (epoch != NULL)
         epoch_release(epoch);
+    else
+        free(message);
 }
 
 static void read_messages(void *argument)
@@ -146,14 +168,18 @@ static void read_messages(void *argument)
 struct exchanger *exchanger_create(struct engine *engine)
 {
     struct exchanger *exchanger = allocate_zeroed(1, sizeof(*exchanger));
+    struct epoch *placeholder = &exchanger->placeholder;
 
+    placeholder->key.space = UINT64_MAX;
+    HASH_ADD(hh, exchanger->epochs, key, sizeof(placeholder->key), placeholder);
     exchanger_move(exchanger, engine);
     return exchanger;
 }
 
 void exchanger_move(struct exchanger *exchanger, struct engine *engine)
 {
-    exchanger->engine = engine;
+    exchanger->engine = exchanger->patterns.engine = engine;
+    exchanger->parts = exchanger->patterns.parts = engine_parts(engine);
     engine_accept(engine, accept_message, read_messages, exchanger);
 }
 
@@ -169,7 +195,18 @@ void exchanger_destroy(struct exchanger *exchanger)
                         history->put_off_end - 1);
         free(history);
     }
+    HASH_CLEAR(hh, exchanger->epochs);
+    discovery_destroy(exchanger);
+    patterns_destroy(&exchanger->patterns);
     free(exchanger);
+}
+
+/* An exchange may complete with its last messages still in the engine, and its caller then leaves.
+ */
+static void push(struct exchanger *exchanger)
+{
+    exchanger->has_posted = false;
+    engine_push(exchanger->engine);
 }
 
 void exchanger_start(struct exchanger *exchanger, struct space *space, struct exchange *exchange,
@@ -183,17 +220,31 @@ void exchanger_start(struct exchanger *exchanger, struct space *space, struct ex
     if (exchange->knows_senders) {
         intake_start(epoch);
         senders_await(epoch);
+    } else {
+        discovery_start(epoch);
     }
-
-    uint64_t manifests = dispatch_parcels(epoch);
-
+    if (exchange->replies)
+        epoch->references++;
+    else
+        dispatch_parcels(epoch);
     if (!exchange->knows_senders)
-        consensus_start(epoch, manifests);
+        discovery_advance(epoch);
     if (key.number < history->put_off_end) {
         engine_offer_again(exchanger->engine, protocol_channel(key), key.number);
         read_messages(exchanger);
     }
     epoch_release(epoch);
+    push(exchanger);
+}
+
+void exchanger_reply(struct exchange *exchange)
+{
+    struct exchanger *exchanger = exchange->epoch->exchanger;
+
+    exchanger->activity++;
+    dispatch_parcels(exchange->epoch);
+    epoch_release(exchange->epoch);
+    push(exchanger);
 }
 
 void exchanger_abandon(struct exchange *exchange)
@@ -204,15 +255,15 @@ void exchanger_abandon(struct exchange *exchange)
                 epoch->key.number);
     exchange_note_error(exchange, RAMIFY_CANCELLED);
     senders_give_up(epoch);
-    consensus_give_up(epoch);
+    discovery_give_up(epoch);
+    direct_give_up(epoch);
     epoch->references = 1;
     epoch_release(epoch);
 }
 
-void exchanger_report(const void *owner, double age, struct report *report)
+struct patterns *exchanger_patterns(struct exchanger *exchanger)
 {
-    (void)owner;
-    report_collective(report, "an exchange", age);
+    return &exchanger->patterns;
 }
 
 void exchanger_close(struct exchanger *exchanger)
@@ -235,6 +286,7 @@ void exchanger_let_go(struct exchanger *exchanger)
 static void stop_starting(struct exchanger *exchanger)
 {
     exchanger->starts_no_more = true;
+    patterns_close(&exchanger->patterns);
     for (struct history *history = exchanger->histories; history != NULL;
          history = history->hh.next)
         for (struct epoch_key key = { history->space, history->started };
@@ -246,11 +298,28 @@ bool exchanger_advance(struct exchanger *exchanger)
 {
     if (exchanger->is_closing && !exchanger->starts_no_more && exchanger->holds == 0)
         stop_starting(exchanger);
+    if (exchanger->directs_running > 0)
+        exchanger->parts.link->poll_direct(exchanger->parts.link);
 
-    bool has_read = exchanger->unread != NULL;
+    bool has_moved = exchanger->has_moved || exchanger->unread != NULL;
 
+    exchanger->has_moved = false;
     read_messages(exchanger);
-    return senders_ask(exchanger) || has_read;
+    has_moved |= senders_ask(exchanger);
+    has_moved |= patterns_advance(&exchanger->patterns);
+    if (exchanger->has_posted)
+        push(exchanger);
+    return has_moved;
+}
+
+bool exchanger_poll(struct exchanger *exchanger)
+{
+    if (exchanger->directs_running > 0 && exchanger->parts.link->poll_direct(exchanger->parts.link))
+        return true;
+    if (!engine_poll(exchanger->engine))
+        return false;
+    exchanger_advance(exchanger);
+    return true;
 }
 
 uint64_t exchanger_activity(const struct exchanger *exchanger)

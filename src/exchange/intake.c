@@ -5,6 +5,7 @@
 
 #include <utlist.h>
 
+#include "exchange/account.h"
 #include "exchange/epoch.h"
 #include "util/compare.h"
 #include "util/memory.h"
@@ -13,13 +14,6 @@
 struct terms {
     struct expectation *first;
     size_t count;
-};
-
-struct payload_receive {
-    struct engine_receive receive;
-    struct epoch *epoch;
-    void *target;
-    uint64_t length;
 };
 
 static int compare_expectations(const void *first, const void *second)
@@ -89,29 +83,32 @@ static void copy_inline(const struct epoch *epoch, const ramify_message *message
         memcpy(message->data, bytes, message->length);
 }
 
-/* `inline_data` is NULL if the payload travels apart. */
-static bool find_room(struct epoch *epoch, struct delivery *delivery, void *inline_data)
+static void drop(struct exchange *exchange, struct delivery *delivery)
+{
+    delivery->is_dropped = exchange->has_dropped = true;
+}
+
+/* `inline_data` is NULL if the payload travels by itself. */
+void intake_find_room(struct epoch *epoch, struct delivery *delivery, void *inline_data)
 {
     struct exchange *exchange = epoch->exchange;
     ramify_message *message = &delivery->message;
 
-    if (message->length == 0)
-        return true;
     if (exchange->allocator != NULL) {
         message->data = exchange->allocator(message, exchange->allocator_argument);
         if (message->data != NULL && inline_data != NULL)
             copy_inline(epoch, message, inline_data);
     } else {
-        delivery->owns_data = inline_data == NULL;
-        message->data = inline_data != NULL ? inline_data : malloc(message->length);
+        message->data =
+            inline_data != NULL ? inline_data : arena_try(&exchange->arena, message->length);
     }
-    if (message->data == NULL)
-        EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY,
-                      "exchange: %s for message %zu from rank %d, of %zu bytes",
-                      exchange->allocator != NULL ? "the allocator gave no memory"
-                                                  : "out of memory",
-                      message->index, message->source, message->length);
-    return message->data != NULL;
+    if (message->data != NULL)
+        return;
+    EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY,
+                  "exchange: %s for message %zu from rank %d, of %zu bytes",
+                  exchange->allocator != NULL ? "the allocator gave no memory" : "out of memory",
+                  message->index, message->source, message->length);
+    drop(exchange, delivery);
 }
 
 static void *place(struct engine_receive *receive, uint64_t length)
@@ -127,15 +124,16 @@ static void *place(struct engine_receive *receive, uint64_t length)
 static void payload_received(void *argument)
 {
     struct payload_receive *payload = argument;
+    struct epoch *epoch = payload->epoch;
 
-    epoch_release(payload->epoch);
-    free(payload);
+    payload->epoch = NULL;
+    epoch_release(epoch);
 }
 
 /* A message without data is consumed, so that nothing of it stays behind. */
 static void receive_payload(struct epoch *epoch, const ramify_message *message)
 {
-    struct payload_receive *payload = allocate(sizeof(*payload));
+    struct payload_receive *payload = epoch_take(epoch, sizeof(*payload));
 
     *payload = (struct payload_receive){
         .receive = { .origin = epoch_engine_rank(epoch, message->source),
@@ -145,34 +143,43 @@ static void receive_payload(struct epoch *epoch, const ramify_message *message)
                      .datatype = epoch->exchange->allocates_on_device ? &datatype_on_device : NULL,
                      .done = { payload_received, payload } },
         .epoch = epoch,
+        .source = message->source,
         .target = message->data,
         .length = message->length,
     };
+    LL_PREPEND(epoch->payloads, payload);
     epoch->references++;
     engine_receive(epoch->exchanger->engine, &payload->receive);
 }
 
-static void take_entry(struct epoch *epoch, struct terms terms, struct protocol_message *manifest,
-                       uint32_t index, void *inline_data)
+static void take_entry(struct epoch *epoch, struct terms terms,
+                       const struct protocol_head *manifest, uint32_t index, void *inline_data)
 {
     struct exchange *exchange = epoch->exchange;
     const struct entry *entry = &manifest->entries[index];
-    struct delivery delivery = { { manifest->head.source, index, entry->length, entry->count,
-                                   NULL },
-                                 .signature = entry->signature };
+    struct delivery delivery = { { manifest->source, index, entry->length, entry->count, NULL },
+                                 .signature = entry->signature,
+                                 .is_direct = entry->state == ENTRY_DIRECT };
 
-    if (entry->state == ENTRY_LOST)
+    if (utarray_len(&exchange->deliveries) == EXCHANGE_MAX_PARCELS)
+        log_fatal("exchange: more than the limit of %d messages have come", EXCHANGE_MAX_PARCELS);
+    if (entry->state == ENTRY_LOST) {
         EXCHANGE_FAIL(exchange, RAMIFY_ERR_PEER,
                       "exchange: message %" PRIu32 " from rank %d was lost to an error there",
-                      index, manifest->head.source);
-    else if (utarray_len(&exchange->deliveries) == EXCHANGE_MAX_PARCELS)
-        EXCHANGE_FAIL(exchange, RAMIFY_ERR_NO_MEMORY, "exchange: over the limit of %d messages",
-                      EXCHANGE_MAX_PARCELS);
-    else if ((!exchange->knows_senders || is_as_expected(exchange, terms, &delivery)) &&
-             find_room(epoch, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL))
-        utarray_push_back(&exchange->deliveries, &delivery);
+                      index, manifest->source);
+        drop(exchange, &delivery);
+    } else if (exchange->knows_senders && !is_as_expected(exchange, terms, &delivery)) {
+        drop(exchange, &delivery);
+    } else if (entry->length > 0 && !delivery.is_direct) {
+        intake_find_room(epoch, &delivery, entry->state == ENTRY_INLINE ? inline_data : NULL);
+    }
+    exchange_deliver(exchange, &delivery);
+    epoch->direct_arrivals += delivery.is_direct;
     if (entry->state == ENTRY_APART)
         receive_payload(epoch, &delivery.message);
+    else if (entry->state != ENTRY_LOST && !exchange->is_uncounted)
+        account_receive(&epoch->exchanger->parts, epoch_engine_rank(epoch, manifest->source),
+                        entry->length);
 }
 
 static void check_none_is_missing(struct exchange *exchange, struct terms terms,
@@ -187,16 +194,13 @@ static void check_none_is_missing(struct exchange *exchange, struct terms terms,
                       misaddressed ? ": it addressed one to a rank that is out of range" : "");
 }
 
-void intake_read(struct epoch *epoch, struct protocol_message *manifest)
+void intake_read(struct epoch *epoch, struct protocol_head *manifest)
 {
-    struct exchange *exchange = epoch->exchange;
-    struct terms terms = terms_of(exchange, manifest->head.source);
-    char *inline_data =
-        (char *)&manifest->head + protocol_inline_offset(manifest->head.entry_count);
+    struct terms terms = terms_of(epoch->exchange, manifest->source);
+    char *inline_data = (char *)manifest + protocol_inline_offset(manifest->entry_count);
 
-    DL_APPEND(exchange->manifests, manifest);
-    check_none_is_missing(exchange, terms, &manifest->head);
-    for (uint32_t index = 0; index < manifest->head.entry_count; index++) {
+    check_none_is_missing(epoch->exchange, terms, manifest);
+    for (uint32_t index = 0; index < manifest->entry_count; index++) {
         take_entry(epoch, terms, manifest, index, inline_data);
         inline_data += entry_inline_size(&manifest->entries[index]);
     }

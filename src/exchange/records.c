@@ -1,8 +1,10 @@
 #include "exchange/records.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "exchange/merge.h"
 #include "util/log.h"
 
 enum {
@@ -48,21 +50,9 @@ static ramify_unpack unpacker_of(const struct records *records, const ramify_fie
 /* A built-in writes as many bytes as arrive, in whole numbers of its type. */
 static bool suits_its_unpacker(const struct records *records, const ramify_field *field)
 {
-    static const struct {
-        ramify_unpack function;
-        size_t unit;
-    } built_ins[] = {
-        { ramify_merge_replace, 1 },
-        { ramify_merge_add_double, sizeof(double) },
-        { ramify_merge_add_float, sizeof(float) },
-        { ramify_merge_add_int32, sizeof(int32_t) },
-        { ramify_merge_add_int64, sizeof(int64_t) },
-    };
+    const struct built_in_merge *built_in = merge_find_built_in(unpacker_of(records, field));
 
-    for (size_t i = 0; i < sizeof(built_ins) / sizeof(built_ins[0]); i++)
-        if (unpacker_of(records, field) == built_ins[i].function)
-            return field->size > 0 && field->size % built_ins[i].unit == 0;
-    return true;
+    return built_in == NULL || (field->size > 0 && field->size % built_in->unit == 0);
 }
 
 static const char *fault_of(const struct records *records, const ramify_field *field, bool sending)
@@ -72,7 +62,7 @@ static const char *fault_of(const struct records *records, const ramify_field *f
     if (field->base == NULL && records->count > 0)
         return "its base is NULL";
     if (!sending && !suits_its_unpacker(records, field))
-        return "its built-in operation needs a fixed size, and a sum a multiple of its type's";
+        return "its built-in operation needs a fixed size, which is a multiple of its type's";
     if (field->size > 0)
         return field->stride > 0 && field->stride < field->size ? "its stride is below its size"
                                                                 : NULL;
@@ -118,26 +108,56 @@ static void *element_of(const struct records *records, const ramify_field *field
     return (char *)field->base + index * (field->stride > 0 ? field->stride : field->size);
 }
 
-/* The scratch buffer gives callbacks aligned bytes. */
-static bool pack_element(const ramify_field *field, const void *element, struct buffer *packed,
-                         struct buffer *scratch)
+/* Whether the records lie in the program's memory as they do in a message. */
+static bool are_dense(const struct records *records, bool sending)
 {
-    if (field->size > 0)
-        return put(packed, element, field->size);
+    const ramify_field *first = records->fields;
+    size_t length = 0;
 
-    uint64_t length = FIRST_SCRATCH;
-
-    do {
-        if (!reserve(scratch, length))
+    for (const ramify_field *field = first; field < first + records->field_count; field++) {
+        if (field->size == 0 ||
+            (sending ? field->pack != NULL : unpacker_of(records, field) != NULL) ||
+            (uintptr_t)field->base != (uintptr_t)first->base + length)
             return false;
-        length = field->pack(element, scratch->bytes, scratch->capacity, field->argument);
-    } while (length > scratch->capacity);
-    return put(packed, &length, sizeof(length)) && put(packed, scratch->bytes, length);
+        length += field->size;
+    }
+    for (const ramify_field *field = first; field < first + records->field_count; field++)
+        if (records->count > 1 && (field->stride > 0 ? field->stride : field->size) != length)
+            return false;
+    for (size_t i = 1; records->indices != NULL && i < records->count; i++)
+        if (records->indices[i] != records->indices[0] + i)
+            return false;
+    return records->count > 0;
 }
 
-static bool reserve_least(const struct records *records, struct buffer *packed)
+/* The scratch buffer gives callbacks aligned bytes. */
+static ramify_status pack_element(const struct records *records, const ramify_field *field,
+                                  size_t position, struct buffer *packed, struct buffer *scratch)
 {
-    size_t record = 0, total;
+    const void *element = element_of(records, field, position);
+    uint64_t length = field->size > 0 ? field->size : FIRST_SCRATCH;
+
+    if (field->pack == NULL)
+        return put(packed, element, length) ? RAMIFY_OK : RAMIFY_ERR_NO_MEMORY;
+    do {
+        if (!reserve(scratch, length))
+            return RAMIFY_ERR_NO_MEMORY;
+        length = field->pack(element, scratch->bytes,
+                             field->size > 0 ? field->size : scratch->capacity, field->argument);
+    } while (field->size == 0 && length > scratch->capacity);
+    if (field->size > 0 && length != field->size)
+        return REFUSE("%s: `pack` of field %td made %" PRIu64 " bytes of an element of %zu",
+                      records->function, field - records->fields, length, field->size);
+    return (field->size > 0 || put(packed, &length, sizeof(length))) &&
+                   put(packed, scratch->bytes, length)
+               ? RAMIFY_OK
+               : RAMIFY_ERR_NO_MEMORY;
+}
+
+/* Exact, if all fields have a fixed size. Fails if it overflows. */
+static bool least_length(const struct records *records, size_t *length)
+{
+    size_t record = 0;
 
     for (size_t i = 0; i < records->field_count; i++) {
         size_t size = records->fields[i].size;
@@ -145,31 +165,48 @@ static bool reserve_least(const struct records *records, struct buffer *packed)
         if (__builtin_add_overflow(record, size > 0 ? size : sizeof(uint64_t), &record))
             return false;
     }
-    return !__builtin_mul_overflow(record, records->count, &total) && reserve(packed, total);
+    return !__builtin_mul_overflow(record, records->count, length);
+}
+
+static ramify_status pack_all(const struct records *records, struct buffer *packed)
+{
+    struct buffer scratch = { 0 };
+    ramify_status status = RAMIFY_OK;
+
+    for (size_t position = 0; status == RAMIFY_OK && position < records->count; position++)
+        for (size_t i = 0; status == RAMIFY_OK && i < records->field_count; i++)
+            status = pack_element(records, &records->fields[i], position, packed, &scratch);
+    free(scratch.bytes);
+    return status;
 }
 
 ramify_status records_pack(const struct records *records, struct parcel *parcel)
 {
-    struct buffer packed = { 0 }, scratch = { 0 };
+    struct buffer packed = { 0 };
+    ramify_status status = RAMIFY_OK;
+    size_t length;
 
     if (!fields_are_usable(records, true))
         return RAMIFY_ERR_INVALID;
 
-    bool fits = reserve_least(records, &packed);
+    bool fits = least_length(records, &length), is_dense = fits && are_dense(records, true);
+    bool is_lent = is_dense && records->are_lent;
 
-    for (size_t position = 0; fits && position < records->count; position++)
-        for (size_t i = 0; fits && i < records->field_count; i++)
-            fits =
-                pack_element(&records->fields[i],
-                             element_of(records, &records->fields[i], position), &packed, &scratch);
-    free(scratch.bytes);
-    if (!fits) {
-        free(packed.bytes);
+    if (!is_lent && (!fits || !reserve(&packed, length)))
+        status = RAMIFY_ERR_NO_MEMORY;
+    else if (!is_dense)
+        status = pack_all(records, &packed);
+    else if (!is_lent)
+        put(&packed, element_of(records, records->fields, 0), length);
+    if (status == RAMIFY_ERR_NO_MEMORY)
         log_error("%s: out of memory for a copy of %zu records", records->function, records->count);
-        return RAMIFY_ERR_NO_MEMORY;
+    if (status != RAMIFY_OK) {
+        free(packed.bytes);
+        return status;
     }
-    parcel->data = parcel->owned = packed.bytes;
-    parcel->length = packed.length;
+    parcel->owned = packed.bytes;
+    parcel->data = is_lent ? element_of(records, records->fields, 0) : packed.bytes;
+    parcel->length = is_lent ? length : packed.length;
     parcel->count = records->count;
     parcel->signature = signature_of(records);
     return RAMIFY_OK;
@@ -230,24 +267,37 @@ static bool walk(const struct records *records, const ramify_message *message, s
     return reader.offset == reader.length;
 }
 
-ramify_status records_unpack(const struct records *records, const struct exchange *exchange)
+static bool has_these_fields(const struct records *records, const struct delivery *delivery,
+                             bool is_dense, size_t *longest)
+{
+    struct records part = *records;
+    size_t length;
+
+    part.count = delivery->message.count;
+    if (delivery->signature == signature_of(records) &&
+        (is_dense ? least_length(&part, &length) && length == delivery->message.length
+                  : walk(records, &delivery->message, 0, NULL, longest)))
+        return true;
+    log_error("%s: message %zu from rank %d %s", records->function, delivery->message.index,
+              delivery->message.source,
+              delivery->signature == 0 ? "is a plain buffer, not records"
+                                       : "was made of other fields");
+    return false;
+}
+
+ramify_status records_unpack(const struct records *records, const struct delivery deliveries[],
+                             size_t count)
 {
     size_t longest = 1, position = 0;
 
     if (!fields_are_usable(records, false))
         return RAMIFY_ERR_INVALID;
-    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
-        const struct delivery *delivery = exchange_delivery(exchange, i);
 
-        if (delivery->signature != signature_of(records) ||
-            !walk(records, &delivery->message, 0, NULL, &longest)) {
-            log_error("%s: message %zu from rank %d %s", records->function, delivery->message.index,
-                      delivery->message.source,
-                      delivery->signature == 0 ? "is a plain buffer, not records"
-                                               : "was made of other fields");
+    bool is_dense = are_dense(records, false);
+
+    for (size_t i = 0; i < count; i++)
+        if (!has_these_fields(records, &deliveries[i], is_dense, &longest))
             return RAMIFY_ERR_MISMATCH;
-        }
-    }
 
     void *scratch = malloc(longest);
 
@@ -255,9 +305,14 @@ ramify_status records_unpack(const struct records *records, const struct exchang
         log_error("%s: out of memory for an element of %zu bytes", records->function, longest);
         return RAMIFY_ERR_NO_MEMORY;
     }
-    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
-        walk(records, &exchange_delivery(exchange, i)->message, position, scratch, &longest);
-        position += exchange_delivery(exchange, i)->message.count;
+    for (size_t i = 0; i < count; i++) {
+        const ramify_message *message = &deliveries[i].message;
+
+        if (!is_dense)
+            walk(records, message, position, scratch, &longest);
+        else if (message->count > 0) /* an allocator may have put it just there */
+            memmove(element_of(records, records->fields, position), message->data, message->length);
+        position += message->count;
     }
     free(scratch);
     return RAMIFY_OK;

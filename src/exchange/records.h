@@ -14,12 +14,14 @@ struct records {
     const size_t *indices; /* if NULL, they count from `first` */
     size_t first, count;
     bool merging;
+    bool are_lent; /* a parcel may point at them */
 };
 
 /* Fills in all of the parcel but its rank. */
 ramify_status records_pack(const struct records *records, struct parcel *parcel);
 
-/* `records` must have a place for each that arrived. Writes nothing if it fails. */
-ramify_status records_unpack(const struct records *records, const struct exchange *exchange);
+/* `records` must have a place for each that these hold. Writes nothing if it fails. */
+ramify_status records_unpack(const struct records *records, const struct delivery deliveries[],
+                             size_t count);
 
 #endif

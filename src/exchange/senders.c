@@ -9,7 +9,6 @@
 
 #include "exchange/epoch.h"
 #include "util/compare.h"
-#include "util/memory.h"
 
 enum sender_state {
     SENDER_UNASKED,
@@ -38,11 +37,14 @@ void senders_await(struct epoch *epoch)
            most = (size_t)epoch->exchange->size;
     struct exchanger *exchanger = epoch->exchanger;
 
+    /* Replies are sure to come, but perhaps long after their exchange has started. */
+    enum sender_state state = epoch->exchange->replies ? SENDER_ASKED : SENDER_UNASKED;
+
     if (count == 0)
         return;
-    epoch->senders = allocate((count < most ? count : most) * sizeof(*epoch->senders));
+    epoch->senders = epoch_take(epoch, (count < most ? count : most) * sizeof(*epoch->senders));
     for (size_t i = 0; i < count; i++) {
-        struct known_sender sender = { epoch_engine_rank(epoch, all[i].rank), all[i].rank,
+        struct known_sender sender = { epoch_engine_rank(epoch, all[i].rank), all[i].rank, state,
                                        .epoch = epoch };
 
         if (i == 0 || all[i].rank != all[i - 1].rank)
@@ -54,7 +56,8 @@ void senders_await(struct epoch *epoch)
         struct known_sender *sender = &epoch->senders[i];
 
         engine_begin_wait(exchanger->engine, &sender->wait, sender->origin);
-        DL_APPEND(exchanger->unasked, sender);
+        if (sender->state == SENDER_UNASKED)
+            DL_APPEND(exchanger->unasked, sender);
     }
     epoch->references += epoch->sender_count;
 }
@@ -113,6 +116,12 @@ void senders_give_up(struct epoch *epoch)
     for (size_t i = 0; i < epoch->sender_count; i++)
         if (epoch->senders[i].state != SENDER_HEARD)
             stop_waiting(&epoch->senders[i]);
+}
+
+void senders_flag_awaited(const struct epoch *epoch, bool ranks[])
+{
+    for (size_t i = 0; i < epoch->sender_count; i++)
+        ranks[epoch->senders[i].rank] = epoch->senders[i].state != SENDER_HEARD;
 }
 
 /* A closing rank cannot let time decide: the others may have stopped listening by then. */

@@ -23,7 +23,9 @@ void operation_submit(struct operation *operation, struct progress *progress,
                       const struct job_type *type, void *owner, unsigned flags)
 {
     operation_retain(operation);
-    progress_submit(progress, &operation->job, type, owner, flags);
+    operation->is_driven = (flags & JOB_IS_DRIVEN) != 0;
+    (operation->is_driven ? progress_start : progress_submit)(
+        progress, &operation->job, type, owner, flags & ~(unsigned)JOB_IS_DRIVEN);
 }
 
 void operation_finish(struct operation *operation)
@@ -41,6 +43,7 @@ bool operation_wait(struct operation *operation)
 {
     if (progress_is_current(operation->job.progress))
         return latch_is_open(&operation->finished);
-    progress_wait(operation->job.progress, &operation->finished);
+    (operation->is_driven ? progress_drive : progress_wait)(operation->job.progress,
+                                                            &operation->finished);
     return true;
 }

@@ -9,6 +9,7 @@
 struct operation {
     struct job job;
     atomic_uint references;
+    bool is_driven;
     struct latch finished;
     struct completion destroy;
 };
@@ -18,8 +19,8 @@ void operation_init(struct operation *operation, struct completion destroy);
 void operation_retain(struct operation *operation);
 void operation_release(struct operation *operation);
 
-/* As progress_submit(). The job holds a reference until its `finish` calls operation_finish(),
- * which wakes the waiters. */
+/* As progress_submit() or, with JOB_IS_DRIVEN, progress_start(). The job holds a reference until
+ * its `finish` calls operation_finish(), which wakes the waiters. */
 void operation_submit(struct operation *operation, struct progress *progress,
                       const struct job_type *type, void *owner, unsigned flags);
 void operation_finish(struct operation *operation);

@@ -11,7 +11,8 @@
 
 /* Helpers leave without a word, so the thread looks this often whether they are still there. */
 enum {
-    STAND_BY_TIME = 200 * MICROSECOND
+    STAND_BY_TIME = 200 * MICROSECOND,
+    LONGEST_STAND_BY = 1000 * MICROSECOND, /* for drivers, as for a silent network */
 };
 
 /* Sleep until there is work or, if there is one, the deadline passes. Returns false to end the
@@ -67,6 +68,36 @@ static void stand_by_while_helped(struct progress *progress)
     } while (stand_by(progress) && progress->helpers > 0 && progress->helped_steps != steps);
 }
 
+/* Returns false if there is work. */
+static bool nap_undisturbed(struct progress *progress, int64_t time)
+{
+    struct timespec deadline = monotonic_deadline(monotonic_nanoseconds() + time);
+
+    pthread_mutex_lock(&progress->inbox_lock);
+    if (progress->inbox == NULL && !progress->woken && !progress->stopping)
+        pthread_cond_timedwait(&progress->wake, &progress->inbox_lock, &deadline);
+
+    bool has_work = progress->inbox != NULL || progress->woken || progress->stopping;
+
+    progress->woken = false;
+    pthread_mutex_unlock(&progress->inbox_lock);
+    return !has_work;
+}
+
+static bool take_driven_mark(struct progress *progress)
+{
+    return progress->is_driven && atomic_exchange(&progress->is_driven, false) &&
+           (progress->driven_jobs == 0 || progress->helpers > 0);
+}
+
+/* Each look takes a shared core from the driver, and so holds up all its peers. A job that nobody
+ * attends to ends this, as does a nap during which nobody has driven. */
+static void stand_by_while_driven(struct progress *progress)
+{
+    for (int64_t nap = STAND_BY_TIME; nap_undisturbed(progress, nap) && take_driven_mark(progress);)
+        nap = 2 * nap < LONGEST_STAND_BY ? 2 * nap : LONGEST_STAND_BY;
+}
+
 static bool rest(struct progress *progress, bool in_transit)
 {
     struct timespec deadline;
@@ -95,9 +126,14 @@ static void *run(void *argument)
         bool idle = step_run(progress, false) == STEP_IDLE;
         bool listening = step_is_listening(progress);
         bool in_transit = idle && listening && step_in_transit(progress);
+        bool is_driven = take_driven_mark(progress);
 
+        progress->is_dormant = idle && !listening && !is_driven;
         pthread_mutex_unlock(&progress->lock);
-        if (progress->helpers > 0) {
+        if (is_driven) {
+            stand_by_while_driven(progress);
+            idle = false;
+        } else if (progress->helpers > 0) {
             stand_by_while_helped(progress);
             idle = false;
         }
@@ -116,14 +152,31 @@ void progress_wake(struct progress *progress)
     pthread_mutex_unlock(&progress->inbox_lock);
 }
 
-struct progress *progress_create(void)
+static struct progress *create(void)
 {
     struct progress *progress = allocate_zeroed(1, sizeof(*progress));
 
     pthread_mutex_init(&progress->inbox_lock, NULL);
     pthread_mutex_init(&progress->lock, NULL);
     thread_init_condition(&progress->wake);
+    return progress;
+}
+
+struct progress *progress_create(void)
+{
+    struct progress *progress = create();
+
     progress_resume(progress);
+    return progress;
+}
+
+struct progress *progress_create_threadless(void)
+{
+    struct progress *progress = create();
+
+    progress->is_threadless = true;
+    pthread_mutex_init(&progress->deputy.stepping, NULL);
+    threadless_add(progress);
     return progress;
 }
 
@@ -150,8 +203,13 @@ void progress_suspend(struct progress *progress)
 
 void progress_destroy(struct progress *progress)
 {
-    if (!progress->stopping)
+    if (progress->is_threadless) {
+        threadless_remove(progress);
+        watch_catch_signal(&progress->watch, false);
+        pthread_mutex_destroy(&progress->deputy.stepping);
+    } else if (!progress->stopping) {
         progress_suspend(progress);
+    }
     pthread_cond_destroy(&progress->wake);
     pthread_mutex_destroy(&progress->lock);
     pthread_mutex_destroy(&progress->inbox_lock);
@@ -171,6 +229,18 @@ void progress_submit(struct progress *progress, struct job *job, const struct jo
     if (!progress->standing_by || (flags & JOB_IS_AWAITED) == 0)
         pthread_cond_signal(&progress->wake);
     pthread_mutex_unlock(&progress->inbox_lock);
+    if (progress->is_threadless)
+        threadless_push(progress);
+}
+
+void progress_lock(struct progress *progress)
+{
+    pthread_mutex_lock(&progress->lock);
+}
+
+void progress_unlock(struct progress *progress)
+{
+    pthread_mutex_unlock(&progress->lock);
 }
 
 uint64_t progress_submissions(struct progress *progress)
@@ -216,7 +286,7 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
 
     latch_init(&call.finished);
     progress_submit(progress, &call.job, &type, &call, JOB_IS_CALL);
-    latch_wait(&call.finished);
+    (progress->is_threadless ? threadless_wait : latch_wait)(&call.finished);
     latch_destroy(&call.finished);
 }
 
@@ -224,6 +294,7 @@ void progress_configure(struct progress *progress, struct progress_settings sett
 {
     progress->listens_always = settings.listens_always;
     progress->welcomes_helpers = settings.welcomes_helpers;
+    progress->welcomes_drivers = settings.welcomes_drivers;
     progress->owns_core = settings.owns_core;
     progress->backoff = (struct backoff){ .own_core = settings.owns_core };
     watch_start(&progress->watch, &settings);

@@ -7,7 +7,8 @@
  * callback lasts, a deputy thread starts jobs and polls in the holder's place.
  *
  * Unless it is told to listen always, it polls only while a job is unfinished. A program below
- * MPI_THREAD_MULTIPLE can then use MPI at all other times.
+ * MPI_THREAD_MULTIPLE can then use MPI at all other times. Below MPI_THREAD_SERIALIZED there is no
+ * dedicated thread, and the program's own waits and tests stand in for it.
  */
 #ifndef RAMIFY_PROGRESS_PROGRESS_H
 #define RAMIFY_PROGRESS_PROGRESS_H
@@ -38,6 +39,7 @@ enum job_flags {
     JOB_CALLS_BACK = 1, /* `finish` runs a user's callback, which only the dedicated thread may */
     JOB_IS_AWAITED = 2, /* its submitter is likely to wait for it next */
     JOB_IS_CALL = 4,    /* progress_call()'s */
+    JOB_IS_DRIVEN = 8,  /* progress_start() has started it */
 };
 
 /* The owner's memory, lent from submission until `finish`. */
@@ -61,8 +63,18 @@ struct poller {
 /* From any thread. */
 
 struct progress *progress_create(void);
+struct progress *progress_create_threadless(void);
 void progress_submit(struct progress *progress, struct job *job, const struct job_type *type,
                      void *owner, unsigned flags);
+
+/* For a job with a `finish` that its submitter will drive. If it can, the caller starts it at once,
+ * and wakes nobody: the dedicated thread finds it at its next look. */
+void progress_start(struct progress *progress, struct job *job, const struct job_type *type,
+                    void *owner, unsigned flags);
+
+/* Keep the steps out, for a call to MPI that may not run beside theirs. Not in a step. */
+void progress_lock(struct progress *progress);
+void progress_unlock(struct progress *progress);
 
 /* The completion itself is for the progress thread to run. */
 struct completion job_completion(struct job *job);
@@ -86,6 +98,10 @@ bool progress_test(struct progress *progress, struct latch *latch);
 /* Block until such a latch is open, helping for as long as things keep happening. */
 void progress_wait(struct progress *progress, struct latch *latch);
 
+/* The same for a job of progress_start(). It helps for longer, and the dedicated thread keeps out
+ * of the way while such waits follow each other. */
+void progress_drive(struct progress *progress, struct latch *latch);
+
 /* Run `start` as a job on the dedicated thread, and block until that has finished. */
 void progress_call(struct progress *progress, void (*start)(void *argument, struct completion done),
                    void *argument);
@@ -102,6 +118,7 @@ void progress_destroy(struct progress *progress);
 struct progress_settings {
     bool listens_always;
     bool welcomes_helpers; /* needs listens_always */
+    bool welcomes_drivers; /* see progress_start() */
     bool owns_core;        /* it then spins instead of napping */
 
     /* Report what is pending after so many silent seconds, and on this signal. 0: never. */
@@ -141,6 +158,10 @@ void progress_end_callback(struct progress *progress);
  * this keeps the deputy out and returns true; progress_lend() must then let it in again. */
 bool progress_recall(struct progress *progress);
 void progress_lend(struct progress *progress);
+
+/* Have a job's `finish` run in its turn, as if the job had just completed. It has no `start`. */
+void progress_defer(struct progress *progress, struct job *job, const struct job_type *type,
+                    void *owner);
 
 void progress_add_poller(struct progress *progress, struct poller *poller);
 void progress_clear_pollers(struct progress *progress);

@@ -37,6 +37,8 @@ struct progress {
     pthread_t thread;
     struct backoff backoff; /* the dedicated thread's */
     struct deputy deputy;
+    bool is_threadless; /* it has neither of the two */
+    struct progress *next_threadless;
 
     pthread_mutex_t inbox_lock;
     pthread_cond_t wake;
@@ -45,8 +47,10 @@ struct progress {
     bool standing_by; /* it naps briefly, because helpers are at work */
     uint64_t submissions;
 
-    atomic_bool has_new_jobs, welcomes_helpers, owns_core;
-    atomic_uint helpers; /* waiters that keep doing steps */
+    atomic_bool has_new_jobs, welcomes_helpers, welcomes_drivers, owns_core;
+    atomic_bool is_driven;   /* since the dedicated thread last looked */
+    atomic_uint driven_jobs; /* that have not finished; changed under the progress lock */
+    atomic_uint helpers;     /* waiters that keep doing steps */
     atomic_uint helped_steps;
     atomic_uint references; /* threads that keep this structure alive */
 
@@ -55,6 +59,7 @@ struct progress {
     struct job *waiting, *started, *completed;
     struct poller *pollers;
     bool listens_always;
+    bool is_dormant; /* the dedicated thread sleeps until it is woken */
     struct watch watch;
     struct step_guard guard;
     void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
@@ -72,8 +77,12 @@ enum step_result {
     STEP_NEEDS_THREAD, /* a helper met a job that it may not run */
 };
 
-/* These three need the progress lock. */
+/* These five need the progress lock. */
 enum step_result step_run(struct progress *progress, bool is_helper);
+void step_start(struct progress *progress, struct job *job);
+
+/* If it is the only job, poll a few times for it alone. Returns whether anything happened. */
+bool step_for_one(struct progress *progress, struct job *job, bool (*poll)(void *owner));
 bool step_is_listening(const struct progress *progress);
 bool step_in_transit(const struct progress *progress);
 
@@ -85,6 +94,14 @@ void watch_start(struct watch *watch, const struct progress_settings *settings);
 void watch_catch_signal(const struct watch *watch, bool catches);
 void watch_step(struct progress *progress, bool advanced);
 void watch_callback(struct watch *watch, int64_t since);
+
+/* threadless.c. A push starts the new jobs and runs no callback; the other two serve all contexts.
+ */
+void threadless_add(struct progress *progress);
+void threadless_remove(struct progress *progress);
+void threadless_push(struct progress *progress);
+bool threadless_step(void);
+void threadless_wait(struct latch *latch);
 
 void deputy_start(struct progress *progress);
 void deputy_stop(struct deputy *deputy);

@@ -10,6 +10,10 @@ enum {
     JOBS_PER_STEP = 64
 };
 
+enum {
+    POLLS_FOR_ONE = 32
+};
+
 static _Thread_local const struct progress *current;
 
 bool progress_is_any_current(void)
@@ -33,6 +37,21 @@ static void complete_job(void *argument)
 struct completion job_completion(struct job *job)
 {
     return (struct completion){ complete_job, job };
+}
+
+void progress_defer(struct progress *progress, struct job *job, const struct job_type *type,
+                    void *owner)
+{
+    *job = (struct job){ .type = type, .owner = owner, .progress = progress };
+    DL_APPEND(progress->completed, job);
+}
+
+static void count_driven(struct progress *progress, int change)
+{
+    atomic_store_explicit(&progress->driven_jobs,
+                          atomic_load_explicit(&progress->driven_jobs, memory_order_relaxed) +
+                              (unsigned)change,
+                          memory_order_relaxed);
 }
 
 bool progress_has_jobs(const struct progress *progress)
@@ -131,6 +150,8 @@ static bool finish_jobs(struct progress *progress, unsigned barred)
         struct job *job = progress->completed;
 
         DL_DELETE(progress->completed, job);
+        if (job->flags & JOB_IS_DRIVEN)
+            count_driven(progress, -1);
         job->type->finish(job->owner);
         log_clear_subject();
     }
@@ -173,6 +194,42 @@ enum step_result step_run(struct progress *progress, bool is_helper)
         heads_with(progress->completed, barred_finishes))
         return STEP_NEEDS_THREAD;
     return advanced ? STEP_ADVANCED : STEP_IDLE;
+}
+
+void step_start(struct progress *progress, struct job *job)
+{
+    const struct progress *outer = current;
+    struct completion leave = enter_guard(progress);
+
+    current = progress;
+    DL_APPEND(progress->started, job);
+    job->type->start(job->owner);
+    job->started_at = monotonic_nanoseconds();
+    count_driven(progress, 1);
+    watch_step(progress, true);
+    log_clear_subject();
+    current = outer;
+    completion_run(leave);
+}
+
+bool step_for_one(struct progress *progress, struct job *job, bool (*poll)(void *owner))
+{
+    if (progress->started != job || job->next != NULL || progress->completed != NULL)
+        return false;
+
+    const struct progress *outer = current;
+    struct completion leave = enter_guard(progress);
+    bool advanced = false;
+
+    current = progress;
+    for (int polls = 0; polls < POLLS_FOR_ONE && progress->completed == NULL; polls++)
+        advanced |= poll(job->owner);
+    advanced |= finish_jobs(progress, JOB_CALLS_BACK);
+    if (advanced)
+        watch_step(progress, true);
+    current = outer;
+    completion_run(leave);
+    return advanced;
 }
 
 /* The callback may be calling MPI, and only those who listen always are sure that two threads may.

@@ -128,7 +128,7 @@ static void bad_arguments_are_refused(void)
     RETURNS(RAMIFY_ERR_INVALID,
             ramify_multicast(context, &byte, 1, recipients, SIZE_MAX, NULL, NULL, &request));
     RETURNS(RAMIFY_ERR_INVALID, ramify_send(context, NULL, 1, 0, TAG, 0, NULL, NULL, &request));
-    RETURNS(RAMIFY_ERR_INVALID, ramify_receive(context, &byte, 1, -1, TAG, NULL, NULL, &request));
+    RETURNS(RAMIFY_ERR_INVALID, ramify_receive(context, &byte, 1, -7, TAG, NULL, NULL, &request));
     RETURNS(RAMIFY_ERR_INVALID, ramify_set_tree(context, (ramify_tree)99));
     EXPECT(request == NULL, "a refused call wrote its request");
     OK(ramify_multicast(context, &byte, 1, NULL, 0, NULL, NULL, &request));

@@ -11,12 +11,25 @@
 static ramify_context *context;
 static int next, previous; /* in a ring of the ranks */
 
-static inline void start(int needed_ranks)
+static inline int thread_level_named(const char *name)
 {
-    start_mpi(needed_ranks, MPI_THREAD_MULTIPLE);
+    return strcmp(name, "single") == 0       ? MPI_THREAD_SINGLE
+           : strcmp(name, "funneled") == 0   ? MPI_THREAD_FUNNELED
+           : strcmp(name, "serialized") == 0 ? MPI_THREAD_SERIALIZED
+                                             : MPI_THREAD_MULTIPLE;
+}
+
+static inline void start_at(int needed_ranks, int thread_level)
+{
+    start_mpi(needed_ranks, thread_level);
     OK(ramify_init(MPI_COMM_WORLD, &context));
     next = (rank + 1) % ranks;
     previous = (rank + ranks - 1) % ranks;
+}
+
+static inline void start(int needed_ranks)
+{
+    start_at(needed_ranks, MPI_THREAD_MULTIPLE);
 }
 
 static inline int finish(void)

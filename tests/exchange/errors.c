@@ -153,7 +153,7 @@ int main(int argc, char *argv[])
     }
     for (ramify_senders senders = 0; senders <= RAMIFY_SENDERS_KNOWN; senders++) {
         bad_rank(senders, ranks);
-        bad_rank(senders, -1);
+        bad_rank(senders, -7);
         bad_buffer(senders, NULL, 77);
         bad_buffer(senders, bytes, ((size_t)1 << 48) + 1);
         bad_buffer(senders, bytes, SIZE_MAX);

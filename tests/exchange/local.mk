@@ -1,8 +1,14 @@
 scripts += tests/exchange.t
-unit_tests += tests/exchange/queries
-EXTRA_DIST += tests/exchange/buffers.h tests/exchange/tasks.h
+unit_tests += tests/exchange/costs tests/exchange/overlay tests/exchange/queries
+tests_exchange_costs_SOURCES = tests/exchange/costs.c tests/simulation/meter.c
+tests_exchange_costs_LDFLAGS = $(metered) -Wl,--wrap=report_collective
+EXTRA_DIST += tests/exchange/buffers.h tests/exchange/fake_hosts.h tests/exchange/tasks.h
 check_PROGRAMS += tests/exchange/buffers tests/exchange/errors tests/exchange/memory \
 	tests/exchange/patterns tests/exchange/records tests/exchange/disagreement tests/exchange/late
+check_PROGRAMS += tests/exchange/conveniences tests/exchange/counted tests/exchange/persistent
+tests_exchange_conveniences_LDADD = src/libramify.la
+tests_exchange_counted_LDADD = src/libramify.la
+tests_exchange_persistent_LDADD = src/libramify.la
 tests_exchange_buffers_LDADD = src/libramify.la
 tests_exchange_disagreement_LDADD = src/libramify.la
 tests_exchange_errors_LDADD = src/libramify.la

@@ -4,7 +4,7 @@
 
 #include <ramify.h>
 
-#include "support/expect.h"
+#include "exchange/fake_hosts.h"
 
 enum {
     IN_FLIGHT = 32,
@@ -108,7 +108,8 @@ static void take_off(struct flight *flight, int round)
         expect_senders(flight, kind == KNOWN_LENGTHS);
     if (flight->allocates)
         OK(ramify_exchange_set_allocator(flight->exchange, own_memory, NULL));
-    OK(ramify_exchange_set_priority(flight->exchange, round % 5));
+    if (round % 5 > 1)
+        OK(ramify_exchange_set_priority(flight->exchange, round % 5));
     OK(ramify_exchange_start(flight->exchange, NULL, NULL, &flight->request));
 }
 

@@ -84,13 +84,19 @@ static void start_apart(struct pair *pair, int milliseconds)
     assert_int_equal(utarray_len(&pair->exchanges[WAITER].deliveries), 1);
 }
 
+/* Its one start counts as activity too. */
+static uint64_t messages_to(const struct pair *pair, int rank)
+{
+    return exchanger_activity(pair->exchangers[rank]) - 1;
+}
+
 static void a_short_wait_costs_no_message(void **state)
 {
     struct pair *pair = *state;
 
     start_apart(pair, 5);
-    assert_int_equal(pair->cluster->nodes[WAITER].counters.sends, 0);
-    assert_int_equal(pair->cluster->nodes[SENDER].counters.sends, 1);
+    assert_int_equal(messages_to(pair, SENDER), 0);
+    assert_int_equal(messages_to(pair, WAITER), 1);
 }
 
 static void a_long_wait_costs_one_query_and_its_answer(void **state)
@@ -98,8 +104,8 @@ static void a_long_wait_costs_one_query_and_its_answer(void **state)
     struct pair *pair = *state;
 
     start_apart(pair, 5000);
-    assert_int_equal(pair->cluster->nodes[WAITER].counters.sends, 1);
-    assert_int_equal(pair->cluster->nodes[SENDER].counters.sends, 2);
+    assert_int_equal(messages_to(pair, SENDER), 1);
+    assert_int_equal(messages_to(pair, WAITER), 2);
 }
 
 /* It may send nothing after the ranks have agreed to stop, so it cannot wait to ask. */

@@ -7,6 +7,7 @@ metered = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--w
 
 tests_simulation_simulate_SOURCES = tests/simulation/main.c tests/simulation/ledger.c \
 	tests/simulation/meeting.c tests/simulation/mishap.c tests/simulation/swap.c \
+	tests/simulation/halo.c \
 	tests/simulation/meter.c tests/simulation/meter.h \
 	tests/simulation/script.c tests/simulation/script.h \
 	tests/simulation/world.c tests/simulation/world.h

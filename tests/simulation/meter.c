@@ -23,6 +23,7 @@ void metered_warning(const char *format, ...) __asm__("__wrap_log_warning");
 
 static void *counted(void *memory)
 {
+    meter.allocations++;
     meter.live_bytes += malloc_usable_size(memory);
     if (meter.live_bytes > meter.peak_bytes)
         meter.peak_bytes = meter.live_bytes;

@@ -7,6 +7,7 @@
 
 struct meter {
     size_t live_bytes, peak_bytes;
+    size_t allocations;
     unsigned warnings; /* they are not printed */
 };
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "exchange/pattern_roll.h"
 #include "simulation/meter.h"
 #include "support/unit.h"
 
@@ -61,6 +62,10 @@ static void start_rank(struct rank *rank, int number)
     setup.counters = &rank->counters;
     rank->engine = engine_create(network_link(world.network, number), &setup);
     rank->exchanger = exchanger_create(rank->engine);
+    rank->space.has_direct_tag = utarray_len(&world.script.actions) % 4 != 0;
+
+    /* So few that the tags of patterns are soon used again. */
+    network_link(world.network, number)->direct_tags = 1 + (HALOS + 1) * PATTERN_TAGS;
 }
 
 static void stop_rank(struct rank *rank)
@@ -69,6 +74,7 @@ static void stop_rank(struct rank *rank)
 
     REQUIRE(rank->unfinished == 0);
     exchanger_destroy(rank->exchanger);
+    halo_clear(rank);
     engine_destroy(rank->engine);
     rank->engine = NULL;
     REQUIRE(meter.warnings == warnings); /* of messages that nobody received */
@@ -90,6 +96,8 @@ static bool perform(struct rank *rank, const struct action *action)
         ledger_cancel(rank);
         break;
     case ACTION_EXCHANGE:
+        if (action->value % 5 == 0)
+            return halo_perform(rank, action);
         swap_start(rank, action);
         break;
     case ACTION_COMPUTE:
@@ -172,7 +180,9 @@ static bool tick(struct rank *rank)
     bool advanced = engine_advance(rank->engine);
 
     advanced |= exchanger_advance(rank->exchanger);
+    advanced |= swap_answer(rank);
     advanced |= run_program(rank);
+    advanced |= swap_answer(rank);
     rank->warnings += meter.warnings - warnings;
     check_memory(rank);
     if (advanced)

@@ -17,6 +17,10 @@ enum mishap {
     MISHAPS,
 };
 
+enum {
+    HALOS = 3 /* patterns at a time */
+};
+
 struct rank {
     int number;
     struct engine *engine; /* NULL once it has shut down */
@@ -43,6 +47,12 @@ struct rank {
     uint64_t unfinished_eager_sends;
     uint64_t held_bytes; /* unmatched here, though their send has completed */
     unsigned warnings;
+
+    struct swap *asked; /* swap.c */
+
+    /* halo.c */
+    struct halo *halos[HALOS];
+    int halo_steps;
 
     /* meeting.c */
     int stage;
@@ -94,6 +104,11 @@ bool mishap_resume_if_due(void);
 
 /* swap.c: a sparse exchange, checked likewise. */
 void swap_start(struct rank *rank, const struct action *action);
+bool swap_answer(struct rank *rank); /* returns whether there were questions */
+
+/* halo.c: some steps with persistent patterns. The first returns whether they are all done. */
+bool halo_perform(struct rank *rank, const struct action *action);
+void halo_clear(struct rank *rank); /* after the exchanger has gone */
 
 /* meeting.c: a step of the backend's barrier, or of its shutdown. All return whether it is over.
  */

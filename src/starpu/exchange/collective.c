@@ -50,6 +50,7 @@ ramify_status collective_prepare(struct collective *collective, const char *func
     *collective =
         (struct collective){ .exchange = exchange_empty(channel->rank, channel->size, false),
                              .channel = channel };
+    collective->exchange.is_uncounted = true; /* the values count, as StarPU's requests */
     return RAMIFY_OK;
 }
 
@@ -80,7 +81,12 @@ static void abandon(void *owner)
     exchanger_abandon(&collective->exchange);
 }
 
-static const struct job_type type = { start, finish, abandon, exchanger_report };
+static void report_exchange(const void *owner, double age, struct report *report)
+{
+    exchanger_report(&((const struct collective *)owner)->exchange, age, report);
+}
+
+static const struct job_type type = { start, finish, abandon, report_exchange };
 
 /* The broadcast starts before this returns, in its place among the program's own collectives. */
 static void prepare_job(struct collective *collective, struct job *job, struct completion finished)

@@ -72,7 +72,7 @@ ramify_status ramify_starpu_exchange_add(ramify_starpu_exchange *exchange, int r
     struct handle_send send = { handle, rank, priority, .descriptor.label = label };
     ramify_status status = check_started(__func__, exchange, false);
 
-    if (status != RAMIFY_OK)
+    if (status != RAMIFY_OK || rank == MPI_PROC_NULL)
         return status;
 
     struct exchange *core = &exchange->collective.exchange;

@@ -1,0 +1,187 @@
+#include "exchange/pattern_banks.h"
+
+#include <stdlib.h>
+
+#include "util/compare.h"
+#include "util/memory.h"
+
+/* A relayed share in one of a leader's banks. Both ends of a slice order its shares alike. */
+struct bank_entry {
+    int peer;
+    struct relayed_share share;
+    size_t *offset;
+};
+
+void pattern_init(struct pattern *pattern, size_t element_size)
+{
+    *pattern = (struct pattern){ .element_size = element_size,
+                                 .owned.shares = VECTOR_OF(struct share),
+                                 .ghosts.shares = VECTOR_OF(struct share),
+                                 .peers = VECTOR_OF(int) };
+    for (int i = 0; i < BANKS; i++)
+        pattern->banks[i] = (struct bank){ .pattern = pattern,
+                                           .slices = VECTOR_OF(struct slice),
+                                           .moves = VECTOR_OF(struct move) };
+}
+
+static void clear_side(struct side *side)
+{
+    utarray_done(&side->shares);
+    free(side->indices);
+}
+
+void pattern_clear(struct pattern *pattern)
+{
+    clear_side(&pattern->owned);
+    clear_side(&pattern->ghosts);
+    for (int i = 0; i < BANKS; i++) {
+        free(pattern->banks[i].bytes);
+        utarray_done(&pattern->banks[i].slices);
+        utarray_done(&pattern->banks[i].moves);
+    }
+    utarray_done(&pattern->peers);
+}
+
+/* Append the bytes that `part` describes. They join the last slice as far as the link allows. */
+static void extend(struct bank *bank, struct slice part)
+{
+    while (part.length > 0) {
+        struct slice *last = utarray_back(&bank->slices);
+
+        if (last == NULL || last->peer != part.peer || last->lane != part.lane ||
+            last->length == LINK_LARGEST_SEGMENT) {
+            struct slice added = { bank, part.peer, part.lane, bank->length,
+                                   .in_place = part.in_place };
+
+            utarray_push_back(&bank->slices, &added);
+            continue;
+        }
+
+        size_t room = LINK_LARGEST_SEGMENT - last->length;
+        size_t length = part.length < room ? part.length : room;
+
+        for (int i = 0; i < PATTERN_DIRECTIONS; i++)
+            last->relayed_bytes[i] += part.relayed_bytes[i] > 0 ? length : 0;
+        last->length += length;
+        bank->length += length;
+        part.length -= length;
+        if (part.in_place != PATTERN_NOT_IN_PLACE)
+            part.in_place += length;
+    }
+}
+
+/* The relayed shares come first, since they have the longer way. */
+static void lay_out_side(struct pattern *pattern, struct side *side, struct bank *bank, int leader,
+                         enum lane lane)
+{
+    for (int is_relayed = 1; is_relayed >= 0; is_relayed--)
+        for (unsigned i = 0; i < utarray_len(&side->shares); i++) {
+            struct share *share = side_share(side, i);
+
+            if (share->is_relayed != is_relayed)
+                continue;
+            share->offset = bank->length;
+            extend(bank, (struct slice){ .peer = is_relayed ? leader : share->peer,
+                                         .lane = is_relayed ? lane : LANE_STRAIGHT,
+                                         .length = share->count * pattern->element_size,
+                                         .in_place = share_is_in_place(share)
+                                                         ? side->indices[share->first] *
+                                                               pattern->element_size
+                                                         : PATTERN_NOT_IN_PLACE });
+        }
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const struct bank_entry *a = first, *b = second;
+
+    if (a->peer != b->peer)
+        return COMPARE(a->peer, b->peer);
+    return a->share.owner != b->share.owner ? COMPARE(a->share.owner, b->share.owner)
+                                            : COMPARE(a->share.holder, b->share.holder);
+}
+
+static void lay_out_entries(struct bank *bank, enum lane lane, int rank,
+                            struct bank_entry entries[], size_t count)
+{
+    qsort(entries, count, sizeof(*entries), compare_entries);
+    for (const struct bank_entry *entry = entries; entry < entries + count; entry++) {
+        size_t length = entry->share.length;
+
+        *entry->offset = bank->length;
+        extend(bank,
+               (struct slice){ .peer = entry->peer,
+                               .lane = lane,
+                               .length = length,
+                               .in_place = PATTERN_NOT_IN_PLACE,
+                               .relayed_bytes = { entry->share.owner != rank ? length : 0,
+                                                  entry->share.holder != rank ? length : 0 } });
+    }
+}
+
+/* `first` is GATHERED, for the shares that this host owns, or INCOMING, for those that it holds. */
+static void lay_out_leader(struct pattern *pattern, enum bank_name first, int rank,
+                           const int leaders[], const struct relayed_share relayed[], size_t count)
+{
+    struct bank *bank = &pattern->banks[first];
+    struct bank_entry *from = allocate(2 * count * sizeof(*from)), *to = from + count;
+    bool owns = first == BANK_GATHERED;
+    size_t taken = 0;
+
+    utarray_reserve(&bank->moves, (unsigned)count); /* so that they stay where they are */
+    for (const struct relayed_share *share = relayed; share < relayed + count; share++) {
+        if (leaders[owns ? share->owner : share->holder] != rank)
+            continue;
+        utarray_push_back(&bank->moves, &(struct move){ .length = share->length });
+
+        struct move *move = utarray_back(&bank->moves);
+
+        from[taken] =
+            (struct bank_entry){ owns ? share->owner : leaders[share->owner], *share, &move->from };
+        to[taken++] =
+            (struct bank_entry){ owns ? leaders[share->holder] : share->holder, *share, &move->to };
+    }
+    lay_out_entries(bank, owns ? LANE_UP : LANE_ACROSS, rank, from, taken);
+    lay_out_entries(bank + 1, owns ? LANE_ACROSS : LANE_DOWN, rank, to, taken);
+    free(from);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    return COMPARE(*(const int *)first, *(const int *)second);
+}
+
+static void list_peers(struct pattern *pattern)
+{
+    const struct slice *slice = NULL;
+    unsigned kept = 0;
+
+    for (int i = 0; i < BANKS; i++)
+        while ((slice = utarray_next(&pattern->banks[i].slices, slice)) != NULL)
+            utarray_push_back(&pattern->peers, &slice->peer);
+    if (utarray_len(&pattern->peers) > 1)
+        utarray_sort(&pattern->peers, compare_ranks);
+
+    int *peers = utarray_front(&pattern->peers);
+
+    for (unsigned i = 0; i < utarray_len(&pattern->peers); i++)
+        if (kept == 0 || peers[i] != peers[kept - 1])
+            peers[kept++] = peers[i];
+    utarray_resize(&pattern->peers, kept);
+}
+
+bool banks_lay_out(struct pattern *pattern, int rank, const int leaders[],
+                   const struct relayed_share relayed[], size_t relayed_count)
+{
+    lay_out_side(pattern, &pattern->owned, &pattern->banks[BANK_OWNED], leaders[rank], LANE_UP);
+    lay_out_side(pattern, &pattern->ghosts, &pattern->banks[BANK_GHOSTS], leaders[rank], LANE_DOWN);
+    if (relayed_count > 0) {
+        lay_out_leader(pattern, BANK_GATHERED, rank, leaders, relayed, relayed_count);
+        lay_out_leader(pattern, BANK_INCOMING, rank, leaders, relayed, relayed_count);
+    }
+    list_peers(pattern);
+    for (struct bank *bank = pattern->banks; bank < pattern->banks + BANKS; bank++)
+        if (bank->length > 0 && (bank->bytes = malloc(bank->length)) == NULL)
+            return false;
+    return true;
+}
