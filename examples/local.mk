@@ -1,4 +1,5 @@
-noinst_PROGRAMS += examples/multicast examples/particles
+noinst_PROGRAMS += examples/conjugate_gradients examples/multicast examples/particles
+examples_conjugate_gradients_LDADD = src/libramify.la -lm
 examples_multicast_LDADD = src/libramify.la
 examples_particles_LDADD = src/libramify.la -lm
 

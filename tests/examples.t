@@ -12,11 +12,15 @@ all_are_right() {
 
 check 'every example in C has a test here' '
 	(cd "$SOURCE/examples" && echo *.c) >names &&
-	echo multicast.c particles.c sparse_matrix.c task_graph.c | test_cmp - names'
+	echo conjugate_gradients.c multicast.c particles.c sparse_matrix.c task_graph.c | test_cmp - names'
 
 check 'multicast' '
 	job 4 "$examples/multicast" && sort output >greetings &&
 	printf "rank %d received: hello, odd ranks\n" 1 3 | test_cmp - greetings'
+
+check 'conjugate gradients on one rank, and on five' '
+	job 1 "$examples/conjugate_gradients" && all_are_right 1 &&
+	job 5 "$examples/conjugate_gradients" && all_are_right 5 && ! says " 0 ghosts"'
 
 check 'particles on one rank' 'job 1 "$examples/particles" && all_are_right 1'
 # On 12 ranks, a strip is narrower than its ghost layer.
