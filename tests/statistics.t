@@ -24,8 +24,9 @@ check 'its receives waited, but those of a rank that has none did not' '
 	says "rank=0 .* waited_us=0 waited_idle_us=0 starpu=1" &&
 	((0 < $(total waited_idle_us) && $(total waited_idle_us) <= $(total waited_us))) &&
 	(($(total waited_us) < $(total elapsed_us)))'
+# The receives of later columns are posted while the tasks that they depend on have yet to run.
 check 'time in which tasks run is not idle' '
-	RAMIFY_STATS=1 job 2 "$ramify" bench graph gemm --count 3 --sizes 1K --time 10ms --warmup 0 \
+	RAMIFY_STATS=1 job 2 "$ramify" bench graph cholesky --count 5 --sizes 1K --time 10ms --warmup 0 \
 		--repeat 1 && (($(total waited_idle_us) < $(total waited_us)))'
 check 'nothing is printed unasked' 'job 2 "$ramify" run "$graph" && ! says "\[ramify"'
 check 'one rank may ask for all, and gets no links unless it asks for those' '

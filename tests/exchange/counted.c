@@ -9,7 +9,7 @@ static bool has_reported(const char *path)
     bool is_there = false;
 
     while (file != NULL && !is_there && fgets(line, sizeof(line), file) != NULL)
-        is_there = strstr(line, "hang report") != NULL;
+        is_there = strstr(line, "rank 0: hang report") != NULL;
     if (file != NULL)
         fclose(file);
     return is_there;
