@@ -77,7 +77,7 @@ done
 check 'a hang report names the missing rank, and the statistics count only payloads' '
 	RAMIFY_WATCHDOG=100ms job 2 "$programs/counted" output &&
 	says "rank 0: .*pending: exchange 0 waits for rank 1 \(finding senders" &&
-	(($(total sends) == 4 && $(total receives) == 4)) &&
+	says "rank=0 .* waited_us=[1-9]" && (($(total sends) == 4 && $(total receives) == 4)) &&
 	(($(total sent_bytes) == 4152 && $(total received_bytes) == 4152))'
 
 # late ARG...

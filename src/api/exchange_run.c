@@ -3,6 +3,7 @@
 
 #include "api/exchange.h"
 #include "api/request.h"
+#include "endpoint/statistics.h"
 #include "exchange/replies.h"
 #include "util/memory.h"
 
@@ -107,7 +108,11 @@ static void report_exchange(const void *owner, double age, struct report *report
 
 static bool poll_exchanger(void *owner)
 {
-    return exchanger_poll(((ramify_exchange *)owner)->context->endpoint.exchanger);
+    struct endpoint *endpoint = &((ramify_exchange *)owner)->context->endpoint;
+    bool advanced = exchanger_poll(endpoint->exchanger);
+
+    statistics_note_poll(endpoint);
+    return advanced;
 }
 
 static const struct job_type type = { start, finish, abandon, report_exchange };

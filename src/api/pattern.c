@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/request.h"
+#include "endpoint/statistics.h"
 #include "exchange/pattern_banks.h"
 #include "exchange/pattern_setup.h"
 #include "exchange/pattern_values.h"
@@ -127,7 +128,11 @@ static void start_run(void *owner)
 
 static bool poll_run(void *owner)
 {
-    return patterns_poll(((ramify_pattern *)owner)->core.patterns);
+    ramify_pattern *pattern = owner;
+    bool advanced = patterns_poll(pattern->core.patterns);
+
+    statistics_note_poll(&pattern->context->endpoint);
+    return advanced;
 }
 
 static void finish_run(void *owner)

@@ -35,8 +35,7 @@ static bool poll_endpoint(void *argument)
     if (endpoint->stage != ENDPOINT_STARTED)
         advanced |= endpoint->late_start.poll(endpoint->late_start.argument);
     advanced |= exchanger_advance(endpoint->exchanger);
-    if (endpoint->tally != NULL)
-        statistics_note_poll(endpoint);
+    statistics_note_poll(endpoint);
     return mpi_requests_poll(&endpoint->requests) || advanced;
 }
 

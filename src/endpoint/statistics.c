@@ -40,7 +40,7 @@ void statistics_open(struct endpoint *endpoint)
 }
 
 /* What one poll finds is taken to hold until the next. */
-void statistics_note_poll(struct endpoint *endpoint)
+void statistics_sample_waits(struct endpoint *endpoint)
 {
     struct tally *tally = endpoint->tally;
     const struct engine_program *program = &endpoint->program;

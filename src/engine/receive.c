@@ -457,6 +457,8 @@ static const char *remark_on(const struct receive *receive)
 {
     if (receive->is_premature)
         return "behind an earlier message";
+    if (receive->envelope.channel >= ENGINE_FIRST_OPEN_CHANNEL)
+        return "for an exchange that this rank has not started";
     return receive->state == RECEIVE_DECLINED ? "declined: over RAMIFY_EARLY_LIMIT" : NULL;
 }
 
