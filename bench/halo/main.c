@@ -1,6 +1,7 @@
 /*
  * halo forward|reverse BYTES NEIGHBOURS STRIDE ROUNDS METHOD...: microseconds for one exchange by
- * each method. The methods take turns, and each figure is the median of its batches of ROUNDS.
+ * each method. The methods take turns, and a turn's figure is the median of some batches of ROUNDS.
+ * The first line has each method's best turn, and the second its median turn.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,9 +149,23 @@ static int by_value(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static double time_turn(const struct halo *halo, const struct method *method, bool is_reverse,
+                        long rounds)
+{
+    double times[BATCHES];
+
+    method->start(halo);
+    time_batch(halo, method, is_reverse, rounds);
+    for (int batch = 0; batch < BATCHES; batch++)
+        times[batch] = time_batch(halo, method, is_reverse, rounds);
+    method->stop();
+    qsort(times, BATCHES, sizeof(double), by_value);
+    return times[BATCHES / 2];
+}
+
 int main(int argc, char *argv[])
 {
-    double times[MOST_METHODS][TURNS * BATCHES];
+    double times[MOST_METHODS][TURNS];
     int provided, method_count = argc - FIRST_METHOD;
 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
@@ -164,19 +179,14 @@ int main(int argc, char *argv[])
     long rounds = number_in(argv[5], 1, 1000000000);
 
     for (int turn = 0; turn < TURNS; turn++)
-        for (int i = 0; i < method_count; i++) {
-            const struct method *method = method_named(argv[FIRST_METHOD + i], &halo, is_reverse);
-
-            method->start(&halo);
-            time_batch(&halo, method, is_reverse, rounds);
-            for (int batch = 0; batch < BATCHES; batch++)
-                times[i][turn * BATCHES + batch] = time_batch(&halo, method, is_reverse, rounds);
-            method->stop();
-        }
-    for (int i = 0; halo.rank == 0 && i < method_count; i++) {
-        qsort(times[i], (size_t)TURNS * BATCHES, sizeof(double), by_value);
-        printf("%.3f%c", times[i][TURNS * BATCHES / 2], i + 1 < method_count ? ' ' : '\n');
-    }
+        for (int i = 0; i < method_count; i++)
+            times[i][turn] = time_turn(
+                &halo, method_named(argv[FIRST_METHOD + i], &halo, is_reverse), is_reverse, rounds);
+    for (int i = 0; i < method_count; i++)
+        qsort(times[i], TURNS, sizeof(double), by_value);
+    for (int turn = 0; halo.rank == 0 && turn <= TURNS / 2; turn += TURNS / 2)
+        for (int i = 0; i < method_count; i++)
+            printf("%.3f%c", times[i][turn], i + 1 < method_count ? ' ' : '\n');
     free(halo.indices);
     free(halo.owned);
     free(halo.ghosts);

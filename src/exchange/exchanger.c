@@ -314,8 +314,8 @@ bool exchanger_advance(struct exchanger *exchanger)
 
 bool exchanger_poll(struct exchanger *exchanger)
 {
-    if (exchanger->directs_running > 0 && exchanger->parts.link->poll_direct(exchanger->parts.link))
-        return true;
+    if (exchanger->directs_running > 0)
+        return exchanger->parts.link->poll_direct(exchanger->parts.link);
     if (!engine_poll(exchanger->engine))
         return false;
     exchanger_advance(exchanger);

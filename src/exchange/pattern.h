@@ -107,6 +107,8 @@ struct pattern {
     struct side owned, ghosts;
     struct bank banks[BANKS];
     UT_array peers; /* of the slices, each once */
+    size_t longest_slice;
+    bool leads; /* it has slices in the banks of a leader */
 
     atomic_bool is_orphan; /* its exchanger is gone */
 

@@ -151,14 +151,17 @@ static int compare_ranks(const void *first, const void *second)
     return COMPARE(*(const int *)first, *(const int *)second);
 }
 
-static void list_peers(struct pattern *pattern)
+static void survey_slices(struct pattern *pattern)
 {
     const struct slice *slice = NULL;
     unsigned kept = 0;
 
     for (int i = 0; i < BANKS; i++)
-        while ((slice = utarray_next(&pattern->banks[i].slices, slice)) != NULL)
+        while ((slice = utarray_next(&pattern->banks[i].slices, slice)) != NULL) {
             utarray_push_back(&pattern->peers, &slice->peer);
+            if (slice->length > pattern->longest_slice)
+                pattern->longest_slice = slice->length;
+        }
     if (utarray_len(&pattern->peers) > 1)
         utarray_sort(&pattern->peers, compare_ranks);
 
@@ -175,11 +178,12 @@ bool banks_lay_out(struct pattern *pattern, int rank, const int leaders[],
 {
     lay_out_side(pattern, &pattern->owned, &pattern->banks[BANK_OWNED], leaders[rank], LANE_UP);
     lay_out_side(pattern, &pattern->ghosts, &pattern->banks[BANK_GHOSTS], leaders[rank], LANE_DOWN);
-    if (relayed_count > 0) {
+    pattern->leads = relayed_count > 0;
+    if (pattern->leads) {
         lay_out_leader(pattern, BANK_GATHERED, rank, leaders, relayed, relayed_count);
         lay_out_leader(pattern, BANK_INCOMING, rank, leaders, relayed, relayed_count);
     }
-    list_peers(pattern);
+    survey_slices(pattern);
     for (struct bank *bank = pattern->banks; bank < pattern->banks + BANKS; bank++)
         if (bank->length > 0 && (bank->bytes = malloc(bank->length)) == NULL)
             return false;

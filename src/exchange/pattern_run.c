@@ -132,11 +132,11 @@ static void receive_bank(struct pattern *pattern, struct bank *bank, void *array
     }
 }
 
-static bool needs_token(const struct slice *slice, uint64_t run)
+static bool needs_token(size_t length, uint64_t run)
 {
     uint64_t period = MOST_RUNS_AHEAD;
 
-    while (period > 1 && period * slice->length > MOST_BYTES_AHEAD)
+    while (period > 1 && period * length > MOST_BYTES_AHEAD)
         period /= 2;
     return (run & (period - 1)) == 0;
 }
@@ -151,7 +151,7 @@ static void pass_tokens(struct pattern *pattern, struct bank *bank, bool sends_v
     for (unsigned i = 0; i < utarray_len(&bank->slices); i++) {
         struct slice *slice = &slices_of(bank)[i];
 
-        if (!needs_token(slice, run))
+        if (!needs_token(slice->length, run))
             continue;
         pattern->pending++;
         slice->awaits_token = sends_values;
@@ -189,10 +189,11 @@ void pattern_start(struct pattern *pattern, enum pattern_direction direction, co
     pattern_check_starts(pattern);
     pattern->pending = 1;
     send_bank(pattern, bank_at(pattern, 0), from);
-    for (unsigned step = 1; step < BANKS; step += 2)
+    for (unsigned step = pattern->leads ? 1 : BANKS - 1; step < BANKS; step += 2)
         receive_bank(pattern, bank_at(pattern, step), direction == PATTERN_FORWARD ? to : NULL);
-    for (unsigned step = 0; step < BANKS; step++)
-        pass_tokens(pattern, bank_at(pattern, step), step % 2 == 0);
+    if (needs_token(pattern->longest_slice, pattern->starts[direction]))
+        for (unsigned step = 0; step < BANKS; step++)
+            pass_tokens(pattern, bank_at(pattern, step), step % 2 == 0);
     count_shares(pattern);
     pattern->done = done;
     patterns->running++;

@@ -11,7 +11,7 @@ enum {
     DRIVE_TIMEOUT = 5000 * MICROSECOND,
 
     /* An answer from another core comes within this time, and a yield would only delay it. */
-    DRIVE_SPIN_TIME = 5 * MICROSECOND,
+    DRIVE_SPIN_TIME = 20 * MICROSECOND,
 };
 
 /* What a thread waits for: a latch, or else an errand. */

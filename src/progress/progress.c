@@ -12,7 +12,7 @@
 /* Helpers leave without a word, so the thread looks this often whether they are still there. */
 enum {
     STAND_BY_TIME = 200 * MICROSECOND,
-    LONGEST_STAND_BY = 1000 * MICROSECOND, /* for drivers, as for a silent network */
+    LONGEST_STAND_BY = 2000 * MICROSECOND, /* for drivers */
 };
 
 /* Sleep until there is work or, if there is one, the deadline passes. Returns false to end the

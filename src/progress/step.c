@@ -82,6 +82,20 @@ bool step_is_listening(const struct progress *progress)
     return progress->listens_always || progress_has_jobs(progress);
 }
 
+/* Many end before any whole step, and are spared the clock. */
+static void date_driven_jobs(struct progress *progress)
+{
+    struct job *job = progress->started != NULL ? progress->started->prev : NULL;
+
+    if (job == NULL || job->started_at != 0)
+        return;
+
+    int64_t now = monotonic_nanoseconds();
+
+    for (; job->started_at == 0; job = job->prev)
+        job->started_at = now;
+}
+
 /* Jobs may pass a call: its submitter is blocked, so they are other threads', in no order with it.
  */
 static bool start_jobs(struct progress *progress, unsigned barred)
@@ -96,6 +110,8 @@ static bool start_jobs(struct progress *progress, unsigned barred)
         progress->has_new_jobs = false;
         pthread_mutex_unlock(&progress->inbox_lock);
     }
+
+    date_driven_jobs(progress);
 
     int64_t now = progress->waiting != NULL ? monotonic_nanoseconds() : 0;
 
@@ -204,9 +220,7 @@ void step_start(struct progress *progress, struct job *job)
     current = progress;
     DL_APPEND(progress->started, job);
     job->type->start(job->owner);
-    job->started_at = monotonic_nanoseconds();
     count_driven(progress, 1);
-    watch_step(progress, true);
     log_clear_subject();
     current = outer;
     completion_run(leave);
@@ -239,6 +253,7 @@ bool step_beside_callback(struct progress *progress)
     bool advanced = false;
 
     current = progress;
+    date_driven_jobs(progress);
     if (progress->listens_always) {
         struct completion leave = enter_guard(progress);
 
