@@ -90,6 +90,8 @@ src_libcore_la_SOURCES = \
 	src/exchange/exchanger.c src/exchange/exchanger.h \
 	src/exchange/protocol.c src/exchange/protocol.h \
 	src/exchange/epoch.c src/exchange/epoch.h src/exchange/epoch_report.c \
+	src/exchange/gateways.c src/exchange/gateways.h \
+	src/exchange/ghosts.c src/exchange/ghosts.h \
 	src/exchange/overlay.c src/exchange/overlay.h \
 	src/exchange/pattern.h src/exchange/pattern_run.c \
 	src/exchange/pattern_banks.c src/exchange/pattern_banks.h \

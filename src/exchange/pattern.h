@@ -2,7 +2,7 @@
  * Persistent patterns while they run, under the engine's rules. pattern_setup.h lays one out.
  *
  * Both ends of every transfer know it beforehand, so it is a direct segment with no header. Values
- * pass through six banks. Between hosts, short transfers go by way of the hosts' leaders:
+ * pass through six banks. Between hosts, short transfers are merged by a gateway on each:
  *
  *     OWNED => GATHERED, OUTGOING => INCOMING, SCATTERED => GHOSTS
  *
@@ -56,7 +56,7 @@ struct slice {
     bool is_pending, awaits_token;
 };
 
-/* From one of a leader's banks to the next. */
+/* From one of a gateway's banks to the next. */
 struct move {
     size_t from, to, length;
 };
@@ -72,7 +72,7 @@ struct bank {
 
 /* The values that this rank has in common with one other, at one end of the pattern. */
 struct share {
-    int peer;
+    int peer, next_rank; /* which is the gateway on this host, or else the peer */
     size_t first, count; /* of its side's indices */
     size_t offset;       /* in its side's bank */
     bool is_relayed;
@@ -108,7 +108,7 @@ struct pattern {
     struct bank banks[BANKS];
     UT_array peers; /* of the slices, each once */
     size_t longest_slice;
-    bool leads; /* it has slices in the banks of a leader */
+    bool is_gateway;
 
     atomic_bool is_orphan; /* its exchanger is gone */
 

@@ -5,7 +5,7 @@
 #include "util/compare.h"
 #include "util/memory.h"
 
-/* A relayed share in one of a leader's banks. Both ends of a slice order its shares alike. */
+/* A relayed share in one of a gateway's banks. Both ends of a slice order its shares alike. */
 struct bank_entry {
     int peer;
     struct relayed_share share;
@@ -70,25 +70,39 @@ static void extend(struct bank *bank, struct slice part)
     }
 }
 
-/* The relayed shares come first, since they have the longer way. */
-static void lay_out_side(struct pattern *pattern, struct side *side, struct bank *bank, int leader,
+/* The relayed ones come first, since they have the longer way. */
+static int compare_shares(const void *first, const void *second)
+{
+    const struct share *a = *(const struct share *const *)first,
+                       *b = *(const struct share *const *)second;
+
+    if (a->is_relayed != b->is_relayed)
+        return COMPARE(b->is_relayed, a->is_relayed);
+    return a->next_rank != b->next_rank ? COMPARE(a->next_rank, b->next_rank)
+                                        : COMPARE(a->peer, b->peer);
+}
+
+static void lay_out_side(struct pattern *pattern, struct side *side, struct bank *bank,
                          enum lane lane)
 {
-    for (int is_relayed = 1; is_relayed >= 0; is_relayed--)
-        for (unsigned i = 0; i < utarray_len(&side->shares); i++) {
-            struct share *share = side_share(side, i);
+    size_t count = utarray_len(&side->shares), size = pattern->element_size;
+    struct share **sorted = allocate(count * sizeof(struct share *));
 
-            if (share->is_relayed != is_relayed)
-                continue;
-            share->offset = bank->length;
-            extend(bank, (struct slice){ .peer = is_relayed ? leader : share->peer,
-                                         .lane = is_relayed ? lane : LANE_STRAIGHT,
-                                         .length = share->count * pattern->element_size,
-                                         .in_place = share_is_in_place(share)
-                                                         ? side->indices[share->first] *
-                                                               pattern->element_size
-                                                         : PATTERN_NOT_IN_PLACE });
-        }
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = side_share(side, i);
+    qsort(sorted, count, sizeof(struct share *), compare_shares);
+    for (size_t i = 0; i < count; i++) {
+        struct share *share = sorted[i];
+
+        share->offset = bank->length;
+        extend(bank, (struct slice){ .peer = share->next_rank,
+                                     .lane = share->is_relayed ? lane : LANE_STRAIGHT,
+                                     .length = share->count * size,
+                                     .in_place = share_is_in_place(share)
+                                                     ? side->indices[share->first] * size
+                                                     : PATTERN_NOT_IN_PLACE });
+    }
+    free(sorted);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -120,8 +134,8 @@ static void lay_out_entries(struct bank *bank, enum lane lane, int rank,
 }
 
 /* `first` is GATHERED, for the shares that this host owns, or INCOMING, for those that it holds. */
-static void lay_out_leader(struct pattern *pattern, enum bank_name first, int rank,
-                           const int leaders[], const struct relayed_share relayed[], size_t count)
+static void lay_out_gateway(struct pattern *pattern, enum bank_name first, int rank,
+                            const struct relayed_share relayed[], size_t count)
 {
     struct bank *bank = &pattern->banks[first];
     struct bank_entry *from = allocate(2 * count * sizeof(*from)), *to = from + count;
@@ -130,16 +144,16 @@ static void lay_out_leader(struct pattern *pattern, enum bank_name first, int ra
 
     utarray_reserve(&bank->moves, (unsigned)count); /* so that they stay where they are */
     for (const struct relayed_share *share = relayed; share < relayed + count; share++) {
-        if (leaders[owns ? share->owner : share->holder] != rank)
+        if ((owns ? share->owners_gateway : share->holders_gateway) != rank)
             continue;
         utarray_push_back(&bank->moves, &(struct move){ .length = share->length });
 
         struct move *move = utarray_back(&bank->moves);
 
         from[taken] =
-            (struct bank_entry){ owns ? share->owner : leaders[share->owner], *share, &move->from };
+            (struct bank_entry){ owns ? share->owner : share->owners_gateway, *share, &move->from };
         to[taken++] =
-            (struct bank_entry){ owns ? leaders[share->holder] : share->holder, *share, &move->to };
+            (struct bank_entry){ owns ? share->holders_gateway : share->holder, *share, &move->to };
     }
     lay_out_entries(bank, owns ? LANE_UP : LANE_ACROSS, rank, from, taken);
     lay_out_entries(bank + 1, owns ? LANE_ACROSS : LANE_DOWN, rank, to, taken);
@@ -173,15 +187,15 @@ static void survey_slices(struct pattern *pattern)
     utarray_resize(&pattern->peers, kept);
 }
 
-bool banks_lay_out(struct pattern *pattern, int rank, const int leaders[],
-                   const struct relayed_share relayed[], size_t relayed_count)
+bool banks_lay_out(struct pattern *pattern, int rank, const struct relayed_share relayed[],
+                   size_t relayed_count)
 {
-    lay_out_side(pattern, &pattern->owned, &pattern->banks[BANK_OWNED], leaders[rank], LANE_UP);
-    lay_out_side(pattern, &pattern->ghosts, &pattern->banks[BANK_GHOSTS], leaders[rank], LANE_DOWN);
-    pattern->leads = relayed_count > 0;
-    if (pattern->leads) {
-        lay_out_leader(pattern, BANK_GATHERED, rank, leaders, relayed, relayed_count);
-        lay_out_leader(pattern, BANK_INCOMING, rank, leaders, relayed, relayed_count);
+    lay_out_side(pattern, &pattern->owned, &pattern->banks[BANK_OWNED], LANE_UP);
+    lay_out_side(pattern, &pattern->ghosts, &pattern->banks[BANK_GHOSTS], LANE_DOWN);
+    pattern->is_gateway = relayed_count > 0;
+    if (pattern->is_gateway) {
+        lay_out_gateway(pattern, BANK_GATHERED, rank, relayed, relayed_count);
+        lay_out_gateway(pattern, BANK_INCOMING, rank, relayed, relayed_count);
     }
     survey_slices(pattern);
     for (struct bank *bank = pattern->banks; bank < pattern->banks + BANKS; bank++)

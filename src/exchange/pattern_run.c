@@ -92,7 +92,7 @@ static void send_bank(struct pattern *pattern, struct bank *bank, const void *ar
     }
 }
 
-/* A leader has had all that goes into its next transfers. */
+/* A gateway has had all that goes into its next transfers. */
 static void pass_on(struct pattern *pattern, struct bank *bank)
 {
     bool is_forward = pattern->direction == PATTERN_FORWARD;
@@ -189,7 +189,7 @@ void pattern_start(struct pattern *pattern, enum pattern_direction direction, co
     pattern_check_starts(pattern);
     pattern->pending = 1;
     send_bank(pattern, bank_at(pattern, 0), from);
-    for (unsigned step = pattern->leads ? 1 : BANKS - 1; step < BANKS; step += 2)
+    for (unsigned step = pattern->is_gateway ? 1 : BANKS - 1; step < BANKS; step += 2)
         receive_bank(pattern, bank_at(pattern, step), direction == PATTERN_FORWARD ? to : NULL);
     if (needs_token(pattern->longest_slice, pattern->starts[direction]))
         for (unsigned step = 0; step < BANKS; step++)
@@ -230,8 +230,9 @@ bool patterns_advance(struct patterns *patterns)
 void pattern_report(const struct pattern *pattern, double age, struct report *report)
 {
     static const char *const phases[BANKS] = {
-        "sending values",    "to the leader",           "sending to other leaders",
-        "among the leaders", "sending from the leader", "receiving values",
+        "sending values",         "receiving values to pass on",
+        "sending to other hosts", "receiving from other hosts",
+        "passing values on",      "receiving values",
     };
     struct waiting waiting =
         waiting_begin("pattern", pattern->number, pattern->patterns->parts.link->size, age, report);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "exchange/gateways.h"
 #include "exchange/overlay.h"
 #include "exchange/pattern_banks.h"
 #include "util/compare.h"
@@ -11,11 +11,9 @@
 
 static const char *const function = "ramify_pattern_create";
 
-/* What its exchanges carry. */
-enum signature {
-    SIGNATURE_WISH = 2, /* to an owner; those of records are odd */
-    SIGNATURE_RELAYED_SHARE = 4,
-    SIGNATURE_COMPLAINT = 6,
+/* Fewer transfers between two hosts do not pay for two more hops. */
+enum {
+    FEWEST_MERGED = 3
 };
 
 struct wish {
@@ -31,8 +29,11 @@ struct complaint {
 /* A lower vote is how many numbers to skip. From here up, it names a rank that has failed. */
 static const uint32_t failure_vote = UINT32_C(1) << 31;
 
+/* The exchange that has been handed out last. */
 enum stage {
     STAGE_NEW,
+    STAGE_OFFERING,
+    STAGE_ACCEPTING,
     STAGE_WISHING,
     STAGE_VOTING,
 };
@@ -44,7 +45,9 @@ struct pattern_setup {
     int rank, size;
     const int *hosts;
     struct link_model links[LINK_CLASSES];
-    int *leaders, *host_sizes; /* by rank, and by host */
+    struct gateways gateways;
+    const ramify_ghost **sorted;
+    UT_array relayed; /* by this rank */
 
     enum stage stage;
     struct exchange exchange;
@@ -71,95 +74,10 @@ struct pattern_setup *pattern_setup_begin(struct patterns *patterns, struct patt
                                 .hosts = parts->hosts,
                                 .links = { *parts->links[LINK_HOST], *parts->links[LINK_NETWORK] },
                                 .capacity = patterns_capacity(patterns),
+                                .relayed = VECTOR_OF(struct relayed_share),
                                 .status = status };
     pattern_init(pattern, terms.element_size);
     return setup;
-}
-
-static int host_of(const struct pattern_setup *setup, int rank)
-{
-    return setup->hosts != NULL ? setup->hosts[rank] : rank;
-}
-
-static void find_leaders(struct pattern_setup *setup)
-{
-    int *firsts = allocate((size_t)setup->size * sizeof(int));
-
-    setup->leaders = allocate((size_t)setup->size * sizeof(int));
-    setup->host_sizes = allocate_zeroed((size_t)setup->size, sizeof(int));
-    for (int rank = 0; rank < setup->size; rank++) {
-        int host = host_of(setup, rank);
-
-        if (setup->host_sizes[host]++ == 0)
-            firsts[host] = rank;
-        setup->leaders[rank] = firsts[host];
-    }
-    free(firsts);
-}
-
-static bool is_worth_relaying(const struct pattern_setup *setup, int owner, size_t length)
-{
-    int here = setup->host_sizes[host_of(setup, setup->rank)],
-        there = setup->host_sizes[host_of(setup, owner)], sharers = here > there ? here : there;
-
-    return setup->leaders[owner] != setup->leaders[setup->rank] && sharers > 1 &&
-           length <= overlay_longest_relayed(setup->links[LINK_NETWORK], setup->links[LINK_HOST],
-                                             sharers);
-}
-
-static bool ghost_is_usable(struct pattern_setup *setup, size_t position)
-{
-    const ramify_ghost *ghost = &setup->terms.ghosts[position];
-
-    if (ghost->owner < 0 || ghost->owner >= setup->size)
-        FAIL(setup, RAMIFY_ERR_INVALID,
-             "%s: ghost %zu has the owner %d, which is out of range: the ranks are 0 to %d",
-             function, position, ghost->owner, setup->size - 1);
-    else if (ghost->place >= setup->terms.place_count)
-        FAIL(setup, RAMIFY_ERR_INVALID,
-             "%s: ghost %zu has the place %zu, which is out of range: there are %zu places",
-             function, position, ghost->place, setup->terms.place_count);
-    return setup->status == RAMIFY_OK;
-}
-
-static int by_place(const void *first, const void *second)
-{
-    const ramify_ghost *a = *(const ramify_ghost *const *)first,
-                       *b = *(const ramify_ghost *const *)second;
-
-    return a->place != b->place ? COMPARE(a->place, b->place) : COMPARE(a, b);
-}
-
-static int by_owner(const void *first, const void *second)
-{
-    const ramify_ghost *a = *(const ramify_ghost *const *)first,
-                       *b = *(const ramify_ghost *const *)second;
-
-    return a->owner != b->owner ? COMPARE(a->owner, b->owner) : COMPARE(a->place, b->place);
-}
-
-/* By owner, and then by place. Returns how many there are, or 0 after an error. */
-static size_t sort_ghosts(struct pattern_setup *setup, const ramify_ghost *sorted[])
-{
-    const ramify_ghost *ghosts = setup->terms.ghosts;
-    size_t count = 0;
-
-    for (size_t i = 0; i < setup->terms.ghost_count; i++) {
-        if (ghosts[i].owner == setup->terms.nobody)
-            continue;
-        if (!ghost_is_usable(setup, i))
-            return 0;
-        sorted[count++] = &ghosts[i];
-    }
-    qsort(sorted, count, sizeof(const ramify_ghost *), by_place);
-    for (size_t i = 1; i < count; i++)
-        if (sorted[i - 1]->place == sorted[i]->place) {
-            FAIL(setup, RAMIFY_ERR_INVALID, "%s: ghosts %td and %td have the same place, %zu",
-                 function, sorted[i - 1] - ghosts, sorted[i] - ghosts, sorted[i]->place);
-            return 0;
-        }
-    qsort(sorted, count, sizeof(const ramify_ghost *), by_owner);
-    return count;
 }
 
 /* Its indices are there already. */
@@ -173,56 +91,145 @@ static void add_share(struct side *side, struct share share)
     utarray_push_back(&side->shares, &share);
 }
 
-/* Returns the message's bytes, for the caller to fill in. */
-static void *add_message(struct exchange *exchange, int rank, enum signature signature,
-                         size_t length)
+/* Those of records are odd. */
+static uint32_t signature_of(enum stage stage)
 {
-    void *bytes = arena_take(&exchange->arena, length);
+    return 2 * (uint32_t)stage;
+}
 
-    exchange_add(exchange, function,
-                 (struct parcel){ rank, .signature = signature, .data = bytes, .length = length });
+/* Returns the message's bytes, for the caller to fill in. */
+static void *add_message(struct pattern_setup *setup, int rank, size_t length)
+{
+    void *bytes = arena_take(&setup->exchange.arena, length);
+
+    exchange_add(&setup->exchange, function,
+                 (struct parcel){ rank, .signature = signature_of(setup->stage), .data = bytes,
+                                  .length = length });
     return bytes;
 }
 
-static void tell_leader(struct pattern_setup *setup, int member, struct relayed_share share)
+static void tell_of(struct pattern_setup *setup, int rank, const struct relayed_share *share)
 {
-    *(struct relayed_share *)add_message(&setup->exchange, setup->leaders[member],
-                                         SIGNATURE_RELAYED_SHARE, sizeof(share)) = share;
+    *(struct relayed_share *)add_message(setup, rank, sizeof(*share)) = *share;
 }
 
-static void wish_for(struct pattern_setup *setup, const ramify_ghost *sorted[], struct share share)
+static const void *message_at(const struct exchange *exchange, size_t position)
 {
+    return exchange_delivery(exchange, position)->message.data;
+}
+
+static size_t longest_relayed(const struct pattern_setup *setup, size_t merged)
+{
+    return overlay_longest_relayed(setup->links[LINK_NETWORK], setup->links[LINK_HOST],
+                                   (int)merged);
+}
+
+static void offer(struct pattern_setup *setup, int owner, size_t length)
+{
+    const struct gateways *gateways = &setup->gateways;
+    struct relayed_share share = { owner, setup->rank,
+                                   gateway_between(gateways, owner, setup->rank),
+                                   gateway_between(gateways, setup->rank, owner), length };
+
+    if (gateways->hosts[owner] != gateways->hosts[setup->rank] &&
+        length <= longest_relayed(setup, FEWEST_MERGED))
+        tell_of(setup, share.holders_gateway, &share);
+}
+
+static void offer_shares(struct pattern_setup *setup)
+{
+    const ramify_ghost **sorted = setup->sorted =
+        allocate_zeroed(setup->terms.ghost_count, sizeof(ramify_ghost *));
     struct side *side = &setup->pattern->ghosts;
-    size_t length = share.count * setup->terms.element_size;
-    struct wish *wish = add_message(&setup->exchange, share.peer, SIGNATURE_WISH,
-                                    sizeof(*wish) + share.count * sizeof(uint64_t));
+    size_t count;
 
-    share.is_relayed = is_worth_relaying(setup, share.peer, length);
-    *wish = (struct wish){ setup->terms.element_size, share.is_relayed };
-    for (size_t i = 0; i < share.count; i++) {
-        wish->indices[i] = sorted[share.first + i]->index;
-        side->indices[share.first + i] = sorted[share.first + i]->place;
+    setup->gateways = gateways_create(setup->size, setup->hosts);
+    if (!ghosts_sort(function, &setup->terms, setup->size, sorted, &count)) {
+        setup->status = RAMIFY_ERR_INVALID;
+        return;
     }
-    add_share(side, share);
-    if (share.is_relayed) {
-        tell_leader(setup, share.peer, (struct relayed_share){ share.peer, setup->rank, length });
-        tell_leader(setup, setup->rank, (struct relayed_share){ share.peer, setup->rank, length });
+    side->indices = allocate(count * sizeof(size_t));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        int owner = sorted[first]->owner;
+
+        for (; end < count && sorted[end]->owner == owner; end++)
+            side->indices[end] = sorted[end]->place;
+        add_share(side, (struct share){ owner, owner, .first = first, .count = end - first });
+        offer(setup, owner, (end - first) * setup->terms.element_size);
     }
 }
 
-static void send_wishes(struct pattern_setup *setup)
+/* The other gateway stands for the other host. */
+static int by_host_and_length(const void *first, const void *second)
 {
-    const ramify_ghost **sorted = allocate_zeroed(setup->terms.ghost_count, sizeof(ramify_ghost *));
-    size_t count = sort_ghosts(setup, sorted);
+    const struct relayed_share *a = first, *b = second;
 
-    setup->pattern->ghosts.indices = allocate(count * sizeof(size_t));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && sorted[end]->owner == sorted[first]->owner)
-            end++;
-        wish_for(setup, sorted,
-                 (struct share){ sorted[first]->owner, .first = first, .count = end - first });
+    return a->owners_gateway != b->owners_gateway ? COMPARE(a->owners_gateway, b->owners_gateway)
+                                                  : COMPARE(a->length, b->length);
+}
+
+/* Of those from one host, as many of the shortest as are copied sooner than one of them is sent. */
+static void accept_some(struct pattern_setup *setup, const struct relayed_share offers[],
+                        size_t count)
+{
+    while (count >= FEWEST_MERGED && offers[count - 1].length > longest_relayed(setup, count))
+        count--;
+    for (size_t i = 0; count >= FEWEST_MERGED && i < count; i++) {
+        utarray_push_back(&setup->relayed, &offers[i]);
+        tell_of(setup, offers[i].holder, &offers[i]);
+        tell_of(setup, offers[i].owners_gateway, &offers[i]);
     }
-    free(sorted);
+}
+
+static void accept_offers(struct pattern_setup *setup, const struct exchange *arrived)
+{
+    size_t count = utarray_len(&arrived->deliveries);
+    struct relayed_share *offers = allocate(count * sizeof(*offers));
+
+    for (size_t i = 0; i < count; i++)
+        offers[i] = *(const struct relayed_share *)message_at(arrived, i);
+    qsort(offers, count, sizeof(*offers), by_host_and_length);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && offers[end].owners_gateway == offers[first].owners_gateway)
+            end++;
+        accept_some(setup, offers + first, end - first);
+    }
+    free(offers);
+}
+
+static int compare_with_peer(const void *rank, const void *share)
+{
+    return COMPARE(*(const int32_t *)rank, ((const struct share *)share)->peer);
+}
+
+static void note_accepted(struct pattern_setup *setup, const struct relayed_share *relayed)
+{
+    if (relayed->holder != setup->rank) {
+        utarray_push_back(&setup->relayed, relayed);
+        return;
+    }
+
+    struct share *share =
+        utarray_find(&setup->pattern->ghosts.shares, &relayed->owner, compare_with_peer);
+
+    share->is_relayed = true;
+    share->next_rank = relayed->holders_gateway;
+}
+
+static void send_wishes(struct pattern_setup *setup, const struct exchange *accepted)
+{
+    const struct share *share = NULL;
+
+    for (size_t i = 0; i < utarray_len(&accepted->deliveries); i++)
+        note_accepted(setup, message_at(accepted, i));
+    while ((share = utarray_next(&setup->pattern->ghosts.shares, share)) != NULL) {
+        struct wish *wish =
+            add_message(setup, share->peer, sizeof(*wish) + share->count * sizeof(uint64_t));
+
+        *wish = (struct wish){ setup->terms.element_size, share->is_relayed };
+        for (size_t i = 0; i < share->count; i++)
+            wish->indices[i] = setup->sorted[share->first + i]->index;
+    }
 }
 
 /* Both ends of a wish that cannot be met say why. */
@@ -257,61 +264,42 @@ static void grant(struct pattern_setup *setup, const ramify_message *message, si
         if (wish->indices[i] > complaint.index)
             complaint.index = wish->indices[i];
     }
-    add_share(side, (struct share){ message->source, first, count_of(message),
-                                    .is_relayed = wish->is_relayed != 0 });
+    add_share(side,
+              (struct share){ message->source,
+                              wish->is_relayed
+                                  ? gateway_between(&setup->gateways, setup->rank, message->source)
+                                  : message->source,
+                              first, count_of(message), .is_relayed = wish->is_relayed != 0 });
     if (wish->element_size == complaint.element_size && complaint.index < complaint.owned_count)
         return;
     explain(setup, &complaint, setup->rank, message->source, wish->element_size);
-    *(struct complaint *)add_message(&setup->exchange, message->source, SIGNATURE_COMPLAINT,
-                                     sizeof(complaint)) = complaint;
-}
-
-static _Noreturn void reject(const struct delivery *delivery)
-{
-    log_fatal("%s: rank %d is in an exchange instead: ranks must start their exchanges and create "
-              "their patterns in the same order",
-              function, delivery->message.source);
+    *(struct complaint *)add_message(setup, message->source, sizeof(complaint)) = complaint;
 }
 
 static void grant_wishes(struct pattern_setup *setup, const struct exchange *wishes)
 {
-    size_t count = utarray_len(&wishes->deliveries), indices = 0, relayed_count = 0;
-    struct relayed_share *relayed = allocate(count * sizeof(*relayed));
+    size_t count = utarray_len(&wishes->deliveries), indices = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const struct delivery *delivery = exchange_delivery(wishes, i);
-
-        if (delivery->signature == SIGNATURE_WISH)
-            indices += count_of(&delivery->message);
-        else if (delivery->signature == SIGNATURE_RELAYED_SHARE)
-            relayed[relayed_count++] = *(const struct relayed_share *)delivery->message.data;
-        else
-            reject(delivery);
-    }
+    for (size_t i = 0; i < count; i++)
+        indices += count_of(&exchange_delivery(wishes, i)->message);
     setup->pattern->owned.indices = allocate(indices * sizeof(size_t));
-    for (size_t i = 0, first = 0; i < count; i++)
-        if (exchange_delivery(wishes, i)->signature == SIGNATURE_WISH) {
-            grant(setup, &exchange_delivery(wishes, i)->message, first);
-            first += count_of(&exchange_delivery(wishes, i)->message);
-        }
+    for (size_t i = 0, first = 0; i < count; i++) {
+        grant(setup, &exchange_delivery(wishes, i)->message, first);
+        first += count_of(&exchange_delivery(wishes, i)->message);
+    }
     if (setup->status == RAMIFY_OK &&
-        !banks_lay_out(setup->pattern, setup->rank, setup->leaders, relayed, relayed_count))
+        !banks_lay_out(setup->pattern, setup->rank, utarray_front(&setup->relayed),
+                       utarray_len(&setup->relayed)))
         FAIL(setup, RAMIFY_ERR_NO_MEMORY, "%s: out of memory for the values on their way",
              function);
-    free(relayed);
 }
 
 /* Returns whether there must be another vote. */
 static bool read_vote(struct pattern_setup *setup, const struct exchange *vote)
 {
-    for (size_t i = 0; i < utarray_len(&vote->deliveries); i++) {
-        const struct delivery *delivery = exchange_delivery(vote, i);
-
-        if (delivery->signature != SIGNATURE_COMPLAINT)
-            reject(delivery);
-        explain(setup, delivery->message.data, delivery->message.source, setup->rank,
+    for (size_t i = 0; i < utarray_len(&vote->deliveries); i++)
+        explain(setup, message_at(vote, i), exchange_delivery(vote, i)->message.source, setup->rank,
                 setup->terms.element_size);
-    }
     if (setup->status == RAMIFY_OK && vote->vote >= failure_vote)
         FAIL(setup, RAMIFY_ERR_PEER, "%s: it has failed on rank %" PRIu32, function,
              vote->vote - failure_vote);
@@ -325,27 +313,45 @@ static bool read_vote(struct pattern_setup *setup, const struct exchange *vote)
     return setup->status == RAMIFY_OK;
 }
 
+static void check_signatures(const struct exchange *exchange, enum stage stage)
+{
+    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++)
+        if (exchange_delivery(exchange, i)->signature != signature_of(stage))
+            log_fatal("%s: rank %d is in an exchange instead: ranks must start their exchanges and "
+                      "create their patterns in the same order",
+                      function, exchange_delivery(exchange, i)->message.source);
+}
+
+static void fill_exchange(struct pattern_setup *setup, const struct exchange *former)
+{
+    if (setup->stage == STAGE_OFFERING)
+        offer_shares(setup);
+    else if (setup->stage == STAGE_ACCEPTING)
+        accept_offers(setup, former);
+    else if (setup->stage == STAGE_WISHING)
+        send_wishes(setup, former);
+    else
+        grant_wishes(setup, former);
+}
+
+/* A rank that has failed sends nothing more, and waits for the vote. */
 struct exchange *pattern_setup_next(struct pattern_setup *setup)
 {
     struct exchange former = setup->exchange;
     bool goes_on = former.status != RAMIFY_CANCELLED;
 
+    check_signatures(&former, setup->stage);
     if (setup->status == RAMIFY_OK)
         setup->status = former.status;
     setup->exchange = exchange_empty(setup->rank, setup->size, false);
     setup->exchange.is_uncounted = true;
-    if (setup->stage == STAGE_NEW) {
-        find_leaders(setup);
-        if (setup->status == RAMIFY_OK)
-            send_wishes(setup);
-        setup->stage = STAGE_WISHING;
-        return &setup->exchange;
-    }
-    if (setup->stage == STAGE_VOTING)
+    if (setup->stage == STAGE_VOTING) {
         goes_on = goes_on && read_vote(setup, &former);
-    else if (setup->status == RAMIFY_OK)
-        grant_wishes(setup, &former);
-    setup->stage = STAGE_VOTING;
+    } else {
+        setup->stage++;
+        if (setup->status == RAMIFY_OK)
+            fill_exchange(setup, &former);
+    }
     exchange_clear(&former);
     return goes_on ? &setup->exchange : NULL;
 }
@@ -368,8 +374,9 @@ ramify_status pattern_setup_end(struct pattern_setup *setup)
     ramify_status status = setup->status;
 
     exchange_clear(&setup->exchange);
-    free(setup->host_sizes);
-    free(setup->leaders);
+    gateways_destroy(&setup->gateways);
+    utarray_done(&setup->relayed);
+    free(setup->sorted);
     free(setup);
     return status;
 }

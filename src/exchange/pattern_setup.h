@@ -1,23 +1,17 @@
 /*
  * Making a pattern. It takes some exchanges, which the caller runs, and any thread may do the rest.
  *
- * Each rank tells the owners of its ghosts which elements it wants, and tells the leaders what they
- * will pass on. Then all vote, so that they either have the pattern or fail together.
+ * 1. Each rank offers its shares from other hosts to their gateways on its own host.
+ * 2. A gateway accepts those that are worth merging into one transfer, and tells the other gateway.
+ * 3. Each rank tells the owners of its ghosts which elements it wishes for, and by which way.
+ * 4. All vote, so that they either have the pattern or fail together.
  */
 #ifndef RAMIFY_EXCHANGE_PATTERN_SETUP_H
 #define RAMIFY_EXCHANGE_PATTERN_SETUP_H
 
-#include <ramify/pattern.h>
-
 #include "exchange/exchange.h"
+#include "exchange/ghosts.h"
 #include "exchange/pattern.h"
-
-struct pattern_terms {
-    size_t element_size, owned_count, place_count;
-    const ramify_ghost *ghosts;
-    size_t ghost_count;
-    int nobody; /* a ghost with this owner is passed over */
-};
 
 struct pattern_setup;
 

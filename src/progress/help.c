@@ -117,11 +117,14 @@ static bool help(struct progress *progress, struct goal goal)
 {
     if (!(goal.drives ? progress->welcomes_drivers : progress->welcomes_helpers))
         return false;
-    progress->helpers++;
+
+    atomic_uint *waiters = goal.drives ? &progress->drivers : &progress->helpers;
+
+    ++*waiters;
 
     bool is_reached = help_until_reached(progress, goal);
 
-    progress->helpers--;
+    --*waiters;
     if (!is_reached)
         progress_wake(progress);
     return is_reached;

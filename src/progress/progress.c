@@ -86,8 +86,9 @@ static bool nap_undisturbed(struct progress *progress, int64_t time)
 
 static bool take_driven_mark(struct progress *progress)
 {
-    return progress->is_driven && atomic_exchange(&progress->is_driven, false) &&
-           (progress->driven_jobs == 0 || progress->helpers > 0);
+    bool was_driven = progress->is_driven && atomic_exchange(&progress->is_driven, false);
+
+    return progress->drivers > 0 || (was_driven && progress->driven_jobs == 0);
 }
 
 /* Each look takes a shared core from the driver, and so holds up all its peers. A job that nobody

@@ -51,6 +51,7 @@ struct progress {
     atomic_bool is_driven;   /* since the dedicated thread last looked */
     atomic_uint driven_jobs; /* that have not finished; changed under the progress lock */
     atomic_uint helpers;     /* waiters that keep doing steps */
+    atomic_uint drivers; /* those of progress_drive() and of errands, which are not among them */
     atomic_uint helped_steps;
     atomic_uint references; /* threads that keep this structure alive */
 

@@ -293,9 +293,9 @@ static void a_pattern_sends_once_between_two_hosts(void **state)
         if (!is_late(rank))
             run_pattern(rank);
     settle();
-    assert_reports(1, "pattern 0 waits for rank 0 (receiving values);");
-    assert_reports(0, "pattern 0 waits for rank 4 (among the leaders);pattern 0 waits for rank 0 "
-                      "(receiving values);");
+    assert_reports(1, "pattern 0 waits for rank 7 (receiving from other hosts);"
+                      "pattern 0 waits for rank 1 (receiving values);");
+    assert_reports(0, "pattern 0 waits for rank 1 (receiving values);");
     run_pattern(5);
     run_pattern(6);
     settle();
@@ -303,7 +303,7 @@ static void a_pattern_sends_once_between_two_hosts(void **state)
     struct traffic after = traffic_so_far();
 
     assert_int_equal(after.packets, before.packets);
-    assert_int_equal(after.segments - before.segments, 2 * RANKS + HOSTS * (HOSTS - 1));
+    assert_int_equal(after.segments - before.segments, (2 * RANKS + HOSTS) * (HOSTS - 1));
     assert_counted(after.counters, (HOSTS - 1) * RANKS, sizeof(uint64_t));
 }
 
