@@ -2,8 +2,8 @@
  * Ramify: point-to-point transfers and dynamic multicast on plain MPI.
  *
  * Threads. Every function may be called from any thread, unless it says otherwise. A context has a
- * progress thread, which advances its transfers and runs its callbacks. Under MPI_THREAD_MULTIPLE,
- * threads that wait or test advance them too. Below MPI_THREAD_SERIALIZED, see ramify_init().
+ * progress thread, which advances its transfers and runs its callbacks. Threads
+ * that wait or test may advance them too. Below MPI_THREAD_SERIALIZED, see ramify_init().
  *
  * Matching. A receive names an origin and a tag; there are no wildcards. Messages with the same
  * origin and tag match receives in the order in which they were sent, whatever their routes. As in

@@ -17,7 +17,7 @@ enum {
 };
 
 static int ranks, taken;
-static double round_number;
+static long round_number;
 
 void halo_require(bool holds, const char *what)
 {
@@ -38,7 +38,7 @@ void *halo_allocate(size_t count, size_t size)
 
 static double mark_of(int rank)
 {
-    return round_number * ranks + rank;
+    return (double)(round_number * ranks + rank);
 }
 
 void halo_take(const struct halo *halo, int source, const double *values, size_t length)

@@ -13,7 +13,8 @@ extern "C" {
 typedef struct ramify_request ramify_request;
 
 /**
- * Reports a request's completion, on the progress thread, before any wait for it returns.
+ * Reports a request's completion, before any wait for it returns. It runs on the progress thread
+ * or, where there is none, inside a wait or a test.
  *
  * It may start, test, cancel and free requests. It runs under its context's progress lock, so no
  * other request of that context completes meanwhile. It must not wait for one, nor for a thread

@@ -92,8 +92,10 @@ static void date_driven_jobs(struct progress *progress)
 
     int64_t now = monotonic_nanoseconds();
 
-    for (; job->started_at == 0; job = job->prev)
+    do {
         job->started_at = now;
+        job = job->prev;
+    } while (job != progress->started->prev && job->started_at == 0);
 }
 
 /* Jobs may pass a call: its submitter is blocked, so they are other threads', in no order with it.
@@ -239,8 +241,10 @@ bool step_for_one(struct progress *progress, struct job *job, bool (*poll)(void 
     for (int polls = 0; polls < POLLS_FOR_ONE && progress->completed == NULL; polls++)
         advanced |= poll(job->owner);
     advanced |= finish_jobs(progress, JOB_CALLS_BACK);
-    if (advanced)
+    if (advanced) {
+        date_driven_jobs(progress);
         watch_step(progress, true);
+    }
     current = outer;
     completion_run(leave);
     return advanced;

@@ -78,6 +78,41 @@ static void reductions(void)
     EXPECT(2 * energy == ranks * (ranks + 1) && step == 1, "sum %g, minimum %g", energy, step);
 }
 
+static void halo_exchange(void)
+{
+    const int left = (rank + ranks - 1) % ranks,
+              right = rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL;
+    const size_t count = 2;
+    double x[] = { rank, rank + 0.5 }, x_ghosts[] = { -1, -1 }, force[] = { 1, 1 },
+           force_ghosts[] = { 10, 100 };
+
+    /* snippet exchange.md 3 */
+    EXPECT(x_ghosts[0] == left + 0.5 && x_ghosts[1] == (right != MPI_PROC_NULL ? right : -1),
+           "the ghosts are wrong");
+    EXPECT(force[0] == (rank > 0 ? 101 : 1) && force[1] == 11, "the sums are wrong");
+}
+
+static const void *look_up(const ramify_message *question, size_t *length, void *table)
+{
+    *length = sizeof(int);
+    return (int *)table + *(const int *)question->data;
+}
+
+static void use_value(const void *value)
+{
+    EXPECT(*(const int *)value == 10 * ((rank + 1) % ranks) + rank % 2, "the value is wrong");
+    uses++;
+}
+
+static void questions(void)
+{
+    int table[] = { 10 * rank, 10 * rank + 1 }, owner = (rank + 1) % ranks, key = rank % 2;
+
+    uses = 0;
+    /* snippet exchange.md 4 */
+    EXPECT(uses == 1, "no value came");
+}
+
 /* NOLINTEND(clang-analyzer-deadcode.DeadStores) */
 
 int main(void)
@@ -88,6 +123,8 @@ int main(void)
     groups();
     exchange_buffers();
     reductions();
+    halo_exchange();
+    questions();
     OK(ramify_finalize(context));
     return MPI_Finalize();
 }

@@ -127,8 +127,10 @@ static struct traffic traffic_so_far(void)
     return traffic;
 }
 
-static void assert_counted(struct engine_counters counters, uint64_t messages, uint64_t length)
+static void assert_counted(struct engine_counters counters, int of_each_rank, uint64_t length)
 {
+    uint64_t messages = (uint64_t)of_each_rank * RANKS;
+
     assert_int_equal(counters.sends, messages);
     assert_int_equal(counters.receives, messages);
     assert_int_equal(counters.received_bytes, messages * length);
@@ -156,7 +158,7 @@ static void short_messages_cost_only_the_bundles(void **state)
     (void)state;
     assert_int_equal(traffic.packets, BUNDLES);
     assert_int_equal(traffic.segments, 0);
-    assert_counted(traffic.counters, 6 * RANKS, 8);
+    assert_counted(traffic.counters, 6, 8);
     assert_true(traffic.counters.relayed_bytes > 0);
 }
 
@@ -167,20 +169,20 @@ static void a_long_message_is_one_segment_more(void **state)
     (void)state;
     assert_int_equal(traffic.packets, BUNDLES);
     assert_int_equal(traffic.segments, 6 * RANKS);
-    assert_counted(traffic.counters, 6 * RANKS, LONG);
+    assert_counted(traffic.counters, 6, LONG);
     assert_int_equal(traffic.counters.relayed_bytes, 0);
 }
 
 static void short_messages_from_known_senders_are_counted(void **state)
 {
     (void)state;
-    assert_counted(exchange_all(3, 8, true).counters, 3 * RANKS, 8);
+    assert_counted(exchange_all(3, 8, true).counters, 3, 8);
 }
 
 static void long_messages_from_known_senders_are_counted(void **state)
 {
     (void)state;
-    assert_counted(exchange_all(3, 4096, true).counters, 3 * RANKS, 4096);
+    assert_counted(exchange_all(3, 4096, true).counters, 3, 4096);
 }
 
 /* The simulated network allocates for each packet, so the same bundles must carry both. */
@@ -304,7 +306,7 @@ static void a_pattern_sends_once_between_two_hosts(void **state)
 
     assert_int_equal(after.packets, before.packets);
     assert_int_equal(after.segments - before.segments, (2 * RANKS + HOSTS) * (HOSTS - 1));
-    assert_counted(after.counters, (HOSTS - 1) * RANKS, sizeof(uint64_t));
+    assert_counted(after.counters, HOSTS - 1, sizeof(uint64_t));
 }
 
 /* Only rank 0 has ghosts, so rank 4 owes it values and needs none. MPI completes such sends at
