@@ -78,6 +78,7 @@ bool node_open(struct node *node, int size, struct link_model model)
                                                                .relay_limit = options.relay_limit,
                                                                .counters = &node->counters });
     node->exchanger = exchanger_create(node->engine);
+    node->space.has_direct_tag = true;
     return true;
 }
 
