@@ -205,7 +205,7 @@ static void make_types(MPI_Datatype types[3])
 
     OK(MPI_Type_contiguous(2, MPI_INT, &parts[0]));
     OK(MPI_Type_vector(2, 1, 2, MPI_INT, &parts[1]));
-    OK(MPI_Type_create_indexed_block(2, 1, (int[]){ 3, 1 }, MPI_INT, &parts[2]));
+    OK(MPI_Type_indexed(2, (int[]){ 1, 1 }, (int[]){ 3, 1 }, MPI_INT, &parts[2]));
     for (int i = 0; i < 3; i++) {
         OK(MPI_Type_create_resized(parts[i], 0, (MPI_Aint)sizeof(int) * (i == 0 ? 2 : 4),
                                    &types[i]));
