@@ -6,6 +6,11 @@
 #include "exchange/epoch.h"
 #include "util/compare.h"
 
+/* For one recipient. MPI's cost of polling grows with its requests, and the engine has a window. */
+enum {
+    MOST_DIRECT = 16
+};
+
 struct slot {
     const struct parcel *parcel;
     enum entry_state state;
@@ -91,7 +96,10 @@ static void send_manifest(struct epoch *epoch, int rank, struct slot slots[], ui
 {
     size_t offset = protocol_inline_offset(count), length = offset;
 
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, direct = 0; i < count; i++) {
+        if (slots[i].state == ENTRY_DIRECT && ++direct > MOST_DIRECT)
+            slots[i].state = ENTRY_APART;
+
         struct entry entry = entry_of(&slots[i]);
 
         length += entry_inline_size(&entry);

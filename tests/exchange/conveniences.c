@@ -232,6 +232,7 @@ static void complete(ramify_request *request, size_t expected)
 /* Every rank sends with one type, and receives from both others with another. */
 static void typed(void)
 {
+    static const int three[] = { -1, -2, -3 };
     static int out[4 * ROWS], in[2][4 * ROWS];
     const ramify_recipient recipients[] = { { next, 0, TAG },
                                             { MPI_PROC_NULL, 0, TAG },
@@ -271,8 +272,7 @@ static void typed(void)
     /* A message that ends within an element. */
     OK(ramify_receive_typed(context, in[0], ROWS, types[rank], rank, TAG, NULL, NULL,
                             &requests[0]));
-    OK(ramify_send(context, (int[]){ -1, -2, -3 }, 3 * sizeof(int), rank, TAG, 0, NULL, NULL,
-                   &requests[1]));
+    OK(ramify_send(context, three, 3 * sizeof(int), rank, TAG, 0, NULL, NULL, &requests[1]));
     complete(requests[1], 3 * sizeof(int));
     complete(requests[0], 3 * sizeof(int));
     EXPECT(in[0][place_of(rank, 2)] == -3 && in[0][place_of(rank, 3)] == 9 + next + 1,
