@@ -14,8 +14,11 @@ pkginclude_HEADERS = include/ramify/clock.h include/ramify/device.h include/rami
 	include/ramify/group.h include/ramify/pattern.h include/ramify/records.h \
 	include/ramify/request.h include/ramify/status.h include/ramify/tree.h include/ramify/typed.h
 
+# Under SimGrid a program cannot call MPI itself, and so has no use for libramify.
+if !STARPU_SIMGRID
 include pkgconfig/local.mk
 include cmake/local.mk
+endif
 include src/local.mk
 if WITH_STARPU
 include src/starpu/local.mk

@@ -4,11 +4,12 @@
 noinst_LTLIBRARIES += src/libutil.la src/libclock.la src/libcore.la
 
 src_libutil_la_SOURCES = \
-	src/util/compare.h src/util/completion.h src/util/hash.h \
-	src/util/link_model.h src/util/monotonic.h src/util/vector.h \
+	src/util/compare.h src/util/completion.h src/util/fabric.h src/util/hash.h \
+	src/util/link_model.h src/util/monotonic.h src/util/platform.h src/util/vector.h \
 	src/util/countdown.c src/util/countdown.h \
 	src/util/elf.c src/util/elf.h src/util/elf_visit.c \
 	src/util/heap.c src/util/heap.h \
+	src/util/hostlist.c src/util/hostlist.h \
 	src/util/latch.c src/util/latch.h \
 	src/util/layout.c src/util/layout.h \
 	src/util/log.c src/util/log.h \
@@ -24,12 +25,14 @@ src_libcore_la_SOURCES = \
 	src/schedule/estimator.c src/schedule/estimator.h \
 	src/schedule/plan.c src/schedule/plan.h \
 	src/schedule/route.c src/schedule/route.h \
+	src/schedule/sketch.c src/schedule/sketch.h \
 	src/schedule/stripe.h \
+	src/schedule/switches.c src/schedule/switches.h \
 	src/schedule/tree.c src/schedule/tree.h \
 	src/group/algebra.c src/group/algebra.h \
 	src/group/group.c src/group/group.h \
-	src/group/hosts.c src/group/hosts.h \
 	src/group/index.c src/group/index.h \
+	src/group/parts.c src/group/parts.h \
 	src/group/split.c src/group/split.h \
 	src/group/topology.c src/group/topology.h \
 	src/link/link.h \
@@ -58,9 +61,11 @@ src_libcore_la_SOURCES = \
 	src/engine/deadlock.c src/engine/deadlock.h \
 	src/engine/device.h \
 	src/engine/engine.c src/engine/engine.h \
+	src/engine/feed.c src/engine/feed.h \
 	src/engine/fence.c src/engine/fence.h \
 	src/engine/flow.c src/engine/flow.h \
 	src/engine/flush.c src/engine/flush.h \
+	src/engine/graft.c src/engine/graft.h \
 	src/engine/health.c src/engine/health.h \
 	src/engine/hold.h \
 	src/engine/inbound.c src/engine/inbound.h \
@@ -107,7 +112,7 @@ src_libcore_la_SOURCES = \
 	src/progress/progress.c src/progress/progress.h \
 	src/progress/step.c src/progress/threadless.c \
 	src/progress/state.h \
-	src/progress/thread.c src/progress/thread.h \
+	src/progress/thread.h \
 	src/endpoint/agreement.c src/endpoint/agreement.h \
 	src/endpoint/calibration.c src/endpoint/calibration.h \
 	src/endpoint/connection.c src/endpoint/connection.h \
@@ -124,16 +129,20 @@ src_libcore_la_SOURCES = \
 	src/endpoint/shutdown.c src/endpoint/shutdown.h \
 	src/endpoint/startup.c src/endpoint/startup.h \
 	src/endpoint/statistics.c src/endpoint/statistics.h \
+	src/endpoint/switches.c src/endpoint/switches.h \
 	src/endpoint/summary.c src/endpoint/summary.h
 src_libcore_la_LIBADD = src/libclock.la src/libutil.la $(HWLOC_LIBS) -lm
 
+if !STARPU_SIMGRID
+src_libcore_la_SOURCES += src/progress/thread.c
 lib_LTLIBRARIES = src/libramify.la
+endif
 src_libramify_la_SOURCES = \
 	src/api/context.c src/api/context.h \
 	src/api/device.c \
 	src/api/exchange.c src/api/exchange.h src/api/exchange_run.c \
 	src/api/gather.c src/api/pattern.c src/api/records.c \
-	src/api/group.c src/api/group_algebra.c src/api/group_hosts.c \
+	src/api/group.c src/api/group_algebra.c src/api/group_parts.c \
 	src/api/group_check.c src/api/group_check.h \
 	src/api/receive.c \
 	src/api/request.c src/api/request.h \
@@ -150,4 +159,6 @@ EXTRA_src_libramify_la_DEPENDENCIES = Makefile
 
 src_libclock_la_SOURCES = src/clock/barrier.c src/clock/clock.c src/clock/fit.c src/clock/fit.h \
 	src/clock/measure.c src/clock/state.h src/clock/wait.c src/clock/wait.h
+if !STARPU_SIMGRID
 include src/clock/sync_clocks/local.mk
+endif

@@ -17,6 +17,8 @@ check 'the same without MPI_THREAD_MULTIPLE, directly and with one warning' '
 check 'a payload that follows its manifest at once is not stored on the way' '
 	RAMIFY_EARLY_LIMIT=none measuring_memory job 3 "$BUILD/tests/exchange/memory" && ! says warning'
 check 'the network is measured by its best pair of hosts' 'job 8 "$api/calibration"'
+check 'switches come from Slurm or from the option, which names a host that it lacks' '
+	job 8 "$api/switches" && (($(grep -c "RAMIFY_SWITCHES does not name the host n4" output) == 1))'
 check 'a bad option on one rank fails them all' '
 	fails_with "RAMIFY_TREE cannot be .oak." \
 		job 3 "$api/lifetime" : -n 1 env RAMIFY_TREE=oak "$api/lifetime" &&

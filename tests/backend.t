@@ -80,7 +80,7 @@ check 'but not for one that was never sent' '
 check 'nor for a broadcast that a rank never started' '
 	ends_with "another rank never started the first exchange" exchange'
 
-# On a link that is said to be slow, a first send lingers for long.
+# On a link that is said to be slow, later sends await their turn together.
 check 'ready sends become multicasts' '
 	RAMIFY_HOST_BANDWIDTH=100mbit passes ready_sends && was_relayed'
 

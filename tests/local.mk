@@ -23,6 +23,7 @@ tests/link.log: $(call selected_but,link)
 
 unit_tests = tests/unit/backoff tests/unit/circulant tests/unit/engine tests/unit/fit \
 	tests/unit/coalesce tests/unit/estimator tests/unit/group tests/unit/hang tests/unit/heap \
+	tests/unit/hostlist \
 	tests/unit/hosts tests/unit/layout tests/unit/log tests/unit/multicast tests/unit/options \
 	tests/unit/pace tests/unit/packing tests/unit/plan tests/unit/quantity tests/unit/summary \
 	tests/unit/traffic tests/unit/tree tests/unit/wire
@@ -46,6 +47,8 @@ check_PROGRAMS += tests/api/closing_order
 EXTRA_DIST += tests/api/opposite_orders.h
 tests_api_closing_order_LDADD = src/libramify.la
 tests_api_busy_finalize_LDADD = src/libramify.la
+check_PROGRAMS += tests/api/switches
+tests_api_switches_LDADD = src/libcore.la
 tests_api_calibration_LDADD = src/libcore.la
 tests_api_clocks_LDADD = src/libramify.la
 tests_api_group_oracle_LDADD = src/libramify.la
@@ -99,7 +102,6 @@ tests/support/doze.so: tests/support/doze.c
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) -shared -fPIC $(LDFLAGS) $< -o $@
 
 # Always in our own configured tree, so that a user's is left as it is.
-.PHONY: starpu-suite check-with-starpu
 starpu-suite:
 	MPICC='$(MPICC)' $(srcdir)/build-aux/configure-starpu '$(STARPU_SOURCE)' starpu-installed.macros \
 		starpu-build

@@ -24,7 +24,13 @@ check 'nothing is caught where nothing is planted' 'simulate_with order.c ""'
 
 check 'headers match as they come, not in their order' '
 	is_caught order.c "s/return key.order == .*/return true;/"'
-check 'a send overtakes one that lingers' 'is_caught coalesce.c "/^    release_predecessors/d"'
+check 'a send overtakes one that awaits its turn' 'is_caught coalesce.c "/^    release_predecessors/d"'
+
+check 'a holder forwards what has not landed' 'is_caught graft.c "s/segment.length > prefix/segment.length > buffer->length/"'
+check 'a holder overlooks a gap in what has landed' '
+	is_caught assembly.c "s/assembly->landed == assembly->reach/true/"'
+check 'a holder that has finished keeps quiet' 'is_caught graft.c "s/= relay_open(relayer, header, !serves, false)/= serves ? relay_open(relayer, header, false, false) : NULL/"'
+check 'a feed outlasts its send' 'is_caught send.c "/feed_leave/d"'
 
 check 'an origin never runs out of credit' 'is_caught credit.c "/spent += cost_of(length)/d"'
 check 'a recipient forgets the credit that it grants' '
@@ -82,7 +88,7 @@ check 'a long run gets no ACK before its end' 'is_caught inbound.c "s/!is_due &&
 
 check 'a flush is answered ahead of a relayed header' '
 	is_caught flush.c "/answer(early/d; s/order_wait/answer(flusher->control, peer); &/"'
-check 'a flush leaves out the sends that linger' '
+check 'a flush leaves out the sends that await their turn' '
 	is_caught engine.c "/^void engine_flush/,/^}/{/coalesce_release_all/d}"'
 check 'a flush leaves out the ranks that only relays reach' '
 	is_caught origin.c "/control_set_unflushed/d"'

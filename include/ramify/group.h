@@ -174,6 +174,16 @@ ramify_status ramify_group_leaders(const ramify_group *group, int root, ramify_g
  */
 ramify_status ramify_group_local(const ramify_group *group, int root, ramify_group **result);
 
+/**
+ * These four do for leaf switches what the four above do for hosts. The switches come from Slurm or
+ * from RAMIFY_SWITCHES. Where neither names any, all members are under one.
+ */
+ramify_status ramify_group_switch_count(const ramify_group *group, int *count);
+ramify_status ramify_group_switch(const ramify_group *group, int number, ramify_group **result);
+ramify_status ramify_group_switch_leaders(const ramify_group *group, int root,
+                                          ramify_group **result);
+ramify_status ramify_group_switch_local(const ramify_group *group, int root, ramify_group **result);
+
 #ifdef __cplusplus
 }
 #endif

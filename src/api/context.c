@@ -30,7 +30,8 @@ static void open_endpoint(void *argument, struct completion done)
     struct endpoint *endpoint = &opening->context->endpoint;
 
     endpoint_open(endpoint, opening->progress, opening->comm, &opening->options);
-    opening->context->topology = topology_create(endpoint->rank, endpoint->size, endpoint->hosts);
+    opening->context->topology =
+        topology_create(endpoint->rank, endpoint->size, endpoint->hosts, endpoint->fabric);
     completion_run(done);
 }
 

@@ -1,9 +1,9 @@
 #include "endpoint/connection.h"
 
 #include "endpoint/agreement.h"
-#include "endpoint/calibration.h"
 #include "endpoint/placement.h"
 #include "endpoint/statistics.h"
+#include "endpoint/switches.h"
 #include "link/mpi_check.h"
 #include "link/mpi_history.h"
 #include "link/mpi_link.h"
@@ -26,8 +26,10 @@ static uint64_t least_limit(MPI_Comm comm, uint64_t limit)
     return least < INT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
 
-struct connection connection_make(MPI_Comm comm, const struct options *options, bool reserved_core)
+struct connection connection_make(MPI_Comm comm, const struct endpoint *endpoint,
+                                  bool reserved_core)
 {
+    const struct options *options = &endpoint->options;
     struct connection connection = { .comm = comm,
                                      .stats = options->stats,
                                      .link_stats = options->link_stats };
@@ -35,12 +37,13 @@ struct connection connection_make(MPI_Comm comm, const struct options *options, 
     CHECK_MPI(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
     require_one_wire_version(comm);
     connection.hosts = placement_hosts(comm);
+    connection.fabric = switches_survey(comm, connection.hosts, &endpoint->names);
     connection.relays = all_have_thread_multiple(comm);
     statistics_agree(comm, &connection.stats, &connection.link_stats);
     connection.least_early_limit = least_limit(comm, options->early_limit);
     if (connection.relays)
-        connection.network =
-            calibrate_network(comm, connection.hosts, options->links[LINK_NETWORK]);
+        connection.measured = calibrate_network(comm, connection.hosts, connection.fabric,
+                                                options->links[LINK_NETWORK]);
     connection.owns_core = placement_has_own_core(comm, reserved_core);
     return connection;
 }
@@ -76,9 +79,11 @@ static struct engine *create_engine(const struct connection *connection, struct 
                              .relay_limit = options->relay_limit,
                              .least_early_limit = connection->least_early_limit,
                              .hosts = connection->hosts,
+                             .fabric = connection->fabric,
                              .tally = endpoint->tally,
                              .links = { options->links[LINK_HOST], options->links[LINK_NETWORK] },
-                             .measured = connection->network,
+                             .measured = connection->measured.network,
+                             .segment_cost = connection->measured.segment_cost,
                              .program = { waits_elsewhere, work, endpoint },
                              .counters = &endpoint->counters,
                          });
@@ -91,6 +96,7 @@ void connection_install(const struct connection *connection, struct endpoint *en
     endpoint->comm = connection->comm;
     endpoint->owns_comm = true;
     endpoint->hosts = connection->hosts;
+    endpoint->fabric = connection->fabric;
     endpoint->is_multiple = connection->relays;
     endpoint->relays = connection->relays;
     options->stats = connection->stats;
@@ -112,10 +118,7 @@ void connection_install(const struct connection *connection, struct endpoint *en
 
 void connection_warn(const struct endpoint *endpoint)
 {
-    if (endpoint->rank != 0)
-        return;
-    options_warn_of_unknown();
-    if (!endpoint->relays)
+    if (endpoint->rank == 0 && !endpoint->relays)
         log_warning("multicast trees are off, because a rank lacks MPI_THREAD_MULTIPLE: %s",
                     mpi_thread_level_advice());
 }

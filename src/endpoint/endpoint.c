@@ -47,6 +47,11 @@ static bool endpoint_in_transit(void *argument)
            (endpoint->former != NULL && engine_in_transit(endpoint->former));
 }
 
+static double endpoint_next_due(void *argument)
+{
+    return engine_next_due(((const struct endpoint *)argument)->engine);
+}
+
 static void report_endpoint(void *argument, struct report *report)
 {
     const struct endpoint *endpoint = argument;
@@ -66,11 +71,17 @@ void endpoint_init(struct endpoint *endpoint, struct progress *progress, MPI_Com
         .options = *options,
         .poller = { .poll = poll_endpoint,
                     .in_transit = endpoint_in_transit,
+                    .next_due = endpoint_next_due,
                     .report = report_endpoint,
                     .argument = endpoint },
     };
     CHECK_MPI(MPI_Comm_rank(comm, &endpoint->rank));
     CHECK_MPI(MPI_Comm_size(comm, &endpoint->size));
+
+    /* By the time that a late start connects, the program may be changing the environment. */
+    endpoint->names = switches_look_up(options->switches);
+    if (endpoint->rank == 0)
+        options_warn_of_unknown();
     other_pollers_watch(&endpoint->other_pollers);
 }
 

@@ -12,6 +12,7 @@
 #include "endpoint/device_access.h"
 #include "endpoint/finalization.h"
 #include "endpoint/other_pollers.h"
+#include "endpoint/switches.h"
 #include "engine/engine.h"
 #include "exchange/exchanger.h"
 #include "link/mpi_requests.h"
@@ -45,6 +46,8 @@ struct endpoint {
     MPI_Comm comm;
     bool owns_comm;
     int *hosts; /* by rank: the lowest rank on its host; NULL on the program's communicator */
+    struct switch_names names;
+    struct fabric *fabric; /* NULL without switches */
     struct engine *engine;
     struct engine *former; /* the one on the program's communicator, while it has messages */
     struct exchanger *exchanger;

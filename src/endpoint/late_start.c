@@ -89,8 +89,8 @@ static void *connect_ranks(void *argument)
     struct late_start *late = argument;
 
     thread_set_up("ramify-connect");
-    late->connection = connection_make(create_private(&late->start), &late->endpoint->options,
-                                       late->start.reserved_core);
+    late->connection =
+        connection_make(create_private(&late->start), late->endpoint, late->start.reserved_core);
     late->start.connected(late->connection.comm);
     late->endpoint->stage = ENDPOINT_CHANGES;
     CHECK_MPI(MPI_Barrier(late->connection.comm));

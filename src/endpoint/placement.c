@@ -7,6 +7,7 @@
 #include "link/mpi_check.h"
 #include "util/log.h"
 #include "util/memory.h"
+#include "util/platform.h"
 
 enum {
     NO_CORE = -1
@@ -32,9 +33,10 @@ int *placement_hosts(MPI_Comm comm)
 /* The operating system's number for the one processing unit that the thread may run on. */
 static int bound_core(void)
 {
+    int core = NO_CORE;
+#if PLATFORM_RANK_IS_PROCESS
     hwloc_bitmap_t binding = hwloc_bitmap_alloc();
     hwloc_topology_t topology;
-    int core = NO_CORE;
 
     if (binding == NULL || hwloc_topology_init(&topology) != 0)
         log_fatal("out of memory: cannot start hwloc");
@@ -45,6 +47,7 @@ static int bound_core(void)
         core = hwloc_bitmap_first(binding);
     hwloc_topology_destroy(topology);
     hwloc_bitmap_free(binding);
+#endif
     return core;
 }
 

@@ -76,6 +76,7 @@ static void release(void *argument, struct completion done)
     other_pollers_unwatch(&endpoint->other_pollers);
     mpi_requests_destroy(&endpoint->requests);
     free(endpoint->hosts);
+    free(endpoint->fabric);
     if (endpoint->owns_comm)
         CHECK_MPI(MPI_Comm_free(&endpoint->comm));
     completion_run(done);

@@ -16,7 +16,7 @@ static void connect_now(struct endpoint *endpoint, MPI_Comm comm, bool reserved_
     /* MPI 3's plain duplicate inherits hints, such as leave to reorder messages. */
     CHECK_MPI(MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &private));
 
-    struct connection connection = connection_make(private, &endpoint->options, reserved_core);
+    struct connection connection = connection_make(private, endpoint, reserved_core);
 
     connection_install(&connection, endpoint);
     endpoint_note_started(endpoint);

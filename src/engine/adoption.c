@@ -96,7 +96,7 @@ void adopter_keep(struct adopter *adopter, const struct record *header, uint32_t
     const struct envelope *envelope = &header->header.envelope;
     const struct stop *route = header->header.route;
     size_t route_size = stop_count * sizeof(struct stop);
-    size_t circle_size = envelope->seats > 0 ? (envelope->seats - 1) * sizeof(struct seat) : 0;
+    size_t circle_size = envelope->seats * sizeof(struct seat);
     size_t payload_size = send == NULL ? envelope->length : 0;
     struct multicast *multicast = allocate(sizeof(*multicast) + stop_count * sizeof(struct member) +
                                            route_size + circle_size + payload_size);
@@ -113,9 +113,10 @@ void adopter_keep(struct adopter *adopter, const struct record *header, uint32_t
     for (uint32_t i = 0; i < stop_count; i++)
         multicast->members[i] = (struct member){ .multicast = multicast };
     HASH_ADD(hh, adopter->multicasts, header.header.envelope.serial, sizeof(uint64_t), multicast);
-    for (uint32_t child = 0; child < stop_count; child += 1 + route[child].descendants) {
-        multicast->members[child].is_child = true;
-        if (stop_relays(&route[child]))
+    for (uint32_t child = stop_is_holder(route); child < stop_count;
+         child += 1 + route[child].descendants) {
+        multicast->members[child].is_child = !route[child].is_grafted;
+        if (stop_relays(&route[child]) || route[child].is_grafted)
             await_report(multicast, child);
     }
     pin_while_unreported(multicast);
@@ -129,7 +130,8 @@ static void adopt(struct multicast *multicast, uint32_t index)
     header.header.envelope.flags |= ENVELOPE_ADOPTED;
     header.header.route += index;
     outbound_post_header(outbound_of(multicast->adopter), header, NULL);
-    await_report(multicast, index);
+    if (!header.header.route->is_grafted)
+        await_report(multicast, index);
 }
 
 static void redirect(const struct multicast *multicast, int rank, uint64_t order, uint32_t edge)
@@ -151,7 +153,7 @@ static void redirect_circle(const struct multicast *multicast, uint32_t seat)
         uint32_t next = circulant_next(&graph, seat, round);
 
         if (next > 0)
-            redirect(multicast, header->circle[next - 1].rank, header->circle[next - 1].order,
+            redirect(multicast, header->circle[next].rank, header->circle[next].order,
                      EDGE_FIRST_ROUND + round);
     }
 }
@@ -163,7 +165,8 @@ static void bypass(struct multicast *multicast, uint32_t index, enum standing st
     const struct stop *route = multicast->header.header.route, *relay = &route[index];
     const int *hosts = outbound->window->hosts;
     struct member *member = &multicast->members[index];
-    bool has_adopted = relay->seat > 0 && member->standing == STANDING_HEALTHY;
+    bool is_seated = stop_is_seated(&multicast->header.header.envelope, relay);
+    bool has_adopted = is_seated && member->standing == STANDING_HEALTHY;
 
     if (standing <= member->standing)
         return;
@@ -180,7 +183,7 @@ static void bypass(struct multicast *multicast, uint32_t index, enum standing st
         if (multicast->send != NULL && route[i].seat == 0)
             redirect(multicast, route[i].rank, route[i].order, EDGE_TREE);
     }
-    if (relay->seat > 0)
+    if (is_seated)
         redirect_circle(multicast, relay->seat);
     outbound->counters->adoptions += has_adopted;
 }
@@ -205,12 +208,16 @@ bool adopter_take_late_cts(struct adopter *adopter, const struct late_cts *cts)
 }
 
 /* The reports may have overtaken it. */
-void adopter_take_suspect(struct adopter *adopter, const struct suspect *suspect)
+void adopter_take_suspect(struct adopter *adopter, int accuser, const struct suspect *suspect)
 {
+    struct health *health = outbound_of(adopter)->window->health;
     struct multicast *multicast = find(adopter, suspect->serial);
     enum standing standing = (enum standing)suspect->standing;
 
-    health_note_hearsay(outbound_of(adopter)->window->health, suspect->rank, standing);
+    /* Behind a link that has just turned slow, every peer looks slow. */
+    if (standing == STANDING_SLOW && health_standing(health, accuser) == STANDING_SLOW)
+        return;
+    health_note_hearsay(health, suspect->rank, standing);
     if (multicast == NULL || multicast->unreported == 0)
         return;
     for (uint32_t i = 0; i < multicast->stop_count; i++)
@@ -226,9 +233,11 @@ void adopter_sweep(struct adopter *adopter)
     for (struct multicast *multicast = adopter->multicasts; multicast != NULL;
          multicast = multicast->hh.next)
         for (uint32_t i = 0; i < multicast->stop_count && multicast->unreported > 0; i++) {
-            int rank = multicast->header.header.route[i].rank;
+            const struct stop *stop = &multicast->header.header.route[i];
+            int rank = stop->rank;
 
-            if (multicast->members[i].is_awaited && health_watch(health, rank))
+            if ((multicast->members[i].is_awaited || stop_is_holder(stop)) &&
+                health_watch(health, rank))
                 bypass(multicast, i, STANDING_STALLED);
             else if (health_has_lagged(health, rank))
                 bypass(multicast, i, STANDING_SLOW);

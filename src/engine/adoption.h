@@ -21,7 +21,7 @@ void adopter_keep(struct adopter *adopter, const struct record *header, uint32_t
                   struct send *send, struct interest interest);
 
 bool adopter_take_late_cts(struct adopter *adopter, const struct late_cts *cts);
-void adopter_take_suspect(struct adopter *adopter, const struct suspect *suspect);
+void adopter_take_suspect(struct adopter *adopter, int accuser, const struct suspect *suspect);
 
 /* Once in each tick. */
 void adopter_sweep(struct adopter *adopter);

@@ -68,7 +68,7 @@ static void answer_circle(struct assembly *assembly, const struct seat circle[],
 
     for (uint32_t round = 0; round < graph.rounds; round++) {
         uint32_t previous = circulant_previous(&graph, assembly->seat, round);
-        int source = previous > 0 ? circle[previous - 1].rank : envelope->origin;
+        int source = circle[previous].rank;
         uint64_t steps =
             circulant_stripe(&graph, assembly->seat, round, envelope_segment_count(envelope)).count;
 
@@ -112,6 +112,11 @@ static void segment_landed(void *argument, struct range segment)
         log_fatal("rank %d's message with tag %" PRIu64 " came with one segment twice",
                   assembly->envelope->origin, assembly->tag);
     assembly->landed += segment.length;
+    if (assembly->reach < segment.offset + segment.length)
+        assembly->reach = segment.offset + segment.length;
+    if (assembly->landed == assembly->reach)
+        assembly->prefix = assembly->reach;
+    graft_feed(&assembly->graft, assembly->buffer, assembly->prefix);
     if (assembly->landed < assembly->envelope->length)
         return;
     HASH_DEL(assembler->expected, assembly);
@@ -199,6 +204,19 @@ static struct assembly *find(const struct assembler *assembler, struct message_k
     return assembly;
 }
 
+void assembler_take_graft(struct assembler *assembler, struct relayer *relayer,
+                          const struct record *header)
+{
+    const struct envelope *envelope = &header->header.envelope;
+    struct message_key key = { envelope->origin, header->header.route->order & ~WIRE_HOLDER };
+    struct assembly *assembly = find(assembler, key);
+    bool is_arriving = assembly != NULL && assembly->envelope->length == envelope->length;
+
+    graft_open(is_arriving ? &assembly->graft : NULL, relayer, header);
+    if (is_arriving)
+        graft_feed(&assembly->graft, assembly->buffer, assembly->prefix);
+}
+
 static struct edge *find_edge(const struct assembly *assembly, uint32_t number)
 {
     for (uint32_t i = 0; assembly != NULL && i < assembly->edge_count; i++)
@@ -268,9 +286,13 @@ void assembler_sweep(struct assembler *assembler)
             if (edge->landed == (edge->is_left ? edge->announced : edge->steps) ||
                 !health_watch(health, edge->relay))
                 continue;
-            if (!edge->is_left)
+            if (!edge->is_left) {
                 leave(edge, true);
-            else if (assembly->relay != NULL)
+                continue;
+            }
+            if (assembly->relay != NULL)
                 relay_give_up(assembly->relay);
+            if (assembly->graft.relay != NULL)
+                relay_give_up(assembly->graft.relay);
         }
 }

@@ -7,9 +7,9 @@
 #ifndef RAMIFY_ENGINE_ASSEMBLY_H
 #define RAMIFY_ENGINE_ASSEMBLY_H
 
+#include "engine/graft.h"
 #include "engine/inbound.h"
 #include "engine/order.h"
-#include "engine/relay.h"
 
 struct assembly;
 
@@ -38,7 +38,9 @@ struct assembly {
     struct buffer *buffer;
 
     uint64_t announced, landed; /* bytes */
-    struct edge *edges;         /* from relays */
+    uint64_t reach, prefix;     /* the end of what has landed, and of a part known to have no gap */
+    struct graft graft;
+    struct edge *edges; /* from relays */
     uint32_t edge_count;
     UT_hash_handle hh;
     struct assembly *prev, *next;
@@ -53,6 +55,10 @@ void assembly_expect(struct assembly *assembly);
 
 /* For a message that was declined, in a report to the origin. */
 void assembly_ask_origin(struct assembly *assembly);
+
+/* For a header that names this rank as a holder. */
+void assembler_take_graft(struct assembler *assembler, struct relayer *relayer,
+                          const struct record *header);
 
 bool assembler_take_fragment(struct assembler *assembler, int peer, const struct record *record);
 bool assembler_take_cut(struct assembler *assembler, int peer, const struct cut *cut);

@@ -55,7 +55,7 @@ void branch_to_circle(struct transfer *transfer, const struct seat circle[], uin
         if (stripe.count == 0)
             continue;
 
-        struct flow *flow = flow_create(transfer, circle[next - 1], tag, &stripe);
+        struct flow *flow = flow_create(transfer, circle[next], tag, &stripe);
 
         flow->stream.edge = EDGE_FIRST_ROUND + round;
         opened(flow);

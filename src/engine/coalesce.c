@@ -1,6 +1,6 @@
 #include "engine/coalesce.h"
 
-#include <math.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include <utlist.h>
@@ -8,11 +8,8 @@
 #include "util/hash.h"
 #include "util/memory.h"
 
-static const double linger_share = 1.0 / 32, longest_linger = 2e-3;
-
 enum {
-    MOST_LINGERS = 16,
-    MOST_RECIPIENTS = 1 << 16,
+    MOST_RECIPIENTS = 1 << 16
 };
 
 struct coalesced_key {
@@ -39,40 +36,19 @@ struct coalesced_part {
 struct coalesced_send {
     struct coalesced_key key;
     struct engine_message message; /* the first, whose data stays valid until all complete */
-    struct coalesced_part *parts;  /* NULL once it has been released */
-    const struct coalesced_part *most_urgent;
+    struct coalesced_part *parts;
     uint32_t count;
-    double linger, deadline;
-    int lingers;
+    struct coalescer *coalescer;
+    struct turn *turn;
     UT_hash_handle hh;
 };
 
-static bool is_due_before(const void *first, const void *second)
-{
-    return ((const struct coalesced_send *)first)->deadline <
-           ((const struct coalesced_send *)second)->deadline;
-}
-
-void coalescer_init(struct coalescer *coalescer, struct backlog *backlog)
-{
-    *coalescer = (struct coalescer){ .backlog = backlog,
-                                     .origin = backlog->origin,
-                                     .deadlines.precedes = is_due_before };
-}
-
-static const struct estimator *estimator_for(const struct coalescer *coalescer,
-                                             const struct engine_message *message)
-{
-    const struct window *window = coalescer->origin->queue->window;
-
-    return &window->rails[window_class_of(window, message->recipients->rank)].estimator;
-}
-
-static double transfer_seconds(const struct coalescer *coalescer,
-                               const struct engine_message *message)
-{
-    return (double)message->length / estimator_for(coalescer, message)->model.bandwidth;
-}
+/* A send's place in the queue. A heap gives up only its first item, so a send that leaves sooner or
+ * moves up leaves its place behind. */
+struct turn {
+    struct queue_item item;
+    struct coalesced_send *send; /* NULL once it has been left */
+};
 
 static void complete_parts(void *parts)
 {
@@ -97,7 +73,12 @@ static enum interest_level ask_parts(const void *parts)
     return highest;
 }
 
-/* The send itself stays in the heap until its deadline. */
+static void leave_turn(struct coalesced_send *send)
+{
+    if (send->turn != NULL)
+        send->turn->send = NULL;
+}
+
 static void release(struct coalescer *coalescer, struct coalesced_send *send)
 {
     log_set_subject((int)send->parts->key.rank, send->parts->key.tag);
@@ -116,8 +97,9 @@ static void release(struct coalescer *coalescer, struct coalesced_send *send)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each part is in the table */
         HASH_DEL(coalescer->parts, part);
     }
-    send->parts = NULL;
+    leave_turn(send);
     HASH_DEL(coalescer->sends, send);
+    free(send);
     backlog_send(coalescer->backlog, &message);
     free(recipients);
 }
@@ -143,16 +125,41 @@ static void release_predecessors(struct coalescer *coalescer, const struct engin
 static struct coalesced_send *open_send(struct coalescer *coalescer,
                                         const struct engine_message *message)
 {
-    double linger = linger_share * transfer_seconds(coalescer, message);
     struct coalesced_send *send = allocate(sizeof(*send));
 
     *send = (struct coalesced_send){ .key = { message->identity, message->channel },
                                      .message = *message,
-                                     .linger = fmin(linger, longest_linger) };
-    send->deadline = control_now(coalescer->origin->control) + send->linger;
+                                     .coalescer = coalescer };
+    send->message.age_rank = ++coalescer->origin->sender->scheduler->last_age_rank;
     HASH_ADD(hh, coalescer->sends, key, sizeof(send->key), send);
-    heap_push(&coalescer->deadlines, send);
     return send;
+}
+
+static void take_turn(void *argument)
+{
+    struct turn *turn = argument;
+
+    if (turn->send != NULL)
+        release(turn->send->coalescer, turn->send);
+    free(turn);
+}
+
+/* To join a feed takes nothing of the rail, and must be done while the feed lasts. Waiting for the
+ * rail to open at all lets those that come within one segment's time share a route. */
+static void await_turn(struct coalesced_send *send, const struct engine_message *message)
+{
+    struct origin *origin = send->coalescer->origin;
+    bool joins_feed = send->turn == NULL && feed_find(&origin->sender->feeds, message) != NULL;
+    int priority = joins_feed ? INT_MAX : message->recipients->priority;
+
+    if (send->turn != NULL && send->turn->item.priority >= priority)
+        return;
+    leave_turn(send);
+    send->turn = allocate(sizeof(*send->turn));
+    *send->turn = (struct turn){ { message->recipients->rank, priority, send->message.age_rank,
+                                   .turn = { take_turn, send->turn } },
+                                 send };
+    queue_push(origin->queue, &send->turn->item);
 }
 
 static void join(struct coalescer *coalescer, struct coalesced_send *send,
@@ -168,8 +175,7 @@ static void join(struct coalescer *coalescer, struct coalesced_send *send,
                                          .send = send };
         HASH_ADD(hh, coalescer->parts, key, sizeof(part->key), part);
         DL_APPEND(send->parts, part);
-        if (send->count++ == 0 || part->priority > send->most_urgent->priority)
-            send->most_urgent = part;
+        send->count++;
     }
 }
 
@@ -182,18 +188,18 @@ static bool may_coalesce(const struct coalescer *coalescer, const struct engine_
 }
 
 /* No tree wins in memory, or where a relay takes longer to notice a message than to send it. */
-static bool is_worth_waiting(const struct coalescer *coalescer,
-                             const struct engine_message *message)
+static bool could_gain(const struct coalescer *coalescer, const struct engine_message *message)
 {
-    const struct estimator *estimator = estimator_for(coalescer, message);
+    const struct window *window = coalescer->origin->queue->window;
+    const struct estimator *estimator =
+        &window->rails[window_class_of(window, message->recipients->rank)].estimator;
 
-    if (message->recipient_count > 1 || message->wish.tree != RAMIFY_TREE_AUTO)
-        return message->recipient_count == 1;
-    return !estimator->is_memory &&
-           transfer_seconds(coalescer, message) > estimator_attention(estimator);
+    return message->wish.tree != RAMIFY_TREE_AUTO ||
+           (!estimator->is_memory &&
+            (double)message->length / estimator->model.bandwidth > estimator_attention(estimator));
 }
 
-/* A message with several recipients has been coalesced already, and does not linger. */
+/* A message with several recipients has been coalesced already, and does not wait. */
 void coalesce_send(struct coalescer *coalescer, const struct engine_message *message)
 {
     struct coalesced_key key = { message->identity, message->channel };
@@ -202,12 +208,9 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
     if (message->recipient_count > 0)
         log_set_subject(message->recipients->rank, message->recipients->tag);
     release_predecessors(coalescer, message);
-    if (!may_coalesce(coalescer, message)) {
-        backlog_send(coalescer->backlog, message);
-        return;
-    }
     HASH_FIND(hh, coalescer->sends, &key, sizeof(key), send);
-    if (send == NULL && !is_worth_waiting(coalescer, message)) {
+    if (!may_coalesce(coalescer, message) ||
+        (message->recipient_count > 1 ? send == NULL : !could_gain(coalescer, message))) {
         backlog_send(coalescer->backlog, message);
         return;
     }
@@ -216,34 +219,8 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
     join(coalescer, send, message);
     if (message->recipient_count > 1 || send->count >= MOST_RECIPIENTS)
         release(coalescer, send);
-}
-
-static bool can_linger_on(struct coalescer *coalescer, struct coalesced_send *send)
-{
-    return ++send->lingers < MOST_LINGERS &&
-           queue_has_precedent(coalescer->origin->queue, (int)send->most_urgent->key.rank,
-                               send->most_urgent->priority);
-}
-
-void coalesce_release_due(struct coalescer *coalescer)
-{
-    if (coalescer->deadlines.count == 0)
-        return;
-
-    double time = control_now(coalescer->origin->control);
-    struct coalesced_send *send;
-
-    while ((send = heap_peek(&coalescer->deadlines)) != NULL && send->deadline <= time) {
-        heap_pop(&coalescer->deadlines);
-        if (send->parts != NULL && can_linger_on(coalescer, send)) {
-            send->deadline = time + send->linger;
-            heap_push(&coalescer->deadlines, send);
-            continue;
-        }
-        if (send->parts != NULL)
-            release(coalescer, send);
-        free(send);
-    }
+    else
+        await_turn(send, message);
 }
 
 void coalesce_release_all(struct coalescer *coalescer)
@@ -252,11 +229,4 @@ void coalesce_release_all(struct coalescer *coalescer)
 
     HASH_ITER (hh, coalescer->sends, send, next)
         release(coalescer, send);
-}
-
-void coalescer_destroy(struct coalescer *coalescer)
-{
-    while (coalescer->deadlines.count > 0)
-        free(heap_pop(&coalescer->deadlines));
-    heap_destroy(&coalescer->deadlines);
 }

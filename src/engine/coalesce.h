@@ -1,4 +1,5 @@
-/* Sends of one value that come close together wait briefly, and leave as one multicast. */
+/* A send gets its route only when its turn on the rail comes. Sends of the same value that come
+ * meanwhile join it, and all leave as one multicast. */
 #ifndef RAMIFY_ENGINE_COALESCE_H
 #define RAMIFY_ENGINE_COALESCE_H
 
@@ -7,18 +8,15 @@
 struct coalescer {
     struct backlog *backlog;
     struct origin *origin;
+
+    /* Both start as NULL. */
     struct coalesced_send *sends;
     struct coalesced_part *parts;
-    struct heap deadlines;
 };
-
-void coalescer_init(struct coalescer *coalescer, struct backlog *backlog);
-void coalescer_destroy(struct coalescer *coalescer);
 
 /* As engine_send(). */
 void coalesce_send(struct coalescer *coalescer, const struct engine_message *message);
 
-void coalesce_release_due(struct coalescer *coalescer);
 void coalesce_release_all(struct coalescer *coalescer);
 
 #endif

@@ -86,7 +86,7 @@ static bool take_record(void *argument, int peer, const struct record *record)
     case RECORD_TAG_FREE:
         return outbound_take_free_tag(&engine->outbound, peer, record->number);
     case RECORD_SUSPECT:
-        adopter_take_suspect(&engine->adopter, &record->suspect);
+        adopter_take_suspect(&engine->adopter, peer, &record->suspect);
         return true;
     case RECORD_ACK:
         if (!window_take_ack(&engine->window, peer, &record->ack))
@@ -174,6 +174,7 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
     engine->sender = (struct sender){ .scheduler = &engine->scheduler,
                                       .answers = &engine->answers,
                                       .holds = &engine->holds,
+                                      .feeds.window = &engine->window,
                                       .eager_is_complete = setup->peers_listen };
     engine->adopter = (struct adopter){ .sender = &engine->sender };
     engine->origin = (struct origin){ .control = &engine->control,
@@ -184,9 +185,12 @@ struct engine *engine_create(struct link *link, const struct engine_setup *setup
                                       .adopter = &engine->adopter,
                                       .counters = setup->counters,
                                       .tally = setup->tally,
+                                      .fabric = setup->fabric,
+                                      .segment_cost = setup->segment_cost,
                                       .peers_relay = setup->peers_listen };
     backlog_init(&engine->backlog, &engine->origin);
-    coalescer_init(&engine->coalescer, &engine->backlog);
+    engine->coalescer =
+        (struct coalescer){ .backlog = &engine->backlog, .origin = &engine->origin };
     engine->next_tick = setup->peers_listen ? 0 : INFINITY;
     return engine;
 }
@@ -195,7 +199,6 @@ void engine_destroy(struct engine *engine)
 {
     if (engine_in_transit(engine))
         log_fatal("a communicator was closed while a message on it was still in transit");
-    coalescer_destroy(&engine->coalescer);
     backlog_destroy(&engine->backlog);
     order_destroy(&engine->order);
     match_destroy(&engine->match);
@@ -364,7 +367,6 @@ void engine_report(const struct engine *engine, struct report *report)
 void engine_push(struct engine *engine)
 {
     credit_advance(&engine->credit);
-    coalesce_release_due(&engine->coalescer);
     scheduler_run(&engine->scheduler);
     log_clear_subject();
 }
@@ -413,4 +415,12 @@ bool engine_advance(struct engine *engine)
     if (has_news || ticks)
         engine_push(engine);
     return engine->control.has_moved || (has_news && engine->reassembly.partials != NULL);
+}
+
+double engine_next_due(struct engine *engine)
+{
+    const struct control *control = &engine->control;
+    double due = fmin(engine->next_tick, control->lazy != NULL ? control->lazy_until : INFINITY);
+
+    return fmin(due, queue_next_due(&engine->queue));
 }

@@ -17,6 +17,7 @@
 #include "util/report.h"
 
 struct engine;
+struct fabric;
 struct tally;
 struct transits;
 
@@ -35,8 +36,10 @@ struct engine_setup {
 
     const int
         *hosts; /* borrowed; below the link's size, and equal for ranks that share one; or NULL */
+    const struct fabric *fabric;           /* borrowed; or NULL */
     struct link_model links[LINK_CLASSES]; /* what is not zero holds, whatever is measured */
     struct link_model measured;            /* of the network; zero if it was not */
+    double segment_cost;                   /* likewise; as in plan.h */
     struct engine_program program;
     struct engine_counters *counters; /* borrowed, and added to */
     struct tally *tally;              /* likewise; may be NULL */
@@ -141,5 +144,8 @@ bool engine_poll(struct engine *engine);
 /* Do what can be done now, and return whether that was more than to look for stalls and deadlocks.
  */
 bool engine_advance(struct engine *engine);
+
+/* When, on the link's clock, it next has something to do although nothing has come or completed. */
+double engine_next_due(struct engine *engine);
 
 #endif

@@ -97,7 +97,7 @@ void transfer_init(struct transfer *transfer, struct scheduler *scheduler,
     *transfer = (struct transfer){ .scheduler = scheduler,
                                    .envelope = *envelope,
                                    .source.staging = &scheduler->staging,
-                                   .age_rank = scheduler->next_age_rank++,
+                                   .age_rank = ++scheduler->last_age_rank,
                                    .references = 1,
                                    .ended = ended };
 }
@@ -337,6 +337,10 @@ void scheduler_run(struct scheduler *scheduler)
     for (offer_memory(scheduler); (item = queue_pop(queue)) != NULL; offer_memory(scheduler)) {
         int peer = item->peer;
 
+        if (item->turn.function != NULL) {
+            completion_run(item->turn);
+            continue;
+        }
         flow_handle(CONTAINER_OF(item, struct flow, item), FLOW_TURN);
         queue_wake(queue, peer);
     }

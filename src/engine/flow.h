@@ -34,7 +34,7 @@ struct scheduler {
     struct heap awaiting_memory; /* of tickets */
     struct transfer *idle;       /* those that keep a packed copy only for a CTS, oldest first */
     struct transfer *packed;     /* those that have had a packed copy */
-    uint64_t next_age_rank;
+    uint64_t last_age_rank;
 };
 
 /* The flows of one message on this rank. It ends when its last reference goes. */
@@ -76,6 +76,8 @@ struct flow {
     /* At a relay. */
     struct answer_key key;
     bool is_suspected;
+    uint64_t queued_mark; /* one more than the segments it had sent, if the latest tick found it
+                             queued */
     UT_hash_handle hh;
 };
 

@@ -14,7 +14,7 @@ enum {
     FEWEST_AHEAD = 2,
     MOST_AHEAD = 32,
     MOST_BYTES_AHEAD = 4 << 20,
-    MOST_POSTED = 256,
+    MOST_POSTED = 64,
 };
 
 struct inbound_peer {

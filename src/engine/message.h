@@ -103,12 +103,15 @@ struct engine_message {
     struct plan wish;
 
     /* Unless NULL: messages that are unfinished together and have the same identity have the same
-     * bytes. They may leave as one multicast, and then complete together. */
+     * bytes. They may leave as one multicast, and then complete together, or the later may be
+     * relayed by a recipient of the earlier. */
     const void *identity;
 
     bool synchronous;         /* no payload leaves, and `done` waits, until a receive has matched */
     struct interest interest; /* valid until `done` */
     struct completion done;
+
+    uint64_t age_rank; /* the engine's; 0 from a caller */
 };
 
 /* The caller's memory, lent to the engine until `done` or a successful cancellation. */

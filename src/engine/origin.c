@@ -1,5 +1,6 @@
 #include "engine/origin.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "schedule/route.h"
@@ -83,7 +84,7 @@ static void start(struct origin *origin, const struct engine_message *message, s
     unsigned char payload[WIRE_EAGER_LIMIT];
     struct record record = { .kind = RECORD_HEADER, .header = header, .payload = payload };
     struct interest interest = message->interest;
-    uint32_t count = message->recipient_count;
+    uint32_t count = message->recipient_count + stop_is_holder(header.route);
 
     if (envelope_has(&header.envelope, ENVELOPE_EAGER))
         read_eager(origin, message, payload);
@@ -104,12 +105,14 @@ static void send_to_one(struct origin *origin, const struct engine_message *mess
 }
 
 static struct route_plan lay_out(struct origin *origin, const struct engine_message *message,
-                                 struct waypoint waypoints[])
+                                 int root, struct waypoint waypoints[])
 {
     const struct window *window = origin->queue->window;
-    struct route_terms terms = { .origin = origin->control->link->rank,
+    struct route_terms terms = { .origin = root,
                                  .ranks = origin->control->link->size,
                                  .hosts = window->hosts,
+                                 .fabric = origin->fabric,
+                                 .segment_cost = origin->segment_cost,
                                  .length = message->length,
                                  .wish = message->wish };
 
@@ -124,6 +127,7 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
         terms.wish.tree = RAMIFY_TREE_FLAT;
     origin->rotation = origin->sender->multicasts != NULL ? origin->rotation + 1 : 0;
     terms.rotation = origin->rotation;
+    terms.is_in_traffic = origin->rotation > 0 || origin->queue->ready[LINK_NETWORK].count > 0;
     for (uint32_t i = 0; i < message->recipient_count; i++)
         waypoints[i] = (struct waypoint){ .rank = message->recipients[i].rank,
                                           .priority = message->recipients[i].priority,
@@ -133,70 +137,109 @@ static struct route_plan lay_out(struct origin *origin, const struct engine_mess
 }
 
 /* Orders follow the caller's list, in which a rank may stand twice with one tag. */
-static struct stop *number_route(struct origin *origin, const struct engine_message *message,
-                                 const struct waypoint waypoints[])
+static void number_route(struct origin *origin, const struct engine_message *message,
+                         const struct waypoint waypoints[], struct stop route[])
 {
     uint32_t count = message->recipient_count;
     uint32_t *places = allocate(count * sizeof(*places));
-    struct stop *route = allocate(count * sizeof(*route));
 
     for (uint32_t i = 0; i < count; i++)
         places[waypoints[i].index] = i;
     for (uint32_t i = 0; i < count; i++) {
         struct stop *stop = &route[places[i]];
+        const struct waypoint *waypoint = &waypoints[places[i]];
 
         *stop = number_stop(origin, message, &message->recipients[i]);
-        stop->descendants = waypoints[places[i]].descendants;
-        stop->seat = waypoints[places[i]].seat & INT32_MAX;
+        stop->priority = waypoint->priority;
+        stop->descendants = waypoint->descendants;
+        stop->seat = waypoint->seat & INT32_MAX >> 1;
     }
     free(places);
-    return route;
 }
 
 /* Every seat feeds the most urgent one in the end, so all take its priority. */
-static struct seat *build_circle(const struct stop route[], uint32_t count, uint32_t seats)
+static struct seat *build_circle(const struct stop route[], uint32_t count, uint32_t seats,
+                                 int root)
 {
-    struct seat *circle = allocate_zeroed(seats - 1, sizeof(*circle));
+    struct seat *circle = allocate_zeroed(seats, sizeof(*circle));
+    int top = INT_MIN;
 
+    circle[0].rank = root;
+    for (uint32_t i = 0; i < count; i++)
+        if (route[i].seat > 0 && route[i].priority > top)
+            top = route[i].priority;
     for (uint32_t i = 0; i < count; i++)
         if (route[i].seat > 0)
-            circle[route[i].seat - 1] =
-                (struct seat){ route[i].order, route[i].rank, route[i].priority };
-    for (uint32_t i = 1; i < seats - 1; i++)
-        circle[i].priority = circle[0].priority;
+            circle[route[i].seat] = (struct seat){ route[i].order, route[i].rank, top };
     return circle;
 }
 
-static void send_to_many(struct origin *origin, const struct engine_message *message)
+/* Each holder feeds one graft, whose own last stop can feed the next. */
+static struct stop take_holder(struct origin *origin, struct feed *feed, struct stop route[],
+                               uint32_t count, uint32_t seats)
+{
+    struct stop holder = { .tag = feed->holder.tag,
+                           .order = feed->holder.order | WIRE_HOLDER,
+                           .rank = feed->holder.rank,
+                           .priority = feed->holder.priority,
+                           .descendants = count };
+
+    for (uint32_t child = 0; child < count; child += 1 + route[child].descendants)
+        route[child].is_grafted = true;
+    feed->holder = route[count - 1];
+    if (seats > 0)
+        feed_leave(&origin->sender->feeds, feed);
+    return holder;
+}
+
+/* With a feed, the route hangs from its holder. */
+static void send_by_route(struct origin *origin, const struct engine_message *message,
+                          struct feed *feed)
 {
     uint32_t count = message->recipient_count;
+    int root = feed != NULL ? feed->holder.rank : origin->control->link->rank;
     struct waypoint *waypoints = allocate(count * sizeof(*waypoints));
-    struct route_plan plan = lay_out(origin, message, waypoints);
-    struct stop *route = number_route(origin, message, waypoints);
-    struct seat *circle = plan.seats > 0 ? build_circle(route, count, plan.seats) : NULL;
+    struct stop *stops = allocate((1 + (size_t)count) * sizeof(*stops)), *route = stops + 1;
+    struct route_plan plan = lay_out(origin, message, root, waypoints);
+
+    number_route(origin, message, waypoints, route);
+
+    struct seat *circle = plan.seats > 0 ? build_circle(route, count, plan.seats, root) : NULL;
     struct header header = header_of(origin, message, route, plan.seats);
 
-    tally_multicast(origin->tally, message, plan.plan.tree);
+    if (count > 1)
+        tally_multicast(origin->tally, message, plan.plan.tree);
+    if (feed != NULL) {
+        stops[0] = take_holder(origin, feed, route, count, plan.seats);
+        header.route = stops;
+    }
     header.circle = circle;
-    if (has_relays(route, count))
+    if (feed != NULL || has_relays(route, count))
         header.envelope.segment_size = plan.plan.segment_size;
+
+    /* Within the holder's host one segment would do, but the value comes there over the network. */
+    if (feed != NULL && plan.link_class == LINK_HOST && message->wish.segment_size == 0)
+        header.envelope.segment_size =
+            window_segment_size(origin->queue->window, root, message->length);
     start(origin, message, header);
     free(circle);
-    free(route);
+    free(stops);
     free(waypoints);
 }
 
 void origin_send(struct origin *origin, const struct engine_message *message)
 {
+    struct feed *feed = feed_find(&origin->sender->feeds, message);
+
     if (channel_is_counted(message->channel)) {
         origin->counters->sends += message->recipient_count;
         origin->counters->multicasts += message->recipient_count > 1;
         tally_message(origin->tally, message);
     }
-    if (message->recipient_count > 1)
-        send_to_many(origin, message);
-    else if (message->recipient_count == 1)
-        send_to_one(origin, message);
-    else
+    if (message->recipient_count == 0)
         completion_run(message->done);
+    else if (message->recipient_count > 1 || feed != NULL)
+        send_by_route(origin, message, feed);
+    else
+        send_to_one(origin, message);
 }

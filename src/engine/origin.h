@@ -15,6 +15,8 @@ struct origin {
     struct adopter *adopter;
     struct engine_counters *counters;
     struct tally *tally;
+    const struct fabric *fabric;
+    double segment_cost;
     bool peers_relay;
     uint32_t rotation;
     uint64_t next_serial;

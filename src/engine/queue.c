@@ -1,5 +1,6 @@
 #include "engine/queue.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "util/memory.h"
@@ -33,8 +34,11 @@ void queue_destroy(struct queue *queue)
     for (int peer = 0; peer < ranks_of(queue); peer++)
         if (queue->parked[peer].precedes != NULL)
             heap_destroy(&queue->parked[peer]);
-    for (int i = 0; i < LINK_CLASSES; i++)
+    for (int i = 0; i < LINK_CLASSES; i++) {
+        while (queue->ready[i].count > 0)
+            completion_run(((struct queue_item *)heap_pop(&queue->ready[i]))->turn);
         heap_destroy(&queue->ready[i]);
+    }
     free(queue->parked);
 }
 
@@ -51,6 +55,8 @@ struct queue_item *queue_pop(struct queue *queue)
                window_rail_is_open(queue->window, (enum link_class)i)) {
             struct queue_item *item = heap_pop(&queue->ready[i]);
 
+            if (item->turn.function != NULL)
+                return item;
             if (window_peer_is_open(queue->window, item->peer, item->priority)) {
                 queue->served_priorities[i] = item->priority;
                 return item;
@@ -59,6 +65,16 @@ struct queue_item *queue_pop(struct queue *queue)
             heap_push(&queue->parked[item->peer], item);
         }
     return NULL;
+}
+
+double queue_next_due(const struct queue *queue)
+{
+    double due = INFINITY;
+
+    for (enum link_class i = 0; i < LINK_CLASSES; i++)
+        if (queue->ready[i].count > 0)
+            due = fmin(due, window_rail_opens_at(queue->window, i));
+    return due;
 }
 
 /* One at a time: the next follows when this one has been served. */

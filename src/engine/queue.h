@@ -11,6 +11,10 @@ struct queue_item {
     uint64_t age_rank; /* lower for an older message */
     uint64_t round;
     uint32_t position;
+
+    /* For an item that is no segment, and so needs only the rail. It also runs if the queue is
+     * destroyed. */
+    struct completion turn;
 };
 
 struct queue {
@@ -29,6 +33,9 @@ void queue_push(struct queue *queue, struct queue_item *item);
 
 /* Take the first item for which the windows are open, or return NULL. */
 struct queue_item *queue_pop(struct queue *queue);
+
+/* When a rail opens for which something waits, or INFINITY. */
+double queue_next_due(const struct queue *queue);
 
 /* Call it whenever the peer's window may have opened, and after serving an item. */
 void queue_wake(struct queue *queue, int peer);

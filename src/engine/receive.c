@@ -426,6 +426,10 @@ void receive_take_header(struct receiver *receiver, int peer, const struct recor
     bool is_synchronous = envelope_has(envelope, ENVELOPE_SYNCHRONOUS);
 
     log_set_subject(envelope->origin, self->tag);
+    if (stop_is_holder(self)) {
+        assembler_take_graft(&receiver->assembler, receiver->relayer, record);
+        return;
+    }
     if (envelope_has(envelope, ENVELOPE_WANTS_ACK))
         inbound_note_eager(receiver->assembler.inbound, peer, envelope->length);
     if (order_has_come(order_of(receiver), key)) {

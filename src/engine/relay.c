@@ -14,6 +14,7 @@ struct relay {
     struct transit transit;
     uint64_t tag;
     double began_at;
+    bool is_graft;
     struct relay *prev, *next;
 };
 
@@ -142,18 +143,24 @@ struct relay *relay_open(struct relayer *relayer, const struct record *header, b
         (struct relay){ .relayer = relayer, .tag = self->tag, .began_at = control_now(control) };
     transfer_init(&relay->transfer, relayer->scheduler, &header->header.envelope,
                   (struct completion){ destroy, relay });
+    relay->is_graft = stop_is_holder(self);
     relay->transfer.shuns_copies = is_on_device;
     DL_APPEND(relayer->relays, relay);
     transit_begin(control->transits, &relay->transit, peers_listen);
     for (uint32_t child = 1; child <= self->descendants; child += 1 + self[child].descendants)
         open_child(relay, header, &self[child]);
-    if (self->seat > 0)
+    if (stop_is_seated(&header->header.envelope, self))
         branch_to_circle(&relay->transfer, header->header.circle, self->seat, self->tag, open_seat);
     if (!is_declined)
         return relay;
+    relay_abandon(relay);
+    return NULL;
+}
+
+void relay_abandon(struct relay *relay)
+{
     relay_give_up(relay);
     transfer_unref(&relay->transfer);
-    return NULL;
 }
 
 void relay_attach(struct relay *relay, struct buffer *buffer)
@@ -200,6 +207,16 @@ void relayer_take_stop(struct relayer *relayer, int peer, const struct answer *s
         answers_turn_to_decline(relayer->answers, key);
 }
 
+/* The origin had the time to serve a holder's children itself, so they need not queue here. */
+static bool keeps_waiting(struct flow *flow)
+{
+    uint64_t mark = flow->state == FLOW_QUEUED ? 1 + flow->stream.sent_segments : 0;
+    bool has_stood_still = mark > 0 && mark == flow->queued_mark;
+
+    flow->queued_mark = mark;
+    return has_stood_still && CONTAINER_OF(flow->transfer, struct relay, transfer)->is_graft;
+}
+
 /* The origin hears of a stalled peer from the parent that awaits its report. */
 static void check_peer(struct flow *flow)
 {
@@ -214,7 +231,8 @@ static void check_peer(struct flow *flow)
         control_post(outbound->control, envelope->origin,
                      &(struct record){ RECORD_SUSPECT, .suspect = suspect }, NULL);
     }
-    if (!flow_is_over(flow) && (is_slow || health_watch(health, suspect.rank)))
+    if (!flow_is_over(flow) &&
+        (is_slow || health_watch(health, suspect.rank) || keeps_waiting(flow)))
         give_up(flow);
 }
 

@@ -38,6 +38,9 @@ void relay_note_whole(struct relay *relay);
 /* Leave the rest of every edge to the origin. */
 void relay_give_up(struct relay *relay);
 
+/* Likewise, and in place of those three calls. */
+void relay_abandon(struct relay *relay);
+
 void relayer_take_stop(struct relayer *relayer, int peer, const struct answer *stop);
 
 /* Once in each tick. */

@@ -11,6 +11,7 @@ struct send {
     struct transfer transfer;
     struct sender *sender;
     struct transit transit;
+    struct feed feed;
     struct interest interest;
     uint64_t tag;
     struct send *prev, *next; /* of a multicast; `prev` is NULL otherwise */
@@ -48,6 +49,7 @@ static void destroy(void *argument)
 {
     struct send *send = argument;
 
+    feed_leave(&send->sender->feeds, &send->feed);
     transfer_destroy(&send->transfer);
     if (send->prev != NULL)
         DL_DELETE(send->sender->multicasts, send);
@@ -127,6 +129,33 @@ static void open_child(struct send *send, const struct record *header, const str
     await_answer(flow);
 }
 
+/* The route's last stop is a leaf, and gets its segments no sooner than any other. A circle keeps
+ * all its links busy. Other bytes might differ from a second packed copy, or be hard to cut. */
+static void offer_feed(struct send *send, const struct engine_message *message,
+                       const struct stop stops[], uint32_t stop_count)
+{
+    if (message->identity == NULL || message->datatype != NULL || message->synchronous ||
+        message->length <= WIRE_EAGER_LIMIT || send->transfer.envelope.seats > 0)
+        return;
+    if (message->length > send->sender->scheduler->staging.limit / 2)
+        return; /* no holder would have room for it */
+    send->feed =
+        (struct feed){ .flow = send->transfer.flows->prev, .holder = stops[stop_count - 1] };
+    feed_enter(&send->sender->feeds, &send->feed, message->identity);
+}
+
+static void open_edges(struct send *send, const struct record *header, uint32_t stop_count,
+                       const struct engine_message *message)
+{
+    const struct stop *stops = header->header.route;
+
+    for (uint32_t child = 0; child < stop_count; child += 1 + stops[child].descendants)
+        open_child(send, header, &stops[child]);
+    offer_feed(send, message, stops, stop_count);
+    if (header->header.circle != NULL)
+        branch_to_circle(&send->transfer, header->header.circle, 0, send->tag, open_seat);
+}
+
 struct send *send_start(struct sender *sender, const struct record *header, uint32_t stop_count,
                         const struct engine_message *message)
 {
@@ -146,13 +175,15 @@ struct send *send_start(struct sender *sender, const struct record *header, uint
                            .unmatched = message->synchronous ? stop_count : 0 };
     transfer_init(&send->transfer, sender->scheduler, &header->header.envelope,
                   (struct completion){ destroy, send });
+    if (message->age_rank > 0)
+        send->transfer.age_rank = message->age_rank;
     source_open_own(&send->transfer.source, message, message->done);
     if (stop_count > 1 && !message->synchronous)
         DL_APPEND(sender->multicasts, send);
-    for (uint32_t child = 0; child < stop_count; child += 1 + stops[child].descendants)
-        open_child(send, header, &stops[child]);
-    if (header->header.circle != NULL)
-        branch_to_circle(&send->transfer, header->header.circle, 0, send->tag, open_seat);
+    if (stop_is_holder(stops)) /* which is no recipient, so nothing waits for it */
+        outbound_post_header(outbound_of(sender), *header, NULL);
+    else
+        open_edges(send, header, stop_count, message);
     if (!message->synchronous)
         begin_transit(send);
     return send;

@@ -3,6 +3,7 @@
 #define RAMIFY_ENGINE_SEND_H
 
 #include "engine/branch.h"
+#include "engine/feed.h"
 #include "engine/hold.h"
 
 struct send;
@@ -11,6 +12,7 @@ struct sender {
     struct scheduler *scheduler;
     struct answers *answers;
     struct holds *holds;
+    struct feeds feeds;
     bool eager_is_complete;  /* once a packet has its copy, since this rank goes on polling */
     struct send *multicasts; /* that are still leaving; starts as NULL */
 };

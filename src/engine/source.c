@@ -65,10 +65,8 @@ static void copy_released(void *argument)
     free(copy);
 }
 
-struct buffer *source_copy(struct source *source, struct range range)
+struct buffer *staging_reserve(struct staging *staging, struct range range)
 {
-    struct staging *staging = source->staging;
-
     if (range.length > staging->limit - staging->copied)
         return NULL;
 
@@ -78,8 +76,16 @@ struct buffer *source_copy(struct source *source, struct range range)
     staging->copied += range.length;
     buffer_allocate(&copy->buffer, staging->pool, range.offset, range.offset + range.length,
                     (struct completion){ copy_released, copy });
-    buffer_copy(&copy->buffer, source->buffer);
     return &copy->buffer;
+}
+
+struct buffer *source_copy(struct source *source, struct range range)
+{
+    struct buffer *copy = staging_reserve(source->staging, range);
+
+    if (copy != NULL)
+        buffer_copy(copy, source->buffer);
+    return copy;
 }
 
 void source_move_to_copy(struct source *source, uint64_t offset)

@@ -46,7 +46,8 @@ void source_move_to_copy(struct source *source, uint64_t offset);
 /* Whether a segment in the link would keep a receive from completing. */
 bool source_holds_receive(const struct source *source);
 
-/* A buffer with one reference. Returns NULL without room. */
+/* A buffer with one reference, empty or filled. Both return NULL without room. */
+struct buffer *staging_reserve(struct staging *staging, struct range range);
 struct buffer *source_copy(struct source *source, struct range range);
 
 /* Whether a segment of this length needs a packed copy first, and whether one would fit. */

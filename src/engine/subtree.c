@@ -87,6 +87,8 @@ struct subtree *subtree_open(struct subtrees *subtrees, int parent, const struct
 
     if (!subtree_reports(header, parent))
         return NULL;
+    if (route->is_grafted)
+        parent = header->envelope.origin;
     for (uint32_t i = 1; i <= route->descendants; i += 1 + route[i].descendants)
         children++;
     if (children == 0 && !awaits_payload) {
@@ -121,6 +123,8 @@ void subtrees_take_duplicate(struct subtrees *subtrees, int parent, const struct
     struct subtree *subtree;
     int released = parent;
 
+    if (header->route->is_grafted)
+        return;
     HASH_FIND(hh, subtrees->open, &key, sizeof(key), subtree);
     if (subtree != NULL && parent == key.origin) {
         released = subtree->parent;

@@ -4,12 +4,18 @@
 #include <stdlib.h>
 
 #include "util/memory.h"
+#include "util/platform.h"
 
 enum {
     POLLS_IN_RAIL = 2,
 
-    /* The rail goes on at its rate while a peer is busy. */
+    /* Segments that are in the link together share it, however urgent one of them is. */
+    RAILS_IN_SEGMENT = 2,
+
+    /* The rail goes on at its rate while a peer is busy. What queues beyond that in the network, or
+     * at the peer, is out of reach of priorities. */
     WINDOWS_FOR_PEER = 4,
+    ANSWERS_FOR_PEER = 20,
 
     /* MPI's cost of polling grows with its requests, and packed copies last as long as they do. */
     FEWEST_SEGMENTS = 2,
@@ -113,7 +119,8 @@ static struct plan_terms terms_of(const struct rail *rail)
 static double rail_size(const struct rail *rail, uint32_t pipelined_size)
 {
     const struct estimator *estimator = &rail->estimator;
-    double size = plan_ample_size(estimator->model);
+    struct plan_terms terms = terms_of(rail);
+    double size = plan_ample_size(&terms) / RAILS_IN_SEGMENT;
 
     if (pipelined_size > 0)
         size = fmin(size, fmax(pipelined_size, PLAN_SMALLEST_SEGMENT));
@@ -126,6 +133,15 @@ static double window_size(const struct rail *rail)
     struct plan_terms terms = terms_of(rail);
 
     return rail_size(rail, 0) + plan_direct_size(&terms);
+}
+
+static double peer_size(const struct rail *rail)
+{
+    struct plan_terms terms = terms_of(rail);
+    double window = window_size(rail);
+
+    return fmin(fmax(ANSWERS_FOR_PEER * plan_answer_size(&terms), window),
+                WINDOWS_FOR_PEER * window);
 }
 
 uint32_t window_segment_size(const struct window *window, int peer, uint64_t length)
@@ -157,6 +173,14 @@ bool window_rail_is_open(struct window *window, enum link_class link_class)
     return false;
 }
 
+double window_rail_opens_at(const struct window *window, enum link_class link_class)
+{
+    const struct rail *rail = &window->rails[link_class];
+    double excess = rail->backlog - rail_size(rail, rail->pipelined_size);
+
+    return rail->drained_at + excess / rail->estimator.model.bandwidth;
+}
+
 static uint64_t undelivered(const struct window_peer *peer)
 {
     return peer->sent - peer->delivered;
@@ -179,7 +203,7 @@ static bool has_room(const struct rail *rail, const struct window_peer *peer, in
         return peer->segments < FEWEST_SEGMENTS || undelivered(peer) < MOST_WITHOUT_ACKS;
     if (peer->delivered > 0 && priority < peer->top_priority)
         return (double)awaited_of(peer) < rail_size(rail, 0);
-    return (double)awaited_of(peer) < WINDOWS_FOR_PEER * window_size(rail);
+    return (double)awaited_of(peer) < peer_size(rail);
 }
 
 bool window_peer_is_open(struct window *window, int peer, int priority)
@@ -213,7 +237,8 @@ void window_describe(struct window *window, int peer, struct fragment *fragment)
     if (!rail->wants_acks)
         return;
 
-    double half = rail_size(rail, 0) / 2;
+    struct plan_terms terms = terms_of(rail);
+    double half = fmax(plan_ample_size(&terms), rail_size(rail, 0)) / 2;
 
     fragment->ack_interval =
         (uint32_t)fmin(fmax(half, SHORTEST_ACK_INTERVAL), LONGEST_ACK_INTERVAL);
@@ -391,8 +416,8 @@ double window_tick(const struct window *window)
 
     for (const struct rail *rail = window->rails; rail < window->rails + LINK_CLASSES; rail++) {
         const struct estimator *estimator = &rail->estimator;
-        double queued =
-            rail->wants_acks ? 2 * WINDOWS_FOR_PEER * plan_ample_size(estimator->model) : 0;
+        struct plan_terms terms = terms_of(rail);
+        double queued = rail->wants_acks ? 2 * WINDOWS_FOR_PEER * plan_ample_size(&terms) : 0;
 
         tick = fmax(tick, queued / estimator->model.bandwidth +
                               4 * (estimator->model.latency + estimator_attention(estimator)));
@@ -410,9 +435,14 @@ double window_report_delay(const struct window *window, int peer)
 void window_note_poll(struct window *window)
 {
     double time = control_now(window->control);
+    double watchful = PLATFORM_WATCHFUL_SECONDS() - window->watchful;
 
-    for (int i = 0; i < LINK_CLASSES; i++)
-        estimator_note_poll_gap(&window->rails[i].estimator, time - window->polled_at);
+    for (struct rail *rail = window->rails; rail < window->rails + LINK_CLASSES; rail++) {
+        if (watchful > 0)
+            estimator_note_watchful(&rail->estimator, watchful);
+        estimator_note_poll_gap(&rail->estimator, time - window->polled_at - watchful);
+    }
+    window->watchful += watchful;
     window->polled_at = time;
 }
 

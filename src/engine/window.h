@@ -40,6 +40,7 @@ struct window {
     uint32_t *host_sizes; /* by host; NULL without hosts */
     struct window_peer *peers;
     double polled_at;
+    double watchful; /* as the platform had counted by then */
 };
 
 /* Where peers do not listen, each has only a window of its own, and nothing is learnt. */
@@ -55,6 +56,7 @@ uint32_t window_segment_size(const struct window *window, int peer, uint64_t len
 
 /* A segment needs room in both. A rail also opens as time passes. */
 bool window_rail_is_open(struct window *window, enum link_class link_class);
+double window_rail_opens_at(const struct window *window, enum link_class link_class);
 bool window_peer_is_open(struct window *window, int peer, int priority);
 
 /* Whether a segment for this peer would wait long in the link, behind those that it has yet to

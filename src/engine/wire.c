@@ -77,7 +77,9 @@ static size_t route_size(const struct header *header)
 
 static size_t circle_size(const struct header *header)
 {
-    return header->route->seat > 0 ? (header->envelope.seats - 1) * sizeof(struct seat) : 0;
+    const struct envelope *envelope = &header->envelope;
+
+    return stop_is_seated(envelope, header->route) ? envelope->seats * sizeof(struct seat) : 0;
 }
 
 static size_t payload_offset(const struct record *record)
@@ -166,6 +168,9 @@ static bool stop_is_valid(const struct envelope *envelope, const struct stop *st
 
     if (stop->seat > 0 && stop->seat >= envelope->seats)
         return false;
+    if (stop_is_holder(stop))
+        return envelope->flags == 0 && envelope->segment_size > 0 && stop->descendants > 0 &&
+               stop->seat == 0;
     if (envelope_has(envelope, ENVELOPE_SYNCHRONOUS))
         return !relays && !stop->has_credit;
     if (envelope_has(envelope, ENVELOPE_EAGER))
@@ -181,8 +186,8 @@ static bool children_are_valid(const struct header *header, int ranks)
     for (uint64_t child = 1; child <= route->descendants; child += 1 + route[child].descendants)
         if (!is_rank(route[child].rank, ranks) ||
             route[child].descendants > route->descendants - child ||
-            (route[child].seat > 0 && route->seat == 0) ||
-            !stop_is_valid(&header->envelope, &route[child]))
+            (route[child].seat > 0 && !stop_is_seated(&header->envelope, route)) ||
+            stop_is_holder(&route[child]) || !stop_is_valid(&header->envelope, &route[child]))
             return false;
     return true;
 }
@@ -206,7 +211,7 @@ static bool decode_header(const char *bytes, size_t size, int ranks, struct reco
     if (!envelope_is_valid(&header->envelope, ranks) ||
         !stop_is_valid(&header->envelope, header->route) || record_size(record) != size)
         return false;
-    if (header->route->seat > 0)
+    if (stop_is_seated(&header->envelope, header->route))
         header->circle = (const void *)(bytes + ROUTE_OFFSET + route_size(header));
     return children_are_valid(header, ranks) && circle_is_valid(header, ranks);
 }

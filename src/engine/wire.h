@@ -15,7 +15,7 @@
 #include "schedule/plan.h"
 
 enum {
-    WIRE_VERSION = 6,
+    WIRE_VERSION = 7,
     WIRE_EAGER_LIMIT = PLAN_LARGEST_EAGER, /* a record may hold a payload up to this size */
     WIRE_LONGEST_RUN = 1 << 16,            /* in segments */
     WIRE_FIRST_ACK_INTERVAL = 64 << 10,    /* until a fragment header names another */
@@ -81,9 +81,26 @@ struct stop {
     uint64_t order; /* counts the origin's messages to this rank */
     int32_t rank, priority;
     uint32_t descendants;
-    uint32_t seat : 31;      /* 0: its parent sends it every segment */
+    uint32_t seat : 30;      /* 0: its parent sends it every segment */
     uint32_t has_credit : 1; /* the origin has spent its credit, so it cannot decline */
+    uint32_t
+        is_grafted : 1; /* its parent is a holder, so it reports to the origin, and only once */
 };
+
+/* A route may start with a holder: see graft.h. Its order is the earlier message's, with this bit.
+ */
+#define WIRE_HOLDER (UINT64_C(1) << 63)
+
+static inline bool stop_is_holder(const struct stop *stop)
+{
+    return (stop->order & WIRE_HOLDER) != 0;
+}
+
+/* A holder takes seat 0 in the origin's place. */
+static inline bool stop_is_seated(const struct envelope *envelope, const struct stop *stop)
+{
+    return stop->seat > 0 || (envelope->seats > 0 && stop_is_holder(stop));
+}
 
 static inline bool stop_relays(const struct stop *stop)
 {
@@ -99,7 +116,7 @@ struct seat {
 struct header {
     struct envelope envelope;
     const struct stop *route;  /* starts with the stop that receives the header */
-    const struct seat *circle; /* from seat 1 on; only a stop with a seat gets it */
+    const struct seat *circle; /* by seat; only a stop that is seated gets it */
 };
 
 enum fragment_flag {

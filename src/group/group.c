@@ -18,8 +18,9 @@ ramify_group *group_adopt(struct topology *topology, int *members, int size)
         .size = size,
         .members = members,
         .index = index_create(members, size),
-        .split = split_create(topology, members, size),
     };
+    for (enum level level = 0; level < LEVELS; level++)
+        group->splits[level] = split_create(topology, level, members, size);
     return group;
 }
 
@@ -43,7 +44,8 @@ ramify_group *group_world(struct topology *topology)
 
 void group_destroy(ramify_group *group)
 {
-    split_destroy(&group->split);
+    for (enum level level = 0; level < LEVELS; level++)
+        split_destroy(&group->splits[level]);
     free(group->index);
     free(group->members);
     topology_release(group->topology);

@@ -16,7 +16,7 @@ struct ramify_group {
     int size;
     int *members;              /* by rank */
     struct index_entry *index; /* of the members */
-    struct split split;
+    struct split splits[LEVELS];
 };
 
 /* Room for members, to be filled and given to group_adopt(). */

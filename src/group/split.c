@@ -5,13 +5,14 @@
 #include "group/index.h"
 #include "util/memory.h"
 
-/* Label each position with the first one on its host, so that sorting puts the hosts in order. */
-static int *label_hosts(const struct topology *topology, const int members[], int count)
+/* Label each position with the first one in its part, so that sorting puts the parts in order. */
+static int *label_parts(const struct topology *topology, enum level level, const int members[],
+                        int count)
 {
     int *labels = allocate((size_t)count * sizeof(*labels));
 
     for (int i = 0; i < count; i++)
-        labels[i] = topology->hosts[members[i]];
+        labels[i] = topology->parts[members[i]][level];
 
     struct index_entry *index = index_create(labels, count);
 
@@ -24,9 +25,10 @@ static int *label_hosts(const struct topology *topology, const int members[], in
     return labels;
 }
 
-struct split split_create(const struct topology *topology, const int members[], int count)
+struct split split_create(const struct topology *topology, enum level level, const int members[],
+                          int count)
 {
-    int *labels = label_hosts(topology, members, count);
+    int *labels = label_parts(topology, level, members, count);
     struct index_entry *index = index_create(labels, count);
     struct split split = {
         .members = allocate((size_t)count * sizeof(int)),
@@ -35,10 +37,10 @@ struct split split_create(const struct topology *topology, const int members[], 
 
     for (int i = 0; i < count; i++) {
         if (index[i].value == index[i].position)
-            split.starts[split.host_count++] = i;
+            split.starts[split.part_count++] = i;
         split.members[i] = members[index[i].position];
     }
-    split.starts[split.host_count] = count;
+    split.starts[split.part_count] = count;
     free(index);
     free(labels);
     return split;

@@ -1,16 +1,17 @@
-/* A list of members, split by host. Hosts are numbered in the order of their first members. */
+/* A list of members, split by host or by switch. Parts are in the order of their first members. */
 #ifndef RAMIFY_GROUP_SPLIT_H
 #define RAMIFY_GROUP_SPLIT_H
 
 #include "group/topology.h"
 
 struct split {
-    int host_count;
-    int *members; /* host after host, and in the list's order within each */
-    int *starts;  /* by host: where its members begin; one more marks the end */
+    int part_count;
+    int *members; /* part after part, and in the list's order within each */
+    int *starts;  /* by part: where its members begin; one more marks the end */
 };
 
-struct split split_create(const struct topology *topology, const int members[], int count);
+struct split split_create(const struct topology *topology, enum level level, const int members[],
+                          int count);
 void split_destroy(struct split *split);
 
 #endif

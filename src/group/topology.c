@@ -1,18 +1,20 @@
 #include "group/topology.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/memory.h"
 
-struct topology *topology_create(int rank, int size, const int hosts[])
+struct topology *topology_create(int rank, int size, const int hosts[], const struct fabric *fabric)
 {
-    struct topology *topology = allocate(sizeof(*topology) + (size_t)size * sizeof(*hosts));
+    struct topology *topology = allocate(sizeof(*topology) + (size_t)size * sizeof(int[LEVELS]));
 
     atomic_init(&topology->references, 1);
     topology->rank = rank;
     topology->size = size;
-    memcpy(topology->hosts, hosts, (size_t)size * sizeof(*hosts));
+    for (int i = 0; i < size; i++) {
+        topology->parts[i][LEVEL_HOST] = hosts[i];
+        topology->parts[i][LEVEL_SWITCH] = fabric != NULL ? fabric->sites[i].leaf : 0;
+    }
     return topology;
 }
 

@@ -8,6 +8,7 @@
 #include "progress/state.h"
 #include "progress/thread.h"
 #include "util/monotonic.h"
+#include "util/platform.h"
 
 enum {
     PATIENCE = 1000 * MICROSECOND,
@@ -20,8 +21,8 @@ static _Thread_local const struct progress *lent;
 
 void progress_lend(struct progress *progress)
 {
-    progress->deputy.outer = lent;
-    lent = progress;
+    progress->deputy.outer = PER_THREAD(lent);
+    PER_THREAD(lent) = progress;
     atomic_store_explicit(&progress->deputy.may_step, true, memory_order_release);
 }
 
@@ -29,9 +30,9 @@ bool progress_recall(struct progress *progress)
 {
     struct deputy *deputy = &progress->deputy;
 
-    if (lent != progress)
+    if (PER_THREAD(lent) != progress)
         return false;
-    lent = deputy->outer;
+    PER_THREAD(lent) = deputy->outer;
     deputy->may_step = false;
     pthread_mutex_lock(&deputy->stepping);
     pthread_mutex_unlock(&deputy->stepping);

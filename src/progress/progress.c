@@ -8,6 +8,7 @@
 #include "progress/thread.h"
 #include "util/memory.h"
 #include "util/monotonic.h"
+#include "util/platform.h"
 
 /* Helpers leave without a word, so the thread looks this often whether they are still there. */
 enum {
@@ -103,6 +104,10 @@ static bool rest(struct progress *progress, bool in_transit)
 {
     struct timespec deadline;
 
+    if (PLATFORM_MPI_ENDS_NAPS) {
+        deadline = monotonic_deadline(step_next_due(progress));
+        return sleep_until_woken(progress, &deadline);
+    }
     switch (backoff_next(&progress->backoff, monotonic_nanoseconds(), in_transit, &deadline)) {
     case BACKOFF_NAP:
         return sleep_until_woken(progress, &deadline);
@@ -186,7 +191,7 @@ void progress_resume(struct progress *progress)
     progress->stopping = false;
     watch_catch_signal(&progress->watch, true);
     deputy_start(progress);
-    thread_start(&progress->thread, run, progress);
+    thread_start_dedicated(&progress->thread, run, progress);
 }
 
 void progress_suspend(struct progress *progress)
@@ -294,8 +299,8 @@ void progress_call(struct progress *progress, void (*start)(void *argument, stru
 void progress_configure(struct progress *progress, struct progress_settings settings)
 {
     progress->listens_always = settings.listens_always;
-    progress->welcomes_helpers = settings.welcomes_helpers;
-    progress->welcomes_drivers = settings.welcomes_drivers;
+    progress->welcomes_helpers = settings.welcomes_helpers && PLATFORM_THREADS_SHARE_MPI;
+    progress->welcomes_drivers = settings.welcomes_drivers && PLATFORM_THREADS_SHARE_MPI;
     progress->owns_core = settings.owns_core;
     progress->backoff = (struct backoff){ .own_core = settings.owns_core };
     watch_start(&progress->watch, &settings);

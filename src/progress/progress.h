@@ -55,6 +55,7 @@ struct job {
 struct poller {
     bool (*poll)(void *argument);                          /* returns whether it did anything */
     bool (*in_transit)(void *argument);                    /* may be NULL */
+    double (*next_due)(void *argument);                    /* as engine_next_due(); may be NULL */
     void (*report)(void *argument, struct report *report); /* may be NULL */
     void *argument;
     struct poller *next;

@@ -78,7 +78,7 @@ enum step_result {
     STEP_NEEDS_THREAD, /* a helper met a job that it may not run */
 };
 
-/* These five need the progress lock. */
+/* These six need the progress lock. */
 enum step_result step_run(struct progress *progress, bool is_helper);
 void step_start(struct progress *progress, struct job *job);
 
@@ -86,6 +86,7 @@ void step_start(struct progress *progress, struct job *job);
 bool step_for_one(struct progress *progress, struct job *job, bool (*poll)(void *owner));
 bool step_is_listening(const struct progress *progress);
 bool step_in_transit(const struct progress *progress);
+int64_t step_next_due(const struct progress *progress); /* if no message or job comes first */
 
 /* The deputy's step, which finishes no job. Returns whether anything happened. */
 bool step_beside_callback(struct progress *progress);

@@ -1,9 +1,12 @@
 /* One step of the work: start jobs, poll, finish jobs. */
+#include <math.h>
+
 #include <utlist.h>
 
 #include "progress/state.h"
 #include "util/log.h"
 #include "util/monotonic.h"
+#include "util/platform.h"
 
 /* Starting makes datatypes and finishing runs callbacks; relaying must not wait for all of them. */
 enum {
@@ -14,7 +17,8 @@ enum {
     POLLS_FOR_ONE = 32
 };
 
-static _Thread_local const struct progress *current;
+static _Thread_local const struct progress *stepping;
+#define current PER_THREAD(stepping)
 
 bool progress_is_any_current(void)
 {
@@ -150,6 +154,16 @@ bool step_in_transit(const struct progress *progress)
     return false;
 }
 
+int64_t step_next_due(const struct progress *progress)
+{
+    double due = (double)(monotonic_nanoseconds() + SECOND) / SECOND;
+
+    for (struct poller *poller = progress->pollers; poller != NULL; poller = poller->next)
+        if (poller->next_due != NULL)
+            due = fmin(due, poller->next_due(poller->argument));
+    return (int64_t)ceil(due * SECOND);
+}
+
 /* Finishing the last job ends the listening, and would strand a peer whose early message has begun
  * to arrive. That peer is sending, so the delay is short. */
 static bool must_linger(const struct progress *progress)
@@ -258,7 +272,7 @@ bool step_beside_callback(struct progress *progress)
 
     current = progress;
     date_driven_jobs(progress);
-    if (progress->listens_always) {
+    if (progress->listens_always && PLATFORM_THREADS_SHARE_MPI) {
         struct completion leave = enter_guard(progress);
 
         advanced = start_jobs(progress, JOB_IS_CALL);

@@ -17,6 +17,11 @@ void thread_start(pthread_t *thread, void *(*run)(void *argument), void *argumen
         log_fatal("cannot start the progress thread: %s", strerror(error));
 }
 
+void thread_start_dedicated(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+    thread_start(thread, run, argument);
+}
+
 void thread_set_up(const char *name)
 {
     pthread_setname_np(pthread_self(), name);

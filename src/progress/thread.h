@@ -6,6 +6,9 @@
 
 void thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
+/* Likewise, for the one thread that may always call MPI. */
+void thread_start_dedicated(pthread_t *thread, void *(*run)(void *argument), void *argument);
+
 /* On the new thread: take a name, and make short naps end on time. */
 void thread_set_up(const char *name);
 

@@ -35,15 +35,25 @@ void estimator_note_delivery(struct estimator *estimator, double bytes, double s
         estimator->model.bandwidth = fmax(estimator->model.bandwidth, bytes / seconds);
 }
 
+static void weigh_in(struct estimator *estimator, double wait, double seconds)
+{
+    if (seconds <= 0)
+        return;
+    estimator->watched = fmin(estimator->watched + seconds, attention_span);
+    estimator->own_attention += (wait - estimator->own_attention) * seconds / estimator->watched;
+}
+
 /* A message is as likely to come in a gap as the gap is long, so that is its weight. */
 void estimator_note_poll_gap(struct estimator *estimator, double seconds)
 {
     double gap = fmin(seconds, longest_gap);
 
-    if (gap <= 0)
-        return;
-    estimator->watched = fmin(estimator->watched + gap, attention_span);
-    estimator->own_attention += (gap - estimator->own_attention) * gap / estimator->watched;
+    weigh_in(estimator, gap, gap);
+}
+
+void estimator_note_watchful(struct estimator *estimator, double seconds)
+{
+    weigh_in(estimator, 0, fmin(seconds, attention_span));
 }
 
 void estimator_note_peer(struct estimator *estimator, double attention)

@@ -27,6 +27,9 @@ void estimator_note_delivery(struct estimator *estimator, double bytes, double s
 /* This much time lay between two of this rank's polls. */
 void estimator_note_poll_gap(struct estimator *estimator, double seconds);
 
+/* For this long, any message would have been noticed at once. */
+void estimator_note_watchful(struct estimator *estimator, double seconds);
+
 /* What a peer says of its own attention. */
 void estimator_note_peer(struct estimator *estimator, double attention);
 

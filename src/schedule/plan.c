@@ -18,11 +18,11 @@ enum {
  * into the kernel's network stack: the rest is distance, or a sleeping peer. */
 static const double issue_share = 0.25, longest_issue = 10e-6;
 
-/* Urgent data waits behind whole segments, so a direct send is cut into ones that last no more
- * seconds than this, nor need more bytes to hide their fixed cost. But a segment must outlast a few
- * answers, since MPI and the window each wait for one. */
-static const double longest_segment = 4e-3, ample_segment = 1 << 20, least_segment = 32 << 10;
-static const double answers_in_segment = 4;
+/* Urgent data waits behind whole segments. So a direct send is cut into ones that hide their fixed
+ * cost and no more, which takes this many answers, seconds or bytes, whichever is least. But a
+ * segment must outlast a few answers, since MPI and the window each wait for one. */
+static const double answers_in_ample = 8, longest_segment = 4e-3, ample_segment = 1 << 20;
+static const double answers_in_segment = 4, least_segment = 32 << 10;
 
 /* In memory nothing overtakes a copy anyway. Halves of MPI's int counts leave room to divide. */
 static const double largest_direct = 1 << 29;
@@ -44,23 +44,27 @@ static const double origin_weight = 0.125;
  * by this share of the time that it saves the last. */
 static const double tolerated_delay = 0.05;
 
-/* A circulant graph needs every member's link to itself. Priorities show a task graph, whose other
- * messages slow it further. */
+/* A circulant graph needs every member's link to itself, so other messages slow it further. */
 static const double circulant_handicap = 1.05, circulant_in_traffic = 1.2;
 
-double plan_ample_size(struct link_model link)
+double plan_answer_size(const struct plan_terms *terms)
 {
-    return fmax(fmin(ample_segment, link.bandwidth * longest_segment), least_segment);
+    return terms->link.bandwidth * (2 * terms->link.latency + terms->attention);
+}
+
+double plan_ample_size(const struct plan_terms *terms)
+{
+    double most = fmin(ample_segment, terms->link.bandwidth * longest_segment);
+
+    return fmax(fmin(answers_in_ample * plan_answer_size(terms), most), least_segment);
 }
 
 double plan_direct_size(const struct plan_terms *terms)
 {
-    double answer = 2 * terms->link.latency + terms->attention;
-    double size = terms->link.bandwidth * answers_in_segment * answer;
-
     if (terms->is_memory)
         return largest_direct;
-    return fmin(fmax(size, plan_ample_size(terms->link)), largest_direct);
+    return fmin(fmax(answers_in_segment * plan_answer_size(terms), plan_ample_size(terms)),
+                largest_direct);
 }
 
 uint32_t plan_direct_segment(const struct plan_terms *terms)
@@ -95,9 +99,12 @@ static double moving_seconds(struct plan plan, const struct plan_terms *terms)
 static double segment_seconds(struct plan plan, const struct plan_terms *terms)
 {
     int messages = terms->length <= PLAN_LARGEST_EAGER ? 1 : 2;
+    double issuing = messages * issue_seconds(terms->link);
 
-    return (terms->is_memory ? 0 : moving_seconds(plan, terms)) +
-           messages * issue_seconds(terms->link);
+    if (terms->segment_cost > 0 && !terms->is_in_traffic &&
+        plan.segment_size >= PLAN_MEASURED_SEGMENT && terms->length > plan.segment_size)
+        issuing = fmin(issuing, terms->segment_cost);
+    return (terms->is_memory ? 0 : moving_seconds(plan, terms)) + issuing;
 }
 
 double plan_relay_seconds(struct plan plan, const struct plan_terms *terms)
@@ -166,7 +173,9 @@ static double cost(struct plan plan, const struct plan_terms *terms)
 
     if (terms->feed == 0)
         seconds += origin_weight * origin_rounds * segment_seconds(plan, terms);
-    return plan.tree == RAMIFY_TREE_CIRCULANT ? seconds * circulant_handicap : seconds;
+    if (plan.tree != RAMIFY_TREE_CIRCULANT)
+        return seconds;
+    return seconds * (terms->is_in_traffic ? circulant_in_traffic : circulant_handicap);
 }
 
 /* In a circulant graph a rank has segments on their way to all its peers. Where those share its

@@ -12,6 +12,7 @@
 enum {
     PLAN_LARGEST_EAGER = 2 << 10,     /* above this, a payload and its announcement go apart */
     PLAN_SMALLEST_SEGMENT = 16 << 10, /* below this, handing segments to MPI dominates */
+    PLAN_MEASURED_SEGMENT = 32 << 10,
 };
 
 struct plan {
@@ -27,14 +28,22 @@ struct plan_terms {
     /* For a plain tree under a relay: the bandwidth at which that gets the message. Otherwise 0. */
     double feed;
 
+    /* The seconds that each of many segments of the measured size adds to the time of its bytes. 0
+     * if that is unknown. */
+    double segment_cost;
+
     double attention;      /* seconds that a message waits for a rank's next poll */
     bool is_memory;        /* as link_is_memory() */
     bool needs_one_source; /* a recipient must get all segments from one peer */
     bool is_graded;        /* the first recipient is more urgent than the last */
+    bool is_in_traffic;    /* other messages share the links */
 };
 
+/* What the link carries while a question and its answer pass. */
+double plan_answer_size(const struct plan_terms *terms);
+
 /* Bytes that hide the fixed cost of a message. Fewer would let urgent data pass sooner. */
-double plan_ample_size(struct link_model link);
+double plan_ample_size(const struct plan_terms *terms);
 
 /* The least size of the segments of a direct send. */
 double plan_direct_size(const struct plan_terms *terms);

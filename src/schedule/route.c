@@ -3,37 +3,29 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "schedule/switches.h"
 #include "schedule/tree.h"
 #include "util/memory.h"
-
-struct member {
-    struct waypoint waypoint;
-    int host;
-    uint32_t turn; /* among equal priorities */
-};
-
-/* Positions count the members by urgency from 1, after the slow ones; the origin's is 0. */
-struct sketch {
-    const struct route_terms *terms;
-    uint32_t count;
-    struct member *members;
-    uint32_t *parents; /* by position - 1 */
-};
 
 static int host_of(const struct route_terms *terms, int rank)
 {
     return terms->hosts != NULL ? terms->hosts[rank] : rank;
 }
 
+static uint64_t place_of(const struct route_terms *terms, int rank)
+{
+    return (uint64_t)(terms->fabric != NULL ? terms->fabric->sites[rank].place : rank);
+}
+
 /* Ranks take turns around one ring, which starts after the origin: the chains of different origins
  * then cross the same links in the same direction. Rotations step around it by the golden ratio. */
-static uint32_t turn_of(const struct route_terms *terms, int rank)
+static uint32_t turn_of(const struct route_terms *terms, uint32_t rotation, int rank)
 {
     uint64_t ranks = (uint64_t)terms->ranks;
-    uint64_t start = (uint64_t)terms->origin +
-                     ((uint64_t)(terms->rotation * UINT32_C(0x9e3779b9)) * ranks >> 32);
+    uint64_t start = place_of(terms, terms->origin) +
+                     ((uint64_t)(rotation * UINT32_C(0x9e3779b9)) * ranks >> 32);
 
-    return (uint32_t)(((uint64_t)rank + 2 * ranks - start) % ranks);
+    return (uint32_t)((place_of(terms, rank) + 2 * ranks - start) % ranks);
 }
 
 static int by_urgency(const void *first, const void *second)
@@ -54,11 +46,6 @@ static int host_at(const struct sketch *sketch, uint32_t position)
     return sketch->members[position - 1].host;
 }
 
-static int priority_at(const struct sketch *sketch, uint32_t position)
-{
-    return sketch->members[position - 1].waypoint.priority;
-}
-
 static int by_position(const void *first, const void *second)
 {
     return *(const uint32_t *)first < *(const uint32_t *)second ? -1 : 1;
@@ -72,61 +59,6 @@ static int by_host(const void *first, const void *second, void *sketch)
     if (a != b)
         return a < b ? -1 : 1;
     return by_position(first, second);
-}
-
-static void hang_tree(struct sketch *sketch, ramify_tree tree, uint32_t root,
-                      const uint32_t positions[], uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t parent = tree_parent(tree, count, i + 1);
-
-        sketch->parents[positions[i] - 1] = parent == 0 ? root : positions[parent - 1];
-    }
-}
-
-static struct plan_terms terms_for(const struct route_terms *terms, enum link_class link_class,
-                                   uint32_t recipients)
-{
-    return (struct plan_terms){ .length = terms->length,
-                                .recipients = recipients,
-                                .link = terms->links[link_class],
-                                .attention = terms->attention[link_class],
-                                .needs_one_source = terms->needs_one_source,
-                                .is_memory = link_is_memory(link_class, terms->links[link_class]) };
-}
-
-static struct plan choose_plan(const struct sketch *sketch, uint32_t root, struct plan wish,
-                               const struct plan_terms *plan_terms)
-{
-    const struct route_terms *terms = sketch->terms;
-    struct plan plan = plan_choose(wish, plan_terms);
-
-    if (terms->observe != NULL)
-        terms->observe(terms->argument,
-                       root == 0 ? terms->origin : sketch->members[root - 1].waypoint.rank, plan,
-                       plan_terms);
-    return plan;
-}
-
-static struct route_plan plan_outermost(struct sketch *sketch, enum link_class link_class,
-                                        struct plan wish, const uint32_t positions[],
-                                        uint32_t count)
-{
-    const struct route_terms *terms = sketch->terms;
-    struct plan_terms plan_terms = terms_for(terms, link_class, count);
-    struct route_plan route = { .link_class = link_class, .members = count };
-
-    plan_terms.is_graded =
-        count > 1 && priority_at(sketch, positions[0]) > priority_at(sketch, positions[count - 1]);
-    route.plan = choose_plan(sketch, 0, wish, &plan_terms);
-    hang_tree(sketch, route.plan.tree, 0, positions, count);
-    if (route.plan.tree == RAMIFY_TREE_CIRCULANT && count > 1 &&
-        terms->length > route.plan.segment_size) {
-        route.seats = count + 1;
-        for (uint32_t i = 0; i < count; i++)
-            sketch->members[positions[i] - 1].waypoint.seat = i + 1;
-    }
-    return route;
 }
 
 /* The end of the run of one host's members that begins at `first`. */
@@ -154,14 +86,11 @@ static void plan_within_hosts(struct sketch *sketch, const uint32_t positions[],
             continue;
 
         uint32_t root = is_home ? 0 : positions[first];
-        struct plan_terms plan_terms = terms_for(terms, LINK_HOST, end - followers);
+        struct plan_terms plan_terms = sketch_terms(terms, LINK_HOST, end - followers);
 
         plan_terms.feed = terms->links[LINK_NETWORK].bandwidth;
-
-        struct plan plan =
-            choose_plan(sketch, root, (struct plan){ terms->wish.tree, segment_size }, &plan_terms);
-
-        hang_tree(sketch, plan.tree, root, positions + followers, end - followers);
+        sketch_choose(sketch, root, (struct plan){ terms->wish.tree, segment_size }, &plan_terms,
+                      positions + followers);
     }
 }
 
@@ -171,8 +100,8 @@ static bool leaders_pay(const struct route_terms *terms, uint32_t leaders, uint3
     if (terms->wish.tree != RAMIFY_TREE_AUTO || leaders == remote)
         return terms->wish.tree != RAMIFY_TREE_FLAT;
 
-    struct plan_terms to_leaders = terms_for(terms, LINK_NETWORK, leaders);
-    struct plan_terms to_all = terms_for(terms, LINK_NETWORK, remote);
+    struct plan_terms to_leaders = sketch_terms(terms, LINK_NETWORK, leaders);
+    struct plan_terms to_all = sketch_terms(terms, LINK_NETWORK, remote);
     struct plan plan = plan_choose(terms->wish, &to_leaders);
     struct plan direct =
         plan_choose((struct plan){ RAMIFY_TREE_FLAT, terms->wish.segment_size }, &to_all);
@@ -215,18 +144,17 @@ static struct route_plan choose_parents(struct sketch *sketch)
     qsort(leaders, leader_count, sizeof(*leaders), by_position);
 
     if (leader_count == 0) {
-        route = plan_outermost(sketch, LINK_HOST, terms->wish, positions, sketch->count);
+        route = sketch_hang_outermost(sketch, LINK_HOST, terms->wish, positions, sketch->count);
     } else if (leaders_pay(terms, leader_count, remote_count)) {
         uint32_t slow = count_slow_leaders(sketch, leaders, leader_count);
 
-        hang_tree(sketch, RAMIFY_TREE_FLAT, 0, leaders, slow);
-        route =
-            plan_outermost(sketch, LINK_NETWORK, terms->wish, leaders + slow, leader_count - slow);
+        sketch_hang(sketch, RAMIFY_TREE_FLAT, 0, leaders, slow);
+        route = switches_hang(sketch, leaders + slow, leader_count - slow);
         plan_within_hosts(sketch, positions, route.plan.segment_size);
     } else {
-        route = plan_outermost(sketch, LINK_NETWORK,
-                               (struct plan){ RAMIFY_TREE_FLAT, terms->wish.segment_size },
-                               positions, sketch->count);
+        route = sketch_hang_outermost(sketch, LINK_NETWORK,
+                                      (struct plan){ RAMIFY_TREE_FLAT, terms->wish.segment_size },
+                                      positions, sketch->count);
     }
     free(leaders);
     free(positions);
@@ -243,6 +171,13 @@ static void write_route(const struct sketch *sketch, struct waypoint route[])
         route[places[i].index].descendants = places[i].descendants;
     }
     free(places);
+
+    /* A relay is as urgent as any rank that it feeds. */
+    for (uint32_t i = sketch->count; i-- > 0;)
+        for (uint32_t child = i + 1; child <= i + route[i].descendants;
+             child += 1 + route[child].descendants)
+            if (route[i].priority < route[child].priority)
+                route[i].priority = route[child].priority;
 }
 
 /* The origin's own copies would make it send twice. */
@@ -251,6 +186,17 @@ static bool stays_outside(const struct route_terms *terms, const struct waypoint
     return waypoint->rank == terms->origin || waypoint->standing == STANDING_STALLED ||
            (waypoint->standing == STANDING_SLOW &&
             host_of(terms, waypoint->rank) == host_of(terms, terms->origin));
+}
+
+static struct route_plan sort_and_choose(struct sketch *sketch, uint32_t rotation)
+{
+    for (struct member *member = sketch->members; member < sketch->members + sketch->count;
+         member++) {
+        member->turn = turn_of(sketch->terms, rotation, member->waypoint.rank);
+        member->waypoint.seat = 0;
+    }
+    qsort(sketch->members, sketch->count, sizeof(struct member), by_urgency);
+    return choose_parents(sketch);
 }
 
 struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint waypoints[],
@@ -269,13 +215,14 @@ struct route_plan route_lay_out(const struct route_terms *terms, struct waypoint
             waypoints[outside++] = waypoint;
         else
             sketch.members[sketch.count++] =
-                (struct member){ waypoint, host_of(terms, waypoint.rank),
-                                 turn_of(terms, waypoint.rank) };
+                (struct member){ waypoint, .host = host_of(terms, waypoint.rank) };
     }
-    qsort(sketch.members, sketch.count, sizeof(struct member), by_urgency);
 
-    struct route_plan route = choose_parents(&sketch);
+    struct route_plan route = sort_and_choose(&sketch, terms->rotation);
 
+    /* A chain loads its relays alike as it is, and a rotation would lead two into one rank. */
+    if (route.plan.tree == RAMIFY_TREE_CHAIN && terms->rotation != 0)
+        route = sort_and_choose(&sketch, 0);
     write_route(&sketch, waypoints + outside);
     free(sketch.parents);
     free(sketch.members);

@@ -1,8 +1,8 @@
 /*
  * The route of one message: a list in which each recipient is followed by its descendants.
  *
- * Each host's most urgent recipient leads it. The leaders share one schedule over the network, and
- * each passes the message down a tree within its host, so that the payload enters a host once.
+ * Each host's most urgent recipient leads it. The leaders get the message over the network, and
+ * each passes it down a tree within its host, so that the payload enters a host once.
  * Where that is no faster, the origin sends to every recipient itself.
  *
  * A recipient that has stalled is a leaf under the origin. So is a slow one, but for the ranks on
@@ -12,6 +12,7 @@
 #define RAMIFY_SCHEDULE_ROUTE_H
 
 #include "schedule/plan.h"
+#include "util/fabric.h"
 
 enum standing {
     STANDING_HEALTHY,
@@ -29,12 +30,15 @@ struct waypoint {
 
 struct route_terms {
     int origin, ranks;
-    const int *hosts; /* by rank; NULL if no two share one */
+    const int *hosts;            /* by rank; NULL if no two share one */
+    const struct fabric *fabric; /* or NULL */
     struct link_model links[LINK_CLASSES];
     double attention[LINK_CLASSES]; /* as in plan.h */
+    double segment_cost;            /* likewise, on the network */
     uint64_t length;
     struct plan wish;
     bool needs_one_source; /* as in plan.h */
+    bool is_in_traffic;    /* likewise */
     uint32_t rotation;     /* different values give the relaying to different recipients */
 
     /* Unless NULL, it is told of each schedule in the route, the outermost first, and its root. */

@@ -67,19 +67,26 @@ uint32_t tree_fan_out(ramify_tree tree, uint32_t recipients)
 
 void tree_lay_out(const uint32_t parents[], uint32_t recipients, struct tree_place places[])
 {
-    /* By position: first the number of descendants, then the index of the next child. */
-    uint32_t *tally = allocate_zeroed((size_t)recipients + 1, sizeof(*tally));
+    /* By position: the first child that has no place yet, and the next sibling; 0 for none. */
+    struct family {
+        uint32_t child, sibling;
+    } *families = allocate_zeroed((size_t)recipients + 1, sizeof(*families));
 
-    for (uint32_t position = recipients; position > 0; position--)
-        tally[parents[position - 1]] += 1 + tally[position];
-    tally[0] = 0;
-    for (uint32_t position = 1; position <= recipients; position++) {
-        uint32_t parent = parents[position - 1];
-        struct tree_place place = { .index = tally[parent], .descendants = tally[position] };
-
-        tally[parent] += 1 + place.descendants;
-        tally[position] = place.index + 1;
-        places[position - 1] = place;
+    for (uint32_t position = recipients; position > 0; position--) {
+        families[position].sibling = families[parents[position - 1]].child;
+        families[parents[position - 1]].child = position;
     }
-    free(tally);
+    for (uint32_t position = 0, index = 0; position > 0 || families[0].child > 0;) {
+        uint32_t child = families[position].child;
+
+        if (child > 0) {
+            families[position].child = families[child].sibling;
+            places[child - 1].index = index++;
+            position = child;
+        } else {
+            places[position - 1].descendants = index - places[position - 1].index - 1;
+            position = parents[position - 1];
+        }
+    }
+    free(families);
 }

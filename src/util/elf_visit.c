@@ -1,6 +1,8 @@
 /* Apart from elf.c, which must do without the C library's loader functions. */
 #include "util/elf.h"
 
+#include "util/platform.h"
+
 struct visitor {
     bool (*visit)(const struct elf_object *object, void *argument);
     void *argument;
@@ -23,7 +25,7 @@ static int visit_one(struct dl_phdr_info *loaded, size_t size, void *argument)
 
 bool elf_visit(bool (*visit)(const struct elf_object *object, void *argument), void *argument)
 {
-    return dl_iterate_phdr(visit_one, &(struct visitor){ visit, argument, NULL }) != 0;
+    return PLATFORM_RANK_IS_PROCESS && elf_visit_at(NULL, visit, argument);
 }
 
 bool elf_visit_at(const void *address,

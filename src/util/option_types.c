@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
+#include "util/hostlist.h"
 #include "util/quantity.h"
 
 /* The index of the word in a null-terminated list, whatever its case, or -1. */
@@ -222,6 +224,39 @@ static void format_signal(const void *value, char text[OPTION_TEXT_SIZE])
     snprintf(text, OPTION_TEXT_SIZE, "%s", number == 0 ? "none" : signal_names[number == SIGUSR2]);
 }
 
+static bool parse_host_sets(const char *text, void *value)
+{
+    char word[OPTION_TEXT_SIZE], more;
+    bool is_word = sscanf(text, "%31s %c", word, &more) == 1;
+
+    if (is_word && is_auto(word))
+        text = NULL;
+    else if (is_word && is_off(word))
+        text = "";
+    else if (!hostlist_is_valid(text))
+        return false;
+    *(const char **)value = text;
+    return true;
+}
+
+static void format_host_sets(const void *value, char text[OPTION_TEXT_SIZE])
+{
+    const char *sets = *(const char *const *)value;
+
+    if (snprintf(text, OPTION_TEXT_SIZE, "%s",
+                 sets == NULL    ? "auto"
+                 : *sets == '\0' ? "none"
+                                 : sets) >= OPTION_TEXT_SIZE)
+        memcpy(text + OPTION_TEXT_SIZE - sizeof("..."), "...", sizeof("..."));
+}
+
+const struct option_type host_sets_type = {
+    .accepted =
+        "auto, none, or one of Slurm's host lists for each switch, such as n[1-16];n[17-32]",
+    .parse = parse_host_sets,
+    .format = format_host_sets,
+    .keeps_text = true,
+};
 const struct option_type tree_type = {
     .accepted = "auto, flat, chain, binary, binomial or circulant",
     .parse = parse_tree,

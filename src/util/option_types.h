@@ -4,7 +4,7 @@
 
 #include "util/options.h"
 
-extern const struct option_type tree_type, policy_type, switch_type;
+extern const struct option_type tree_type, policy_type, switch_type, host_sets_type;
 
 /* In each of these, "auto" is zero. */
 extern const struct option_type chunk_size_type, latency_type, bandwidth_type;

@@ -28,6 +28,8 @@ const struct option_spec option_specs[] = {
     { PREFIX "HOST_BANDWIDTH", &bandwidth_type, "auto",
       offsetof(struct options, links[LINK_HOST].bandwidth),
       "Bandwidth within a host; auto assumes 5GB/s." },
+    { PREFIX "SWITCHES", &host_sets_type, "auto", offsetof(struct options, switches),
+      "The hosts under each leaf switch; auto takes them from Slurm." },
     { PREFIX "EARLY_LIMIT", &limit_type, "1GiB", offsetof(struct options, early_limit),
       "Data that this rank holds before its receive is posted; exceeded only to avoid deadlock." },
     { PREFIX "RELAY_LIMIT", &limit_type, "64MiB", offsetof(struct options, relay_limit),
@@ -60,7 +62,10 @@ static bool read_value(const struct option_spec *spec, const char *text, void *v
         text++;
     for (length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);)
         length--;
-    if (length < sizeof(trimmed)) {
+    if (type->keeps_text) {
+        if (length == 0 || type->parse(text, value))
+            return true;
+    } else if (length < sizeof(trimmed)) {
         memcpy(trimmed, text, length);
         if (length == 0 || type->parse(trimmed, value))
             return true;

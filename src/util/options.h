@@ -30,6 +30,7 @@ struct options {
     uint32_t chunk_size;                   /* 0: chosen for each message */
     struct link_model links[LINK_CLASSES]; /* 0: auto */
     uint64_t early_limit, relay_limit;     /* 0: none */
+    const char *switches; /* sets of hosts, in the environment; NULL: auto; empty: none */
     enum progress_policy progress;
     double watchdog;   /* in seconds; 0: off */
     int report_signal; /* 0: none */
@@ -44,6 +45,7 @@ struct option_type {
 
     /* Whether a text that `parse` refuses has two meanings, and which. May be NULL. */
     bool (*is_ambiguous)(const char *text, char meanings[MEANINGS_TEXT_SIZE]);
+    bool keeps_text; /* `parse` gets it as it is in the environment, however long */
 };
 
 struct option_spec {

@@ -10,7 +10,8 @@ enum {
 static const double latency = 1e-5, stall = 1;
 
 static struct {
-    double time, rate;
+    double time, rate, uplink_rate;
+    const struct fabric *fabric;
     int sends, stalled_send;
 } wire;
 
@@ -21,7 +22,11 @@ double MPI_Wtime(void)
 
 int MPI_Send(const void *bytes, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 {
-    wire.time += 2 * latency + count / wire.rate + (++wire.sends == wire.stalled_send ? stall : 0);
+    bool goes_up =
+        wire.fabric != NULL && wire.fabric->sites[peer].leaf != wire.fabric->sites[rank].leaf;
+
+    wire.time += 2 * latency + count / (goes_up ? wire.uplink_rate : wire.rate) +
+                 (++wire.sends == wire.stalled_send ? stall : 0);
     return NEXT(MPI_Send)(bytes, count, type, peer, tag, comm);
 }
 
@@ -32,7 +37,7 @@ static struct link_model calibrate(const int hosts[], double rate, int stalled_s
     wire.rate = rate;
     wire.sends = 0;
     wire.stalled_send = stalled_send;
-    return calibrate_network(MPI_COMM_WORLD, hosts, fixed);
+    return calibrate_network(MPI_COMM_WORLD, hosts, NULL, fixed).network;
 }
 
 static void expect_rate(struct link_model model, double rate)
@@ -46,6 +51,25 @@ static void expect_rate(struct link_model model, double rate)
 static void expect_nothing(struct link_model model)
 {
     EXPECT(model.bandwidth == 0 && model.latency == 0 && wire.sends == 0, "it measured");
+}
+
+/* Ranks are dealt to two switches in turn, so neighbouring ones would measure an uplink. */
+static void uplinks_are_measured_apart(const int hosts[], double rate, double share)
+{
+    struct fabric *fabric = allocate(sizeof(*fabric) + RANKS * sizeof(struct site));
+
+    for (int i = 0; i < RANKS; i++)
+        fabric->sites[i] = (struct site){ i % 2, i % 2 * (RANKS / 2) + i / 2 };
+    wire.fabric = fabric;
+    wire.rate = rate;
+    wire.uplink_rate = share * rate;
+    wire.stalled_send = 0;
+    expect_rate(calibrate_network(MPI_COMM_WORLD, hosts, fabric, (struct link_model){ 0 }).network,
+                rate);
+    EXPECT(fabric->uplink_share > 0.95 * share && fabric->uplink_share < 1.05 * share,
+           "a share of %g was measured as %g", share, fabric->uplink_share);
+    wire.fabric = NULL;
+    free(fabric);
 }
 
 int main(void)
@@ -71,6 +95,8 @@ int main(void)
     expect_nothing(calibrate(together, rates[1], 0, open));
     expect_nothing(calibrate(apart, rates[1], 0, fixed));
     expect_rate(calibrate(apart, rates[1], 0, rank == 7 ? open : fixed), rates[1]);
+    uplinks_are_measured_apart(apart, rates[1], 1);
+    uplinks_are_measured_apart(apart, rates[1], 0.25);
     OK(MPI_Finalize());
     return EXIT_SUCCESS;
 }

@@ -200,6 +200,15 @@ static void all_members_share_a_host(void)
     expect_members(made, (int[]){ 5 }, 1);
     OK(ramify_group_local(group, 2, &made));
     expect_members(made, (int[]){ 5, 4, 1, 2 }, 4);
+    OK(ramify_group_switch_count(group, &count));
+    EXPECT(count == 1, "there are %d switches", count);
+    OK(ramify_group_switch(group, 0, &made));
+    expect_members(made, members, COUNT(members));
+    OK(ramify_group_switch_leaders(group, 2, &made));
+    expect_members(made, (int[]){ 5 }, 1);
+    OK(ramify_group_switch_local(group, 2, &made));
+    expect_members(made, (int[]){ 5, 4, 1, 2 }, 4);
+    REFUSED(ramify_group_switch(group, 1, &made));
 }
 
 int main(void)

@@ -17,7 +17,7 @@ enum {
 /* As in fat-tree.xml, between two hosts of one switch. */
 static const struct link_model platform = { 2e-6, 12.5e9 };
 
-static const double most_link_times = 1.5;
+static const double most_link_times = 1.2;
 
 /* Other routes make other records share a packet. */
 static const double most_growth = 1.1;

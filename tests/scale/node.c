@@ -1,11 +1,13 @@
 #include "scale/node.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
 
 #include "endpoint/calibration.h"
+#include "endpoint/switches.h"
 #include "link/mpi_check.h"
 #include "link/mpi_link.h"
 #include "util/log.h"
@@ -45,13 +47,16 @@ static void advance(struct node *node, double waiting_since)
     sg_actor_sleep_until(floor(simgrid_get_clock() / poll_interval + 1.25) * poll_interval);
 }
 
-static struct link_model calibrate(const struct node *node, struct link_model fixed)
+static struct calibration calibrate(struct node *node, const char *switches,
+                                    struct link_model fixed)
 {
     static int hosts[MOST_RANKS];
+    struct switch_names names = switches_look_up(switches);
 
     for (int rank = 0; rank < node->size; rank++)
         hosts[rank] = rank;
-    return calibrate_network(node->comm, hosts, fixed);
+    node->fabric = switches_survey(node->comm, hosts, &names);
+    return calibrate_network(node->comm, hosts, node->fabric, fixed);
 }
 
 bool node_open(struct node *node, int size, struct link_model model)
@@ -63,20 +68,25 @@ bool node_open(struct node *node, int size, struct link_model model)
     if (node->comm == MPI_COMM_NULL)
         return false;
 
-    struct link_model measured = calibrate(node, model);
-    struct link *link = mpi_link_create(node->comm);
     struct options options;
 
     if (!options_read(&options))
         log_fatal("cannot start with these options");
+
+    struct calibration measured = calibrate(node, options.switches, model);
+    struct link *link = mpi_link_create(node->comm);
+
     link->now = now;
     time_away[node->rank] = 0;
-    node->engine = engine_create(link, &(struct engine_setup){ .peers_listen = true,
-                                                               .links[LINK_NETWORK] = model,
-                                                               .measured = measured,
-                                                               .early_limit = options.early_limit,
-                                                               .relay_limit = options.relay_limit,
-                                                               .counters = &node->counters });
+    node->engine =
+        engine_create(link, &(struct engine_setup){ .peers_listen = true,
+                                                    .links[LINK_NETWORK] = model,
+                                                    .measured = measured.network,
+                                                    .segment_cost = measured.segment_cost,
+                                                    .fabric = node->fabric,
+                                                    .early_limit = options.early_limit,
+                                                    .relay_limit = options.relay_limit,
+                                                    .counters = &node->counters });
     node->exchanger = exchanger_create(node->engine);
     node->space.has_direct_tag = true;
     return true;
@@ -86,6 +96,7 @@ void node_close(struct node *node)
 {
     exchanger_destroy(node->exchanger);
     engine_destroy(node->engine);
+    free(node->fabric);
     CHECK_MPI(MPI_Comm_free(&node->comm));
 }
 

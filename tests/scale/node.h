@@ -20,6 +20,7 @@ enum {
 struct node {
     MPI_Comm comm;
     int rank, size;
+    struct fabric *fabric;
     struct engine *engine;
     struct exchanger *exchanger;
     struct space space;

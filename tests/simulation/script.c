@@ -4,6 +4,7 @@
 
 #include "engine/wire.h"
 #include "support/unit.h"
+#include "util/fabric.h"
 #include "util/memory.h"
 
 struct writer {
@@ -42,7 +43,9 @@ static void add_send(struct writer *writer, struct action send)
     int ranks = writer->script->ranks;
     struct engine_message *message = &send.message;
     bool is_pipeline = writer->script->has_pipelines;
-    uint32_t count = !is_pipeline && roll(writer, 2) ? 1 : (uint32_t)roll(writer, ranks + 2);
+    bool joins = writer->script->has_joiners;
+    uint32_t count =
+        (!is_pipeline || joins) && roll(writer, 2) ? 1 : (uint32_t)roll(writer, ranks + 2);
     struct engine_recipient *recipients = allocate(count * sizeof(*recipients));
 
     message->recipients = recipients;
@@ -55,7 +58,9 @@ static void add_send(struct writer *writer, struct action send)
     send.blocks = !message->synchronous && roll(writer, 6) == 0;
     for (uint32_t i = 0; i < count; i++) {
         recipients[i].rank = roll(writer, ranks);
-        recipients[i].priority = roll(writer, 5) - 2;
+        if (joins && recipients[i].rank == send.rank)
+            recipients[i].rank = roll(writer, ranks);
+        recipients[i].priority = joins && roll(writer, 8) > 0 ? 0 : roll(writer, 5) - 2;
         recipients[i].tag = (uint64_t)roll(writer, TAGS);
 
         struct action receive = { .kind = ACTION_RECEIVE,
@@ -81,9 +86,10 @@ static void add_sends(struct writer *writer)
 
     send.rank = roll(writer, writer->script->ranks);
     send.message.length = draw_length(writer);
-    if (roll(writer, 2) && utarray_len(&writer->script->actions) < VALUES)
+    if ((writer->script->has_joiners || roll(writer, 2)) &&
+        utarray_len(&writer->script->actions) < VALUES)
         send.message.identity = &identities[send.value];
-    for (int sends = 1 + roll(writer, 3); sends > 0; sends--)
+    for (int sends = 1 + roll(writer, writer->script->has_joiners ? 6 : 3); sends > 0; sends--)
         add_send(writer, send);
 }
 
@@ -102,6 +108,24 @@ static void add_receives(struct writer *writer, size_t count)
     }
 }
 
+/* Routes must be right with any order of places. */
+static struct fabric *draw_fabric(struct writer *writer)
+{
+    const struct script *script = writer->script;
+    struct fabric *fabric = allocate(sizeof(*fabric) + (size_t)script->ranks * sizeof(struct site));
+    int switches = 1 + roll(writer, script->ranks);
+
+    fabric->uplink_share = roll(writer, 2) ? 1 : 0.125;
+    for (int rank = 0; rank < script->ranks; rank++) {
+        int host = script->hosts[rank];
+
+        fabric->sites[rank] =
+            (struct site){ host < rank ? fabric->sites[host].leaf : roll(writer, switches),
+                           script->ranks - 1 - rank };
+    }
+    return fabric;
+}
+
 static void draw_setup(struct writer *writer)
 {
     static const uint64_t limits[] = { 0, 1, 3 << 10, 16 << 10, 100 << 10, 4 << 20 };
@@ -113,18 +137,20 @@ static void draw_setup(struct writer *writer)
     script->setup.relay_limit = limits[roll(writer, COUNT(limits))];
     script->has_pipelines = roll(writer, 4) == 0;
     if (script->has_pipelines) {
-        script->ranks = 3 + roll(writer, 4);
+        script->has_joiners = roll(writer, 2);
+        script->ranks = 3 + roll(writer, script->has_joiners ? 7 : 4);
         script->setup.early_limit = (uint64_t)roll(writer, 3) << 20;
     }
     for (int i = 0; i < LINK_CLASSES; i++)
         if (roll(writer, 3) == 0) /* small windows, and ACKs within a host */
             script->setup.links[i] = (struct link_model){ 1e-6, 1e6 };
-    if (roll(writer, 2))
-        return;
-    script->setup.hosts = script->hosts;
+    script->setup.hosts = roll(writer, 2) ? script->hosts : NULL;
     for (int rank = 0; rank < script->ranks; rank++)
-        script->hosts[rank] =
-            rank > 0 && roll(writer, 2) ? script->hosts[roll(writer, rank)] : rank;
+        script->hosts[rank] = script->setup.hosts != NULL && rank > 0 && roll(writer, 2)
+                                  ? script->hosts[roll(writer, rank)]
+                                  : rank;
+    if (roll(writer, 3) == 0)
+        script->setup.fabric = draw_fabric(writer);
 }
 
 void script_write(struct script *script, uint64_t *seed)
@@ -162,4 +188,5 @@ void script_clear(struct script *script)
     while ((action = utarray_next(&script->actions, action)) != NULL)
         free((void *)action->message.recipients);
     utarray_done(&script->actions);
+    free((void *)script->setup.fabric);
 }

@@ -43,6 +43,7 @@ struct action {
 struct script {
     int ranks;
     bool has_pipelines; /* mostly long multicasts among few ranks, for mishaps to cut into */
+    bool has_joiners;   /* and with them, sends of one value that follow each other closely */
     int hosts[MOST_RANKS];
     struct engine_setup setup;
     UT_array actions;

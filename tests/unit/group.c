@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "group/algebra.h"
-#include "group/hosts.h"
+#include "group/parts.h"
 
 #include "support/unit.h"
 
@@ -30,7 +30,7 @@ static void assert_members(ramify_group *group, const int members[], int size)
 
 static void derived_groups_are_in_mpi_order(void **state)
 {
-    struct topology *topology = topology_create(0, RANKS, three_hosts);
+    struct topology *topology = topology_create(0, RANKS, three_hosts, NULL);
     ramify_group *first = group_create(topology, LIST(5, 1, 7, 2));
     ramify_group *second = group_create(topology, LIST(6, 2, 0, 5));
 
@@ -51,25 +51,25 @@ static void derived_groups_are_in_mpi_order(void **state)
 
 static void the_root_leads_its_host(void **state)
 {
-    struct topology *topology = topology_create(7, RANKS, three_hosts);
+    struct topology *topology = topology_create(7, RANKS, three_hosts, NULL);
     ramify_group *group = group_create(topology, LIST(5, 2, 6, 1, 0, 4));
 
     (void)state;
     topology_release(topology);
-    assert_int_equal(group->split.host_count, 3);
-    assert_members(group_host(group, 0), LIST(5, 4));
-    assert_members(group_host(group, 1), LIST(2, 1));
-    assert_members(group_host(group, 2), LIST(6, 0));
-    assert_members(group_leaders(group, 0), LIST(5, 2, 6));
-    assert_members(group_leaders(group, 3), LIST(1, 5, 6));
-    assert_members(group_local(group, 0), LIST(2, 1));
-    assert_members(group_local(group, 3), LIST(1, 2));
+    assert_int_equal(group->splits[LEVEL_HOST].part_count, 3);
+    assert_members(group_part(group, LEVEL_HOST, 0), LIST(5, 4));
+    assert_members(group_part(group, LEVEL_HOST, 1), LIST(2, 1));
+    assert_members(group_part(group, LEVEL_HOST, 2), LIST(6, 0));
+    assert_members(group_leaders(group, LEVEL_HOST, 0), LIST(5, 2, 6));
+    assert_members(group_leaders(group, LEVEL_HOST, 3), LIST(1, 5, 6));
+    assert_members(group_local(group, LEVEL_HOST, 0), LIST(2, 1));
+    assert_members(group_local(group, LEVEL_HOST, 3), LIST(1, 2));
     group_destroy(group);
 }
 
 static int host_at(const ramify_group *group, int rank)
 {
-    return group->topology->hosts[group->members[rank]];
+    return group->topology->parts[group->members[rank]][LEVEL_HOST];
 }
 
 static bool is_first_on_host(const ramify_group *group, int rank)
@@ -99,9 +99,9 @@ static void check_split(const ramify_group *group)
 
     for (int rank = 0; rank < group->size; rank++)
         if (is_first_on_host(group, rank))
-            assert_members(group_host(group, host++), members,
+            assert_members(group_part(group, LEVEL_HOST, host++), members,
                            list_host(group, host_at(group, rank), rank, members));
-    assert_int_equal(group->split.host_count, host);
+    assert_int_equal(group->splits[LEVEL_HOST].part_count, host);
 }
 
 static void check_root(const ramify_group *group, int root)
@@ -111,9 +111,10 @@ static void check_root(const ramify_group *group, int root)
     for (int rank = 0; rank < group->size; rank++)
         if (is_first_on_host(group, rank) && host_at(group, rank) != host_at(group, root))
             members[count++] = group->members[rank];
-    assert_members(group_leaders(group, root), members, count);
-    count = list_host(group, group->topology->hosts[group->topology->rank], root, members);
-    assert_members(group_local(group, root), members, count);
+    assert_members(group_leaders(group, LEVEL_HOST, root), members, count);
+    count =
+        list_host(group, group->topology->parts[group->topology->rank][LEVEL_HOST], root, members);
+    assert_members(group_local(group, LEVEL_HOST, root), members, count);
 }
 
 static void any_layout_splits_as_defined(void **state)
@@ -133,7 +134,7 @@ static void any_layout_splits_as_defined(void **state)
             members[place] = rank;
         }
 
-        struct topology *topology = topology_create(draw(&seed, size), size, hosts);
+        struct topology *topology = topology_create(draw(&seed, size), size, hosts, NULL);
         ramify_group *group = group_create(topology, members, draw(&seed, size + 1));
 
         check_split(group);
@@ -157,7 +158,7 @@ static void every_group_of_eight_ranks_has_its_own_identifier(void **state)
         GROUPS = 109601 /* the ordered subsets */
     };
     static uint64_t identifiers[GROUPS];
-    struct topology *topology = topology_create(0, RANKS, three_hosts);
+    struct topology *topology = topology_create(0, RANKS, three_hosts, NULL);
     int count = 0;
 
     (void)state;
@@ -197,15 +198,15 @@ static void large_groups_work(void **state)
         backwards[rank] = SIZE - 1 - rank;
     }
 
-    struct topology *topology = topology_create(0, SIZE, hosts);
+    struct topology *topology = topology_create(0, SIZE, hosts, NULL);
     ramify_group *world = group_world(topology), *reversed = group_include(world, backwards, SIZE);
 
     assert_int_equal(group_compare(world, reversed), RAMIFY_GROUP_SIMILAR);
     assert_members(group_union(reversed, world), backwards, SIZE);
     assert_members(group_exclude(world, backwards, SIZE - 1), LIST(0));
-    assert_members(group_leaders(reversed, 0), backwards, SIZE / 2);
+    assert_members(group_leaders(reversed, LEVEL_HOST, 0), backwards, SIZE / 2);
     for (int host = 0; host < SIZE / 2; host++)
-        assert_members(group_host(world, host), LIST(host, host + SIZE / 2));
+        assert_members(group_part(world, LEVEL_HOST, host), LIST(host, host + SIZE / 2));
     group_destroy(reversed);
     group_destroy(world);
     topology_release(topology);

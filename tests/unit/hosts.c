@@ -1,6 +1,10 @@
-/* Who relays: one rank for each host, and different ranks for concurrent multicasts. */
+/* Who relays: one rank for each host and switch, and different ranks for concurrent multicasts. */
+#include <stdlib.h>
+
 #include "support/cluster.h"
 #include "support/unit.h"
+#include "util/fabric.h"
+#include "util/memory.h"
 
 enum {
     RANKS = 24,
@@ -57,6 +61,53 @@ static void a_payload_enters_each_host_once(void **state)
             check_entries(tree, seed);
 }
 
+/* Ranks are dealt to the switches in turn, two to a host. */
+static void check_uplinks(ramify_tree tree, int switches, uint64_t seed)
+{
+    struct fabric *fabric = allocate(sizeof(*fabric) + RANKS * sizeof(struct site));
+    int hosts[RANKS], origin = draw(&seed, RANKS);
+    uint64_t down[RANKS] = { 0 }, up[RANKS] = { 0 };
+
+    fabric->uplink_share = 0.25;
+    for (int rank = 0; rank < RANKS; rank++) {
+        int host = rank / 2, leaf = host % switches;
+
+        hosts[rank] = 2 * host;
+        fabric->sites[rank] =
+            (struct site){ leaf, leaf * (RANKS / switches) + host / switches * 2 + rank % 2 };
+    }
+
+    struct cluster *cluster =
+        cluster_create(RANKS, seed,
+                       (struct engine_setup){ .peers_listen = true,
+                                              .hosts = hosts,
+                                              .fabric = fabric,
+                                              .measured = { 1e-6, seed % 2 ? 1e8 : 1e10 } });
+
+    multicast(cluster, origin, tree, seed);
+    cluster_settle(cluster);
+    for (int from = 0; from < RANKS; from++)
+        for (int to = 0; to < RANKS; to++)
+            if (fabric->sites[from].leaf != fabric->sites[to].leaf) {
+                up[fabric->sites[from].leaf] += network_bytes_between(cluster->network, from, to);
+                down[fabric->sites[to].leaf] += network_bytes_between(cluster->network, from, to);
+            }
+    for (int leaf = 0; leaf < switches; leaf++) {
+        assert_int_equal(down[leaf] / LENGTH, leaf != fabric->sites[origin].leaf);
+        assert_true(tree != RAMIFY_TREE_AUTO || up[leaf] / LENGTH <= 1);
+    }
+    cluster_destroy(cluster);
+    free(fabric);
+}
+
+static void a_payload_crosses_each_uplink_once(void **state)
+{
+    (void)state;
+    for (ramify_tree tree = RAMIFY_TREE_AUTO; tree <= RAMIFY_TREE_CIRCULANT; tree++)
+        for (uint64_t seed = 0; seed < 9 && tree != RAMIFY_TREE_FLAT; seed++)
+            check_uplinks(tree, 2 + 2 * (int)(seed % 3), seed);
+}
+
 /* In one binary tree, half of the recipients relay twice and the others not at all. */
 static void concurrent_multicasts_spread_their_relaying(void **state)
 {
@@ -79,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_payload_enters_each_host_once),
+        cmocka_unit_test(a_payload_crosses_each_uplink_once),
         cmocka_unit_test(concurrent_multicasts_spread_their_relaying),
     };
 

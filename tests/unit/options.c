@@ -144,6 +144,7 @@ static void printed_values_read_back(void **state)
                                    .links = { { 1.5e-6, 12.5e9 }, { 2e-3, 25e6 } },
                                    .early_limit = 3 << 20,
                                    .relay_limit = 5 << 10,
+                                   .switches = "n[1-2];n3",
                                    .watchdog = 0.25,
                                    .stats = true,
                                    .link_stats = true };

@@ -31,8 +31,13 @@ static const struct stop seated_route[] = {
     { .rank = 2, .seat = 2 },
     { .rank = 3, .has_credit = 1 },
 };
+static const struct stop grafted_route[] = {
+    { .order = WIRE_HOLDER | 6, .descendants = 2 },
+    { .rank = 1, .descendants = 1, .seat = 1 },
+    { .rank = 2, .seat = 2 },
+};
 static const struct stop leaf = { .tag = 9, .rank = 1 };
-static const struct seat circle[] = { { 7, 1, -1 }, { 8, 2, 3 } };
+static const struct seat circle[] = { { 0, 0, 0 }, { 7, 1, -1 }, { 8, 2, 3 } };
 
 static const struct record eager = {
     RECORD_HEADER,
@@ -50,6 +55,12 @@ static const struct record synchronous = {
 static const struct record seated = {
     RECORD_HEADER,
     .header = { { .length = 100, .segment_size = 10, .seats = 3 }, seated_route, circle },
+};
+static const struct record grafted = {
+    RECORD_HEADER,
+    .header = { { .length = 100, .origin = 3, .segment_size = 10, .seats = 3 },
+                grafted_route,
+                circle },
 };
 static const struct record run = {
     RECORD_FRAGMENT,
@@ -85,7 +96,8 @@ static const struct sample {
     { &eager, 40, 152 },
     { &announced, 40, 80 },
     { &synchronous, 40, 80 },
-    { &seated, 40, 176 },
+    { &seated, 40, 192 },
+    { &grafted, 40, 192 },
     { &run, 56, 64 },
     { &inlined, 56, 72 },
     { &cts, 16, 24 },
@@ -272,7 +284,7 @@ static void ranks_outside_the_job_are_refused(void **state)
     for (int i = 0; i < 2; i++) {
         int32_t good = i * (RANKS - 1), bad = outside[i];
         struct stop stops[] = { seated_route[0], seated_route[1], seated_route[2] };
-        struct seat seats[] = { circle[0], circle[1] };
+        struct seat seats[] = { circle[0], circle[1], circle[2] };
         struct record record = seated;
 
         ASSERT_LIMIT(eager, header.envelope.origin, good, bad);
@@ -381,6 +393,16 @@ static void seats_lie_in_the_circle_and_below_seats(void **state)
     assert_true(SURVIVES_WITH_ROUTE(seated, { .descendants = 1, .seat = 1 }, { .seat = 2 }));
     assert_false(SURVIVES_WITH_ROUTE(seated, { .descendants = 1, .seat = 1 }, { .seat = 3 }));
     assert_false(SURVIVES_WITH_ROUTE(seated, { .descendants = 1 }, { .seat = 2 }));
+}
+
+static void a_holder_heads_a_route_of_segments(void **state)
+{
+    (void)state;
+    assert_true(SURVIVES_WITH_ROUTE(grafted, { .order = WIRE_HOLDER, .descendants = 1 }, { 0 }));
+    assert_false(SURVIVES_WITH_ROUTE(grafted, { .order = WIRE_HOLDER }));
+    assert_false(SURVIVES_WITH_ROUTE(grafted, { .descendants = 2 },
+                                     { .order = WIRE_HOLDER, .descendants = 1 }, { 0 }));
+    assert_false(SURVIVES_WITH_ROUTE(announced, { .order = WIRE_HOLDER, .descendants = 1 }, { 0 }));
 }
 
 static void a_circle_goes_to_seats_only(void **state)
@@ -496,6 +518,7 @@ int main(void)
         cmocka_unit_test(a_relay_needs_a_segment_size),
         cmocka_unit_test(a_child_stays_within_its_parents_route),
         cmocka_unit_test(seats_lie_in_the_circle_and_below_seats),
+        cmocka_unit_test(a_holder_heads_a_route_of_segments),
         cmocka_unit_test(a_circle_goes_to_seats_only),
         cmocka_unit_test(a_fragment_keeps_to_its_limits),
         cmocka_unit_test(estimates_are_finite_and_not_negative),

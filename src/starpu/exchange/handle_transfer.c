@@ -9,14 +9,15 @@
 #include "starpu/exchange/collective.h"
 #include "util/compare.h"
 #include "util/memory.h"
+#include "util/platform.h"
 
 static _Thread_local const struct handle_transfer *next_mark;
 
 const struct handle_transfer *handle_transfer_take_mark(void)
 {
-    const struct handle_transfer *mark = next_mark;
+    const struct handle_transfer *mark = PER_THREAD(next_mark);
 
-    next_mark = NULL;
+    PER_THREAD(next_mark) = NULL;
     return mark;
 }
 
@@ -66,11 +67,11 @@ static void send_handle(const struct collective *collective, struct handle_send 
         if (i > 0)
             mark->extra_ranks[i - 1] = collective_initial_rank(collective, sends[i]->rank);
     }
-    next_mark = mark;
+    PER_THREAD(next_mark) = mark;
     starpu_mpi_isend_detached_prio(sends[0]->handle,
                                    collective_initial_rank(collective, sends[0]->rank), tag,
                                    priority, backend_initial_comm, free, mark);
-    next_mark = NULL;
+    PER_THREAD(next_mark) = NULL;
 }
 
 static int by_handle(const void *first, const void *second)
@@ -131,10 +132,10 @@ void handle_transfer_receive(const struct collective *collective, int source,
     if (handle != NULL) {
         /* No room would come: the tasks that free it are submitted only after this. */
         seam_avoid_throttle(handle);
-        next_mark = &mark;
+        PER_THREAD(next_mark) = &mark;
         starpu_mpi_irecv_detached(handle, origin, descriptor->tag, backend_initial_comm, NULL,
                                   NULL);
-        next_mark = NULL;
+        PER_THREAD(next_mark) = NULL;
         return;
     }
 
