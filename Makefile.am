@@ -10,6 +10,7 @@ EXTRA_DIST += README.md doc quickstart .ci/run .clang-format .clang-tidy \
 	build-aux/demo build-aux/fetch-starpu build-aux/job-environment.sh build-aux/lint
 EXTRA_DIST += build-aux/check-circles build-aux/check-layers build-aux/debian-mirror \
 	build-aux/movable-libtool build-aux/starpu-version
+EXTRA_DIST += src/simgrid
 EXTRA_DIST += spack/spack_repo/ramify/repo.yaml spack/spack_repo/ramify/packages/ramify/package.py \
 	spack/spack_repo/ramify/packages/starpu/package.py
 
@@ -37,10 +38,10 @@ dist-hook:
 endif
 
 distclean-local:
-	rm -rf starpu-build starpu-1.4 cuda hip *-tree $(build_check_directories)
+	rm -rf starpu-build starpu-1.4 cuda hip simgrid *-tree $(build_check_directories)
 
 .PHONY: bench check-starpu check-starpu-1.4 demo lint soak update-manual
-.PHONY: uninstall-enable
+.PHONY: check-with-starpu starpu-suite uninstall-enable
 lint: all
 	$(srcdir)/build-aux/check-layers $(srcdir) $(STARPU_SOURCE)
 	$(srcdir)/build-aux/check-circles $(srcdir) .

@@ -24,4 +24,12 @@ bench: all
 		$(srcdir)/bench/run ./ramify $(ROWS)
 endif
 
+EXTRA_DIST += bench/programs/simulated.c bench/run-simulated bench/simulate.sh build-aux/build-simgrid
+SIMGRID_BUILD = simgrid
+
+.PHONY: bench-simulated
+bench-simulated:
+	@$(srcdir)/build-aux/build-simgrid '$(SIMGRID_BUILD)'
+	@set -f; $(srcdir)/bench/run-simulated '$(SIMGRID_BUILD)' $(ROWS)
+
 include bench/petsc.mk

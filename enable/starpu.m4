@@ -11,8 +11,10 @@ AC_ARG_ENABLE([ramify],
 AS_CASE([$enable_ramify:$build_mpi_lib:$build_nmad_lib],
   [yes:*], [
     RAMIFY_CHECK_STARPU_OPTIONS([confdefs.h])
-    AS_IF([test "$enable_shared" = no],
-      [AC_MSG_ERROR([Ramify is a shared library only: leave out --disable-shared])])
+    AS_CASE([$enable_simgrid:$enable_shared:$STARPU_EFFECTIVE_VERSION],
+      [yes:*:1.3], [AC_MSG_ERROR([Ramify needs StarPU 1.4 for SimGrid])],
+      [yes:*], [AC_CHECK_TOOL([OBJCOPY], [objcopy])],
+      [*:no:*], [AC_MSG_ERROR([Ramify is a shared library only: leave out --disable-shared])])
     RAMIFY_CHECK_DEPENDENCIES
     AC_SUBST([RAMIFY_DIR], [ramify/])
     ramify_backend="Ramify $1"],
@@ -29,6 +31,6 @@ AC_SUBST([STARPU_API], [$STARPU_EFFECTIVE_VERSION])
 RAMIFY_CHECK_STARPU_FEATURES([$srcdir])
 AM_CONDITIONAL([WITH_STARPU], [true])
 AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
-AM_CONDITIONAL([STARPU_GPU_DIRECT], [test "$enable_cuda" = yes && test "$STARPU_API" != 1.3])
+AM_CONDITIONAL([STARPU_GPU_DIRECT], [test "$enable_cuda:$enable_simgrid" = yes:no && test "$STARPU_API" != 1.3])
 AM_CONDITIONAL([STARPU_FXT], [test "$enable_fxt" = yes])
 ])

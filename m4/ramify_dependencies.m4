@@ -16,9 +16,7 @@ ramify_has()
 {
   grep -q "^@%:@define $[]1 " $1
 }
-AS_IF([ramify_has STARPU_SIMGRID],
-  [AC_MSG_ERROR([this StarPU is built for SimGrid (--enable-simgrid), which Ramify does not support])],
-  [ramify_has STARPU_USE_MPI_FT],
+AS_IF([ramify_has STARPU_USE_MPI_FT],
   [AC_MSG_ERROR([this StarPU has fault tolerance (--enable-mpi-ft), which only its own backend supports])],
   [ramify_has STARPU_USE_MPI_NMAD],
   [AC_MSG_ERROR([this StarPU is built on NewMadeleine (--enable-nmad); Ramify needs a plain MPI build])],

@@ -21,6 +21,7 @@ AS_IF([test "$with_starpu" != no], [
 AM_CONDITIONAL([WITH_STARPU], [test "$with_starpu" != no])
 AM_CONDITIONAL([STARPU_1_3], [test "$STARPU_API" = 1.3])
 AM_CONDITIONAL([STARPU_GPU_DIRECT], [test -n "$CUDART_LIBS"])
+AM_CONDITIONAL([STARPU_SIMGRID], [false])
 AM_CONDITIONAL([STARPU_FXT], [test "$ramify_starpu_fxt" = yes])
 ])
 
@@ -79,6 +80,8 @@ AS_IF([test "${STARPU_VERSION##*.}" = 99], [
 
 AC_DEFUN([_RAMIFY_STARPU_OPTIONS], [
 RAMIFY_CHECK_STARPU_OPTIONS([starpu-installed.macros])
+AS_IF([ramify_has STARPU_SIMGRID],
+  [AC_MSG_ERROR([this StarPU is built for SimGrid, whose libraries are static: build Ramify inside it, with 'ramify enable'])])
 AS_IF([ramify_has STARPU_USE_FXT], [
   PKG_CHECK_MODULES([FXT], [fxt])
   ramify_starpu_fxt=yes

@@ -19,7 +19,7 @@ STARPU_TREE_TESTS = tests/backend.t tests/errors.t tests/handles.t tests/statist
 README_STEPS = demo install check
 build_check_directories = enabled-*
 
-.PHONY: check-distribution check-enable check-readme check-starpu-tree
+.PHONY: check-distribution check-enable check-readme check-simgrid check-starpu-tree
 check-starpu-tree:
 	MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/build-aux/check-starpu-tree "$$STARPU_TREE" \
 		'$(STARPU_TREE_BUILD)' '$(STARPU_TREE_TESTS)' $(STARPU_TREE_OPTIONS)
@@ -27,6 +27,12 @@ check-starpu-tree:
 check-enable:
 	RELEASE='$(ENABLE_RELEASE)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/enabled.t \
 		TEST_SUITE_LOG=enable-suite.log
+
+EXTRA_DIST += tests/simgrid.t tests/simgrid/values.c
+check-simgrid:
+	$(srcdir)/build-aux/build-simgrid '$(SIMGRID_BUILD)'
+	SIMGRID_BUILD='$(SIMGRID_BUILD)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/simgrid.t \
+		TEST_SUITE_LOG=simgrid-suite.log
 
 check-distribution: dist
 	TARBALL='$(abs_builddir)/$(distdir).tar.gz' $(MAKE) $(AM_MAKEFLAGS) check \

@@ -68,7 +68,9 @@ static void start_on_thread(void *argument, struct completion done)
         if (reserved_core) /* MPI may have changed the binding */
             binding_place_thread();
     }
+#ifndef STARPU_SIMGRID /* there, the front end has done it */
     _starpu_mpi_do_initialize(start->arguments);
+#endif
     binding_warn_of_sharing(comm);
     _starpu_mpi_comm_amounts_init(comm);
     _starpu_mpi_cache_init(comm);

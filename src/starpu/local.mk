@@ -40,14 +40,14 @@ pkglib_LTLIBRARIES = src/libstarpumpi-@STARPU_API@.la
 src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/backend.c src/starpu/backend.h \
 	src/starpu/request_counters.c src/starpu/request_counters.h \
-	src/starpu/binding.c src/starpu/binding.h \
+	src/starpu/binding.h \
 	src/starpu/gpu/gpu.h \
 	src/starpu/idle.c src/starpu/idle.h \
 	src/starpu/interest.c src/starpu/interest.h \
 	src/starpu/lifecycle.c src/starpu/lifecycle.h \
 	src/starpu/request.c src/starpu/request.h \
 	src/starpu/run.c src/starpu/run.h \
-	src/starpu/start_mpi.c src/starpu/start_mpi.h \
+	src/starpu/simulated.h src/starpu/start_mpi.h \
 	src/starpu/trace.c src/starpu/trace.h \
 	src/starpu/seam/bag.c src/starpu/seam/bag.h \
 	src/starpu/seam/cache.c \
@@ -68,6 +68,13 @@ src_libstarpumpi_@STARPU_API@_la_SOURCES = \
 	src/starpu/exchange/handle_exchange.c \
 	src/starpu/exchange/shape.c src/starpu/exchange/shape.h \
 	src/starpu/exchange/collective.c src/starpu/exchange/collective.h
+if STARPU_SIMGRID
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/simulated.c
+src_libfrontend_la_CPPFLAGS += -Dstarpu_mpi_initialize=unused_initialize \
+	-Dstarpu_mpi_initialize_extended=unused_initialize_extended
+else
+src_libstarpumpi_@STARPU_API@_la_SOURCES += src/starpu/binding.c src/starpu/start_mpi.c
+endif
 if STARPU_1_3
 src_libstarpumpi_@STARPU_API@_la_SOURCES += \
 	src/starpu/seam/table_1_3.c src/starpu/seam/version_1_3.c
@@ -85,6 +92,7 @@ src_libstarpumpi_@STARPU_API@_la_CPPFLAGS = $(AM_CPPFLAGS) $(starpu_cppflags)
 src_libstarpumpi_@STARPU_API@_la_CFLAGS = $(AM_CFLAGS) -std=gnu11
 src_libstarpumpi_@STARPU_API@_la_LIBADD = src/libfrontend.la src/libcore.la $(STARPU_LIBS) \
 	$(FXT_LIBS) $(CUDART_LIBS) $(HIP_LIBS)
+src_libstarpumpi_@STARPU_API@_la_DEPENDENCIES = src/libfrontend.la src/libcore.la
 # Private names that StarPU's own tests call, where it has them.
 for_starpu_tests = _starpu_mpi_get_early_data_nb|_starpu_test_datatype
 src_libstarpumpi_@STARPU_API@_la_LDFLAGS = -version-info $(STARPU_MPI_VERSION_INFO) $(stays_loaded) \

@@ -7,6 +7,7 @@
 #include "starpu/request.h"
 #include "starpu/request_counters.h"
 #include "starpu/seam/tags.h"
+#include "starpu/simulated.h"
 
 /* Tasks may post requests and callbacks may submit tasks, so go on until neither has. */
 static int wait_for_requests_and_tasks(const char *caller, const unsigned *context)
@@ -80,7 +81,12 @@ struct _starpu_mpi_backend _mpi_backend = {
     ._starpu_mpi_backend_data_clear = tags_clear,
     ._starpu_mpi_backend_data_register = tags_register,
     ._starpu_mpi_backend_comm_register = lifecycle_register_comm,
+#ifdef STARPU_SIMGRID
+    ._starpu_mpi_backend_progress_init = simulated_run_program,
+    ._starpu_mpi_backend_wait_for_initialization = simulated_start,
+#else
     ._starpu_mpi_backend_progress_init = lifecycle_start,
+#endif
     ._starpu_mpi_backend_progress_shutdown = lifecycle_stop,
     ._starpu_mpi_backend_barrier = barrier_plain,
     ._starpu_mpi_backend_wait_for_all = wait_for_all,

@@ -24,7 +24,7 @@ class Starpu(BuiltinStarpu):
         depends_on("uthash")
         conflicts("~mpi", msg="Ramify is a backend of StarPU-MPI")
         conflicts("~shared", msg="Ramify is a shared library only")
-        conflicts("+simgrid", msg="Ramify does not support SimGrid")
+        conflicts("+simgrid", msg="For SimGrid, build StarPU with Ramify by hand: see doc/simgrid.md")
 
     def autoreconf(self, spec: Spec, prefix: Prefix) -> None:
         if spec.satisfies("+ramify"):
