@@ -37,6 +37,8 @@ void direct_add_send(struct epoch *epoch, const struct parcel *parcel)
     transfer->is_send = true;
 }
 
+static void advance_queue(struct exchanger *exchanger);
+
 static void transferred(void *argument)
 {
     struct direct_transfer *transfer = argument;
@@ -44,6 +46,10 @@ static void transferred(void *argument)
     struct exchanger *exchanger = epoch->exchanger;
 
     transfer->is_done = exchanger->has_moved = true;
+    if (transfer->is_dropped) {
+        exchanger->sink.is_busy = false;
+        advance_queue(exchanger);
+    }
     if (--epoch->directs_pending > 0)
         return;
 
@@ -67,40 +73,49 @@ static void post(struct direct_transfer *transfer)
                                                      (struct completion){ transferred, transfer });
 }
 
-/* One block for all, if there is room for that. */
-static void reserve_room(struct exchange *exchange)
+/* The sink comes first, since the messages may take all the memory that there is. They get one
+ * block, if there is room for that. */
+static void reserve_room(struct exchange *exchange, struct sink *sink)
 {
     size_t total = 0;
 
-    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++)
-        if (exchange_delivery(exchange, i)->is_direct)
-            total += arena_round_up(exchange_delivery(exchange, i)->message.length);
-    arena_reserve(&exchange->arena, total);
+    for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
+        const struct delivery *delivery = exchange_delivery(exchange, i);
+
+        if (!delivery->is_direct)
+            continue;
+        total += arena_round_up(delivery->message.length);
+        if (delivery->message.length > sink->size) {
+            free(sink->bytes);
+            sink->size = delivery->message.length;
+            sink->bytes = allocate(sink->size);
+        }
+    }
+    if (exchange->allocator == NULL)
+        arena_reserve(&exchange->arena, total);
 }
 
-/* A message that has no room is consumed all the same. */
-static void post_receives(struct epoch *epoch)
+static void add_receives(struct epoch *epoch)
 {
     struct exchange *exchange = epoch->exchange;
-    struct direct_transfer *transfers =
-        epoch_take(epoch, epoch->direct_arrivals * sizeof(*transfers));
+    struct sink *sink = &epoch->exchanger->sink;
+    struct direct_transfer *transfer =
+        epoch_take(epoch, epoch->direct_arrivals * sizeof(*transfer));
     struct delivery *delivery = NULL;
 
+    epoch->unposted = transfer;
     exchange_sort(exchange);
-    if (exchange->allocator == NULL)
-        reserve_room(exchange);
+    reserve_room(exchange, sink);
     while ((delivery = utarray_next(&exchange->deliveries, delivery)) != NULL) {
         const ramify_message *message = &delivery->message;
 
         if (!delivery->is_direct)
             continue;
         intake_find_room(epoch, delivery, NULL);
-
-        void *room = delivery->is_dropped ? epoch_take(epoch, message->length) : message->data;
-
-        add_transfer(epoch, transfers, message->source,
-                     (struct span){ room, message->length, NULL });
-        post(transfers++);
+        add_transfer(epoch, transfer, message->source,
+                     (struct span){ delivery->is_dropped ? sink->bytes : message->data,
+                                    message->length, NULL });
+        transfer++->is_dropped = delivery->is_dropped;
     }
 }
 
@@ -116,7 +131,7 @@ static void start_transfers(struct epoch *epoch)
     DL_FOREACH (epoch->directs, transfer)
         post(transfer);
     if (epoch->direct_arrivals > 0)
-        post_receives(epoch);
+        add_receives(epoch);
 }
 
 static void leave_queue(struct epoch *epoch)
@@ -125,20 +140,35 @@ static void leave_queue(struct epoch *epoch)
     epoch->prev = NULL;
 }
 
+/* Nothing is posted while a message goes into the sink. That cannot deadlock: the message's send
+ * waits only for earlier epochs. */
+static void advance_queue(struct exchanger *exchanger)
+{
+    struct epoch *epoch;
+
+    while ((epoch = exchanger->direct_queue) != NULL && epoch->discovery.shared == NULL &&
+           !exchanger->sink.is_busy) {
+        if (epoch->transit == NULL)
+            start_transfers(epoch);
+        for (; epoch->unposted != NULL && !exchanger->sink.is_busy;
+             epoch->unposted = epoch->unposted->next) {
+            exchanger->sink.is_busy = epoch->unposted->is_dropped;
+            post(epoch->unposted);
+        }
+        if (epoch->unposted == NULL)
+            leave_queue(epoch);
+    }
+}
+
 void direct_note_discovered(struct epoch *epoch)
 {
-    struct exchanger *exchanger = epoch->exchanger;
-
     if (epoch->prev == NULL)
         return;
     if (epoch->directs == NULL && epoch->direct_arrivals == 0) {
         leave_queue(epoch);
         epoch->references--;
     }
-    while ((epoch = exchanger->direct_queue) != NULL && epoch->discovery.shared == NULL) {
-        leave_queue(epoch);
-        start_transfers(epoch);
-    }
+    advance_queue(epoch->exchanger);
 }
 
 void direct_give_up(struct epoch *epoch)

@@ -29,9 +29,17 @@ struct mention {
 struct direct_transfer {
     struct epoch *epoch;
     int rank;
-    bool is_send, is_done;
+    bool is_send, is_dropped, is_done;
     struct span span;
     struct direct_transfer *prev, *next;
+};
+
+/* Direct messages that have no room are received here, one at a time. Until then its pages stay
+ * untouched. */
+struct sink {
+    void *bytes;
+    size_t size;
+    bool is_busy;
 };
 
 /* How far the search for unknown senders has come. */
@@ -64,10 +72,10 @@ struct epoch {
     struct discovery discovery;
     struct payload_receive *payloads;
 
-    struct direct_transfer *directs;
+    struct direct_transfer *directs, *unposted; /* the receives come last */
     size_t direct_arrivals, directs_pending;
     struct transit *transit;
-    struct epoch *prev, *next; /* until its direct transfers start */
+    struct epoch *prev, *next; /* until all its direct transfers are posted */
 };
 
 struct exchanger {
@@ -81,6 +89,7 @@ struct exchanger {
     struct shared_overlay *overlays; /* the latest to be used is the first */
     struct epoch *direct_queue;      /* in the order of their start */
     size_t directs_running;          /* epochs */
+    struct sink sink;
     struct patterns patterns;
     _Atomic uint64_t activity, holds;
     bool is_closing, starts_no_more, has_moved, has_posted;

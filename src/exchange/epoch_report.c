@@ -75,6 +75,6 @@ void exchanger_report(const struct exchange *exchange, double age, struct report
     report_payloads(epoch, &waiting);
     if (!waiting.has_reported && epoch->prev == NULL)
         report_recipients(epoch, &waiting);
-    waiting_end(&waiting, epoch->prev != NULL ? "waits for an earlier one to find its senders"
+    waiting_end(&waiting, epoch->prev != NULL ? "waits for an earlier one"
                                               : "waits for its last messages to leave");
 }

@@ -198,6 +198,7 @@ void exchanger_destroy(struct exchanger *exchanger)
     HASH_CLEAR(hh, exchanger->epochs);
     discovery_destroy(exchanger);
     patterns_destroy(&exchanger->patterns);
+    free(exchanger->sink.bytes);
     free(exchanger);
 }
 
