@@ -11,9 +11,12 @@
 
 static const char *const function = "ramify_pattern_create";
 
-/* Fewer transfers between two hosts do not pay for two more hops. */
 enum {
-    FEWEST_MERGED = 3
+    /* Fewer transfers between two hosts do not pay for two more hops. */
+    FEWEST_MERGED = 3,
+
+    /* On each host, a merged value is copied into and out of shared memory, and by its gateway. */
+    EXTRA_COPIES = 6,
 };
 
 struct wish {
@@ -121,7 +124,8 @@ static const void *message_at(const struct exchange *exchange, size_t position)
 static size_t longest_relayed(const struct pattern_setup *setup, size_t merged)
 {
     return overlay_longest_relayed(setup->links[LINK_NETWORK], setup->links[LINK_HOST],
-                                   (int)merged);
+                                   (int)merged) /
+           EXTRA_COPIES;
 }
 
 static void offer(struct pattern_setup *setup, int owner, size_t length)
@@ -168,12 +172,15 @@ static int by_host_and_length(const void *first, const void *second)
                                                   : COMPARE(a->length, b->length);
 }
 
-/* Of those from one host, as many of the shortest as are copied sooner than one of them is sent. */
+/* Of those from one host, the most that are all short enough. A few of many alike would only add
+ * the gateways' hops to the time that the others take. */
 static void accept_some(struct pattern_setup *setup, const struct relayed_share offers[],
                         size_t count)
 {
-    while (count >= FEWEST_MERGED && offers[count - 1].length > longest_relayed(setup, count))
-        count--;
+    while (count > 0 && offers[count - 1].length > longest_relayed(setup, count))
+        for (uint64_t length = offers[count - 1].length;
+             count > 0 && offers[count - 1].length == length;)
+            count--;
     for (size_t i = 0; count >= FEWEST_MERGED && i < count; i++) {
         utarray_push_back(&setup->relayed, &offers[i]);
         tell_of(setup, offers[i].holder, &offers[i]);

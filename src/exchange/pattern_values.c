@@ -7,6 +7,7 @@ static inline __attribute__((always_inline)) void copy_sized(char *dense, char *
                                                              const size_t indices[], size_t count,
                                                              size_t size, bool gathers)
 {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++, dense += size)
         if (gathers)
             memcpy(dense, array + indices[i] * size, size);
