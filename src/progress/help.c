@@ -14,6 +14,11 @@ enum {
     DRIVE_SPIN_TIME = 20 * MICROSECOND,
 };
 
+/* In a row, since all other traffic waits meanwhile. */
+enum {
+    MOST_LONE_STEPS = 256
+};
+
 /* What a thread waits for: a latch, or else an errand. */
 struct goal {
     struct latch *latch;
@@ -36,7 +41,15 @@ static enum step_result try_step(struct progress *progress)
     return result;
 }
 
-/* The dedicated thread clears `is_driven` at each look, so whole steps never cease for long. */
+/* The dedicated thread clears the mark at each look, so whole steps never cease for long. */
+static void mark_driven(struct progress *progress)
+{
+    if (atomic_load_explicit(&progress->is_driven, memory_order_relaxed))
+        return;
+    atomic_store_explicit(&progress->is_driven, true, memory_order_relaxed);
+    progress->lone_steps = 0;
+}
+
 static enum step_result try_to_drive(struct progress *progress, struct errand *errand)
 {
     enum step_result result = STEP_NEEDS_THREAD;
@@ -44,14 +57,15 @@ static enum step_result try_to_drive(struct progress *progress, struct errand *e
     if (pthread_mutex_trylock(&progress->lock) != 0)
         return STEP_IDLE;
     if (progress->welcomes_drivers) {
-        bool was_driven = atomic_load_explicit(&progress->is_driven, memory_order_relaxed);
-
-        if (!was_driven)
-            atomic_store_explicit(&progress->is_driven, true, memory_order_relaxed);
-        result = was_driven && errand != NULL && errand->poll != NULL &&
-                         step_for_one(progress, &errand->job, errand->poll)
-                     ? STEP_ADVANCED
-                     : step_run(progress, true);
+        mark_driven(progress);
+        if (progress->lone_steps > 0 && errand != NULL && errand->poll != NULL &&
+            step_for_one(progress, &errand->job, errand->poll)) {
+            progress->lone_steps--;
+            result = STEP_ADVANCED;
+        } else {
+            progress->lone_steps = MOST_LONE_STEPS;
+            result = step_run(progress, true);
+        }
     }
     pthread_mutex_unlock(&progress->lock);
     return result;
@@ -163,7 +177,12 @@ void progress_start(struct progress *progress, struct job *job, const struct job
         if (may_start) {
             *job = (struct job){ flags | JOB_IS_DRIVEN, type, owner, .progress = progress };
             progress->is_dormant = false;
+            mark_driven(progress);
+            atomic_store_explicit(&progress->driven_starts, progress->driven_starts + 1,
+                                  memory_order_relaxed);
+            progress->drivers++; /* its sends may take long, and the job is attended to */
             step_start(progress, job);
+            progress->drivers--;
         }
         pthread_mutex_unlock(&progress->lock);
         if (must_wake)

@@ -13,7 +13,7 @@
 /* Helpers leave without a word, so the thread looks this often whether they are still there. */
 enum {
     STAND_BY_TIME = 200 * MICROSECOND,
-    LONGEST_STAND_BY = 2000 * MICROSECOND, /* for drivers */
+    LONGEST_STAND_BY = 8000 * MICROSECOND, /* for drivers */
 };
 
 /* Sleep until there is work or, if there is one, the deadline passes. Returns false to end the
@@ -93,11 +93,20 @@ static bool take_driven_mark(struct progress *progress)
 }
 
 /* Each look takes a shared core from the driver, and so holds up all its peers. A job that nobody
- * attends to ends this, as does a nap during which nobody has driven. */
+ * attends to ends this, as does a nap during which nobody has driven. Naps grow only while one job
+ * follows hard on another, since nothing else advances between them. */
 static void stand_by_while_driven(struct progress *progress)
 {
-    for (int64_t nap = STAND_BY_TIME; nap_undisturbed(progress, nap) && take_driven_mark(progress);)
-        nap = 2 * nap < LONGEST_STAND_BY ? 2 * nap : LONGEST_STAND_BY;
+    for (int64_t nap = STAND_BY_TIME;;) {
+        unsigned starts = progress->driven_starts;
+
+        if (!nap_undisturbed(progress, nap) || !take_driven_mark(progress))
+            return;
+        if (progress->drivers == 0 && progress->driven_starts - starts < nap / STAND_BY_TIME)
+            nap = STAND_BY_TIME;
+        else
+            nap = 2 * nap < LONGEST_STAND_BY ? 2 * nap : LONGEST_STAND_BY;
+    }
 }
 
 static bool rest(struct progress *progress, bool in_transit)

@@ -53,14 +53,16 @@ struct progress {
     atomic_uint helpers;     /* waiters that keep doing steps */
     atomic_uint drivers; /* those of progress_drive() and of errands, which are not among them */
     atomic_uint helped_steps;
-    atomic_uint references; /* threads that keep this structure alive */
+    atomic_uint driven_starts; /* changed under the progress lock */
+    atomic_uint references;    /* threads that keep this structure alive */
 
     /* Under the progress lock. A job is in one list at a time. */
     pthread_mutex_t lock;
     struct job *waiting, *started, *completed;
     struct poller *pollers;
     bool listens_always;
-    bool is_dormant; /* the dedicated thread sleeps until it is woken */
+    unsigned lone_steps; /* how many more a driver may do for its own job alone */
+    bool is_dormant;     /* the dedicated thread sleeps until it is woken */
     struct watch watch;
     struct step_guard guard;
     void (*observer)(enum progress_activity activity); /* only the dedicated thread sets it */
