@@ -1,7 +1,7 @@
 /*
- * halo forward|reverse BYTES NEIGHBOURS STRIDE ROUNDS METHOD...: microseconds for one exchange by
- * each method. The methods take turns, and a turn's figure is the median of some batches of ROUNDS.
- * The first line has each method's best turn, and the second its median turn.
+ * halo TURNS forward|reverse BYTES NEIGHBOURS STRIDE ROUNDS METHOD...: microseconds for one
+ * exchange by each method. The methods take turns, and each turn is a line. A figure is the median
+ * of some batches of ROUNDS.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,10 +10,8 @@
 #include "halo.h"
 
 enum {
-    TURNS = 7,
-    BATCHES = 3, /* in a turn, after one that warms up */
-    MOST_METHODS = 8,
-    FIRST_METHOD = 6, /* among the arguments */
+    BATCHES = 3,      /* in a turn, after one that warms up */
+    FIRST_METHOD = 7, /* among the arguments */
 };
 
 static int ranks, taken;
@@ -121,10 +119,10 @@ static long number_in(const char *text, long least, long most)
 static struct halo create_halo(char *argv[])
 {
     struct halo halo = {
-        .count = (size_t)number_in(argv[2], sizeof(double), 1 << 26) / sizeof(double),
+        .count = (size_t)number_in(argv[3], sizeof(double), 1 << 26) / sizeof(double),
         .neighbours =
-            (int)number_in(argv[3], 1, ranks <= MOST_NEIGHBOURS ? ranks - 1 : MOST_NEIGHBOURS),
-        .stride = (size_t)number_in(argv[4], 1, 64),
+            (int)number_in(argv[4], 1, ranks <= MOST_NEIGHBOURS ? ranks - 1 : MOST_NEIGHBOURS),
+        .stride = (size_t)number_in(argv[5], 1, 64),
     };
 
     MPI_Comm_rank(MPI_COMM_WORLD, &halo.rank);
@@ -165,28 +163,26 @@ static double time_turn(const struct halo *halo, const struct method *method, bo
 
 int main(int argc, char *argv[])
 {
-    double times[MOST_METHODS][TURNS];
-    int provided, method_count = argc - FIRST_METHOD;
+    int provided;
 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    halo_require(method_count > 0 && method_count <= MOST_METHODS &&
-                     (strcmp(argv[1], "forward") == 0 || strcmp(argv[1], "reverse") == 0),
-                 "usage: halo forward|reverse BYTES NEIGHBOURS STRIDE ROUNDS METHOD...");
+    halo_require(argc > FIRST_METHOD &&
+                     (strcmp(argv[2], "forward") == 0 || strcmp(argv[2], "reverse") == 0),
+                 "usage: halo TURNS forward|reverse BYTES NEIGHBOURS STRIDE ROUNDS METHOD...");
 
     struct halo halo = create_halo(argv);
-    bool is_reverse = strcmp(argv[1], "reverse") == 0;
-    long rounds = number_in(argv[5], 1, 1000000000);
+    bool is_reverse = strcmp(argv[2], "reverse") == 0;
+    long turns = number_in(argv[1], 1, 1000), rounds = number_in(argv[6], 1, 1000000000);
 
-    for (int turn = 0; turn < TURNS; turn++)
-        for (int i = 0; i < method_count; i++)
-            times[i][turn] = time_turn(
-                &halo, method_named(argv[FIRST_METHOD + i], &halo, is_reverse), is_reverse, rounds);
-    for (int i = 0; i < method_count; i++)
-        qsort(times[i], TURNS, sizeof(double), by_value);
-    for (int turn = 0; halo.rank == 0 && turn <= TURNS / 2; turn += TURNS / 2)
-        for (int i = 0; i < method_count; i++)
-            printf("%.3f%c", times[i][turn], i + 1 < method_count ? ' ' : '\n');
+    for (long turn = 0; turn < turns; turn++)
+        for (int i = FIRST_METHOD; i < argc; i++) {
+            double time =
+                time_turn(&halo, method_named(argv[i], &halo, is_reverse), is_reverse, rounds);
+
+            if (halo.rank == 0)
+                printf("%.3f%c", time, i + 1 < argc ? ' ' : '\n');
+        }
     free(halo.indices);
     free(halo.owned);
     free(halo.ghosts);
