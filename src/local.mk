@@ -97,13 +97,16 @@ src_libcore_la_SOURCES = \
 	src/exchange/epoch.c src/exchange/epoch.h src/exchange/epoch_report.c \
 	src/exchange/gateways.c src/exchange/gateways.h \
 	src/exchange/ghosts.c src/exchange/ghosts.h \
+	src/exchange/mailbox.c src/exchange/mailbox.h \
 	src/exchange/overlay.c src/exchange/overlay.h \
 	src/exchange/pattern.h src/exchange/pattern_run.c \
 	src/exchange/pattern_banks.c src/exchange/pattern_banks.h \
 	src/exchange/pattern_roll.c src/exchange/pattern_roll.h \
 	src/exchange/pattern_setup.c src/exchange/pattern_setup.h \
+	src/exchange/pattern_sharing.c src/exchange/pattern_sharing.h \
 	src/exchange/pattern_values.c src/exchange/pattern_values.h \
 	src/exchange/replies.c src/exchange/replies.h \
+	src/exchange/shared_memory.c src/exchange/shared_memory.h \
 	src/exchange/waiting.c src/exchange/waiting.h \
 	src/progress/backoff.c src/progress/backoff.h \
 	src/progress/deputy.c src/progress/errand.h \

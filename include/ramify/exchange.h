@@ -167,7 +167,7 @@ void ramify_exchange_free(ramify_exchange *exchange);
 /*
  * The last two create an exchange with known senders, and run it. Nobody needs to know a size that
  * it receives. @p result is the completed exchange, and yours to free; pass NULL if you want none.
- * They fail as that exchange does.
+ * They fail as that exchange does, and then leave @p result as it was.
  */
 
 /** Message r of the root's result is what rank r gave. With RAMIFY_EVERY_RANK, all ranks get all.

@@ -59,10 +59,12 @@ ramify_status ramify_pattern_create(struct ramify_context *context, size_t eleme
  *
  * The arrays may differ from run to run. They may be one array, if no ghost's place is the index of
  * an element that has ghosts. Until the run has completed, do not write such elements, and do not
- * use the ghosts. Consecutive elements travel from and into the arrays themselves.
+ * use the ghosts. Consecutive elements travel from and into the arrays themselves, which must be in
+ * the host's memory.
  *
  * @retval RAMIFY_ERR_INVALID  The last run has not completed, an array that is needed is NULL, or
- * the context has been finalized. Nothing has started.
+ *                             the context has been finalized. Nothing has started, and the other
+ *                             ranks wait until this one starts the pattern or gives it up.
  */
 ramify_status ramify_pattern_start(ramify_pattern *pattern, const void *owned, void *ghosts);
 
@@ -89,7 +91,10 @@ ramify_status ramify_pattern_wait(ramify_pattern *pattern);
 /** Like ramify_pattern_wait(), but returns RAMIFY_PENDING instead of blocking. */
 ramify_status ramify_pattern_test(ramify_pattern *pattern);
 
-/** Complete the latest run as a wait does, and give up @p pattern, which may be NULL. Local. */
+/**
+ * Complete the latest run as a wait does, and give up @p pattern, which may be NULL. Local. Where
+ * that wait fails, in a callback, the pattern stays yours.
+ */
 void ramify_pattern_free(ramify_pattern *pattern);
 
 #ifdef __cplusplus

@@ -41,7 +41,7 @@ ramify_status ramify_receive_typed(struct ramify_context *context, void *buffer,
                                    ramify_callback callback, void *argument,
                                    ramify_request **request);
 
-/** The message is a plain buffer, whose count is in bytes. */
+/** The message is a plain buffer, whose count is in bytes. The context must still exist. */
 ramify_status ramify_exchange_add_typed(ramify_exchange *exchange, int rank, const void *data,
                                         size_t count, MPI_Datatype type);
 

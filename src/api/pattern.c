@@ -8,6 +8,7 @@
 #include "exchange/pattern_values.h"
 #include "progress/errand.h"
 #include "util/memory.h"
+#include "util/platform.h"
 
 struct ramify_pattern {
     struct pattern core;
@@ -91,7 +92,8 @@ ramify_status ramify_pattern_create(ramify_context *context, size_t element_size
     static const struct job_type type = { start_exchange, finish_exchange,
                                           .report = report_exchange };
     struct creation creation = { .terms = { element_size, owned_count, place_count, ghosts,
-                                            ghost_count, MPI_PROC_NULL } };
+                                            ghost_count, MPI_PROC_NULL,
+                                            PLATFORM_RANK_IS_PROCESS } };
     ramify_status status = request_check(__func__, context, NULL, 0);
 
     if (status != RAMIFY_OK)

@@ -11,6 +11,7 @@ struct pattern_terms {
     const ramify_ghost *ghosts;
     size_t ghost_count;
     int nobody; /* a ghost with this owner is passed over */
+    bool may_share_memory;
 };
 
 /* By owner, and then by place. `sorted` has room for all. It logs why it fails. */

@@ -1,8 +1,9 @@
 /*
  * Persistent patterns while they run, under the engine's rules. pattern_setup.h lays one out.
  *
- * Both ends of every transfer know it beforehand, so it is a direct segment with no header. Values
- * pass through six banks. Between hosts, short transfers are merged by a gateway on each:
+ * Both ends of every transfer know it beforehand, so it needs no header: it is a direct segment, or
+ * goes through a mailbox on one host. Values pass through six banks. Between hosts, short transfers
+ * are merged by a gateway on each:
  *
  *     OWNED => GATHERED, OUTGOING => INCOMING, SCATTERED => GHOSTS
  *
@@ -15,6 +16,7 @@
 
 #include "engine/engine.h"
 #include "engine/fence.h"
+#include "exchange/mailbox.h"
 #include "util/hash.h"
 #include "util/vector.h"
 
@@ -54,6 +56,14 @@ struct slice {
     size_t in_place; /* where its bytes lie together in the program's array */
     size_t relayed_bytes[PATTERN_DIRECTIONS]; /* of other ranks, where it is sent */
     bool is_pending, awaits_token;
+
+    bool is_shared; /* it goes through these, and not the link */
+    struct mailbox mailboxes[PATTERN_DIRECTIONS];
+
+    /* While it waits for its mailbox. */
+    bool is_sent;
+    void *bytes;
+    struct slice *prev, *next;
 };
 
 /* From one of a gateway's banks to the next. */
@@ -106,7 +116,8 @@ struct pattern {
     size_t element_size;
     struct side owned, ghosts;
     struct bank banks[BANKS];
-    UT_array peers; /* of the slices, each once */
+    UT_array peers;    /* of the slices, each once */
+    UT_array mappings; /* of shared memory; any that this rank provides comes first */
     size_t longest_slice;
     bool is_gateway;
 
@@ -133,6 +144,7 @@ struct patterns {
     struct engine *engine;
     struct engine_parts parts;
     struct pattern *by_slot, *silent;
+    struct slice *at_mailboxes;
     uint64_t next_number;
     size_t running;
     bool has_moved, is_closed;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "exchange/shared_memory.h"
 #include "util/compare.h"
 #include "util/memory.h"
 
@@ -17,7 +18,8 @@ void pattern_init(struct pattern *pattern, size_t element_size)
     *pattern = (struct pattern){ .element_size = element_size,
                                  .owned.shares = VECTOR_OF(struct share),
                                  .ghosts.shares = VECTOR_OF(struct share),
-                                 .peers = VECTOR_OF(int) };
+                                 .peers = VECTOR_OF(int),
+                                 .mappings = VECTOR_OF(struct shared_memory) };
     for (int i = 0; i < BANKS; i++)
         pattern->banks[i] = (struct bank){ .pattern = pattern,
                                            .slices = VECTOR_OF(struct slice),
@@ -32,6 +34,11 @@ static void clear_side(struct side *side)
 
 void pattern_clear(struct pattern *pattern)
 {
+    const struct shared_memory *memory = NULL;
+
+    while ((memory = utarray_next(&pattern->mappings, memory)) != NULL)
+        shared_memory_release(memory);
+    utarray_done(&pattern->mappings);
     clear_side(&pattern->owned);
     clear_side(&pattern->ghosts);
     for (int i = 0; i < BANKS; i++) {

@@ -73,19 +73,39 @@ static struct span span_of(const struct slice *slice, void *array)
                           slice->length, NULL };
 }
 
+static void await_mailbox(struct pattern *pattern, struct slice *slice, void *bytes, bool is_sent)
+{
+    slice->bytes = bytes;
+    slice->is_sent = is_sent;
+    DL_APPEND(pattern->patterns->at_mailboxes, slice);
+}
+
+static void send_slice(struct pattern *pattern, struct slice *slice, struct span span)
+{
+    struct link *link = pattern->patterns->parts.link;
+
+    if (!slice->is_shared) {
+        log_set_peer(slice->peer);
+        link->send(link, slice->peer, tag_of(pattern, slice), span,
+                   (struct completion){ slice_sent, slice });
+    } else if (mailbox_put(&slice->mailboxes[pattern->direction], span.bytes)) {
+        return;
+    } else {
+        await_mailbox(pattern, slice, span.bytes, true);
+    }
+    slice->is_pending = true;
+    pattern->pending++;
+}
+
 static void send_bank(struct pattern *pattern, struct bank *bank, const void *array)
 {
     const struct engine_parts *parts = &pattern->patterns->parts;
 
-    pattern->pending += utarray_len(&bank->slices);
     for (unsigned i = 0; i < utarray_len(&bank->slices); i++) {
         struct slice *slice = &slices_of(bank)[i];
         size_t relayed = slice->relayed_bytes[pattern->direction];
 
-        log_set_peer(slice->peer);
-        parts->link->send(parts->link, slice->peer, tag_of(pattern, slice),
-                          span_of(slice, (void *)array), (struct completion){ slice_sent, slice });
-        slice->is_pending = true;
+        send_slice(pattern, slice, span_of(slice, (void *)array));
         account_hop(parts, slice->peer, slice->length - relayed, false);
         if (relayed > 0)
             account_hop(parts, slice->peer, relayed, true);
@@ -126,6 +146,10 @@ static void receive_bank(struct pattern *pattern, struct bank *bank, void *array
         struct slice *slice = &slices_of(bank)[i];
 
         slice->is_pending = true;
+        if (slice->is_shared) {
+            await_mailbox(pattern, slice, span_of(slice, array).bytes, false);
+            continue;
+        }
         log_set_peer(slice->peer);
         link->receive(link, slice->peer, tag_of(pattern, slice), span_of(slice, array),
                       (struct completion){ slice_received, slice });
@@ -151,7 +175,7 @@ static void pass_tokens(struct pattern *pattern, struct bank *bank, bool sends_v
     for (unsigned i = 0; i < utarray_len(&bank->slices); i++) {
         struct slice *slice = &slices_of(bank)[i];
 
-        if (!needs_token(slice->length, run))
+        if (slice->is_shared || !needs_token(slice->length, run))
             continue;
         pattern->pending++;
         slice->awaits_token = sends_values;
@@ -203,9 +227,29 @@ void pattern_start(struct pattern *pattern, enum pattern_direction direction, co
     finish_part(pattern);
 }
 
+static bool poll_mailboxes(struct patterns *patterns)
+{
+    struct slice *slice, *next;
+    bool has_moved = false;
+
+    DL_FOREACH_SAFE (patterns->at_mailboxes, slice, next) {
+        struct mailbox *mailbox = &slice->mailboxes[slice->bank->pattern->direction];
+
+        if (slice->is_sent ? !mailbox_put(mailbox, slice->bytes)
+                           : !mailbox_take(mailbox, slice->bytes))
+            continue;
+        DL_DELETE(patterns->at_mailboxes, slice);
+        (slice->is_sent ? slice_sent : slice_received)(slice);
+        has_moved = true;
+    }
+    return has_moved;
+}
+
+/* The link comes last, because an idle MPI may yield the core in a poll. */
 bool patterns_poll(struct patterns *patterns)
 {
-    return patterns->running > 0 && patterns->parts.link->poll_direct(patterns->parts.link);
+    return patterns->running > 0 &&
+           (poll_mailboxes(patterns) || patterns->parts.link->poll_direct(patterns->parts.link));
 }
 
 /* A run that lasts may be waiting for ranks that have started it in the other direction. */

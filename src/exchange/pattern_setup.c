@@ -6,6 +6,7 @@
 #include "exchange/gateways.h"
 #include "exchange/overlay.h"
 #include "exchange/pattern_banks.h"
+#include "exchange/pattern_sharing.h"
 #include "util/compare.h"
 #include "util/memory.h"
 
@@ -26,7 +27,7 @@ struct wish {
 
 /* Back to the rank that has asked for too much. */
 struct complaint {
-    uint64_t element_size, owned_count, index;
+    uint64_t element_size, owned_count, index, holder;
 };
 
 /* A lower vote is how many numbers to skip. From here up, it names a rank that has failed. */
@@ -38,6 +39,7 @@ enum stage {
     STAGE_OFFERING,
     STAGE_ACCEPTING,
     STAGE_WISHING,
+    STAGE_INVITING,
     STAGE_VOTING,
 };
 
@@ -50,7 +52,7 @@ struct pattern_setup {
     struct link_model links[LINK_CLASSES];
     struct gateways gateways;
     const ramify_ghost **sorted;
-    UT_array relayed; /* by this rank */
+    UT_array relayed, invitations, complaints; /* by this rank */
 
     enum stage stage;
     struct exchange exchange;
@@ -78,6 +80,8 @@ struct pattern_setup *pattern_setup_begin(struct patterns *patterns, struct patt
                                 .links = { *parts->links[LINK_HOST], *parts->links[LINK_NETWORK] },
                                 .capacity = patterns_capacity(patterns),
                                 .relayed = VECTOR_OF(struct relayed_share),
+                                .invitations = VECTOR_OF(struct invitation),
+                                .complaints = VECTOR_OF(struct complaint),
                                 .status = status };
     pattern_init(pattern, terms.element_size);
     return setup;
@@ -264,7 +268,8 @@ static void grant(struct pattern_setup *setup, const ramify_message *message, si
 {
     const struct wish *wish = message->data;
     struct side *side = &setup->pattern->owned;
-    struct complaint complaint = { setup->terms.element_size, setup->terms.owned_count, 0 };
+    struct complaint complaint = { setup->terms.element_size, setup->terms.owned_count,
+                                   .holder = (uint64_t)message->source };
 
     for (size_t i = 0; i < count_of(message); i++) {
         side->indices[first + i] = wish->indices[i];
@@ -280,7 +285,7 @@ static void grant(struct pattern_setup *setup, const ramify_message *message, si
     if (wish->element_size == complaint.element_size && complaint.index < complaint.owned_count)
         return;
     explain(setup, &complaint, setup->rank, message->source, wish->element_size);
-    *(struct complaint *)add_message(setup, message->source, sizeof(complaint)) = complaint;
+    utarray_push_back(&setup->complaints, &complaint);
 }
 
 static void grant_wishes(struct pattern_setup *setup, const struct exchange *wishes)
@@ -299,6 +304,33 @@ static void grant_wishes(struct pattern_setup *setup, const struct exchange *wis
                        utarray_len(&setup->relayed)))
         FAIL(setup, RAMIFY_ERR_NO_MEMORY, "%s: out of memory for the values on their way",
              function);
+}
+
+static void invite(struct pattern_setup *setup)
+{
+    const struct invitation *invitation = NULL;
+
+    if (setup->status == RAMIFY_OK && setup->terms.may_share_memory)
+        sharing_invite(setup->pattern, setup->rank, setup->gateways.hosts, &setup->invitations);
+    while ((invitation = utarray_next(&setup->invitations, invitation)) != NULL)
+        *(struct invitation *)add_message(setup, invitation->guest, sizeof(*invitation)) =
+            *invitation;
+}
+
+static void accept_invitations(struct pattern_setup *setup, const struct exchange *arrived)
+{
+    for (size_t i = 0; i < utarray_len(&arrived->deliveries); i++)
+        sharing_accept(setup->pattern, exchange_delivery(arrived, i)->message.source,
+                       message_at(arrived, i));
+}
+
+static void complain(struct pattern_setup *setup)
+{
+    const struct complaint *complaint = NULL;
+
+    while ((complaint = utarray_next(&setup->complaints, complaint)) != NULL)
+        *(struct complaint *)add_message(setup, (int)complaint->holder, sizeof(*complaint)) =
+            *complaint;
 }
 
 /* Returns whether there must be another vote. */
@@ -331,17 +363,26 @@ static void check_signatures(const struct exchange *exchange, enum stage stage)
 
 static void fill_exchange(struct pattern_setup *setup, const struct exchange *former)
 {
-    if (setup->stage == STAGE_OFFERING)
+    switch (setup->stage) {
+    case STAGE_OFFERING:
         offer_shares(setup);
-    else if (setup->stage == STAGE_ACCEPTING)
+        break;
+    case STAGE_ACCEPTING:
         accept_offers(setup, former);
-    else if (setup->stage == STAGE_WISHING)
+        break;
+    case STAGE_WISHING:
         send_wishes(setup, former);
-    else
+        break;
+    case STAGE_INVITING:
         grant_wishes(setup, former);
+        invite(setup);
+        break;
+    default:
+        accept_invitations(setup, former);
+    }
 }
 
-/* A rank that has failed sends nothing more, and waits for the vote. */
+/* A rank that has failed sends nothing more but its complaints, which go with the vote. */
 struct exchange *pattern_setup_next(struct pattern_setup *setup)
 {
     struct exchange former = setup->exchange;
@@ -358,6 +399,8 @@ struct exchange *pattern_setup_next(struct pattern_setup *setup)
         setup->stage++;
         if (setup->status == RAMIFY_OK)
             fill_exchange(setup, &former);
+        if (setup->stage == STAGE_VOTING)
+            complain(setup);
     }
     exchange_clear(&former);
     return goes_on ? &setup->exchange : NULL;
@@ -380,6 +423,9 @@ ramify_status pattern_setup_end(struct pattern_setup *setup)
 {
     ramify_status status = setup->status;
 
+    sharing_settle(setup->pattern, &setup->invitations);
+    utarray_done(&setup->invitations);
+    utarray_done(&setup->complaints);
     exchange_clear(&setup->exchange);
     gateways_destroy(&setup->gateways);
     utarray_done(&setup->relayed);

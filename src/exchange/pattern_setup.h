@@ -4,7 +4,8 @@
  * 1. Each rank offers its shares from other hosts to their gateways on its own host.
  * 2. A gateway accepts those that are worth merging into one transfer, and tells the other gateway.
  * 3. Each rank tells the owners of its ghosts which elements it wishes for, and by which way.
- * 4. All vote, so that they either have the pattern or fail together.
+ * 4. Each rank invites those on its host that send to it to share memory.
+ * 5. All vote, so that they either have the pattern or fail together.
  */
 #ifndef RAMIFY_EXCHANGE_PATTERN_SETUP_H
 #define RAMIFY_EXCHANGE_PATTERN_SETUP_H

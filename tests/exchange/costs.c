@@ -258,10 +258,11 @@ static void create_patterns(int holders)
             ghosts[rank][i] =
                 (ramify_ghost){ rank < holders ? (rank + (i + 1) * PER_HOST) % RANKS : NOBODY, 0,
                                 (size_t)i };
-        setups[rank] = pattern_setup_begin(
-            exchanger_patterns(members[rank].exchanger), &members[rank].pattern,
-            (struct pattern_terms){ sizeof(uint64_t), 1, RANKS, ghosts[rank], HOSTS - 1, NOBODY },
-            RAMIFY_OK);
+        setups[rank] =
+            pattern_setup_begin(exchanger_patterns(members[rank].exchanger), &members[rank].pattern,
+                                (struct pattern_terms){ sizeof(uint64_t), 1, RANKS, ghosts[rank],
+                                                        HOSTS - 1, NOBODY, false },
+                                RAMIFY_OK);
     }
     for (struct exchange *exchange = &members[0].exchange; exchange != NULL; settle())
         for (int rank = 0; rank < RANKS; rank++)

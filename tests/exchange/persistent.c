@@ -1,5 +1,6 @@
 /* persistent LEVEL [MISTAKE]: patterns on 6 ranks. A mistake is one that ends the job. */
 #include <sched.h>
+#include <sys/resource.h>
 
 #include "exchange/buffers.h"
 #include "exchange/fake_hosts.h"
@@ -147,6 +148,66 @@ static void in_the_background(void)
     check_forward(1);
 }
 
+static int count_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[512];
+    int count = 0;
+
+    EXPECT(maps != NULL, "cannot list the mappings");
+    while (fgets(line, sizeof(line), maps) != NULL)
+        count += strstr(line, "memfd:ramify") != NULL;
+    OK(fclose(maps));
+    return count;
+}
+
+static int next_descriptor(void)
+{
+    int descriptor = dup(STDERR_FILENO);
+
+    OK(close(descriptor));
+    return descriptor;
+}
+
+/* Rank 1 is at a limit, which keeps it from providing memory, or from attaching too. Its neighbours
+ * are on its host. Rank 0 is late, so that its ghost's owner runs ahead if it can. */
+static void share_at_limit(int resource, rlim_t limit, int mappings)
+{
+    enum {
+        RUNS = 40
+    };
+    ramify_pattern *line;
+    struct rlimit former;
+
+    OK(getrlimit(resource, &former));
+    OK(setrlimit(resource,
+                 &(struct rlimit){ rank == 1 ? limit : former.rlim_cur, former.rlim_max }));
+    OK(ramify_pattern_create(context, sizeof(int), 1, 2, &(ramify_ghost){ next, 0, 1 }, rank < 2,
+                             &line));
+    OK(setrlimit(resource, &former));
+    EXPECT(rank != 1 || count_mappings() == mappings, "there are %d mappings", count_mappings());
+    nap(rank == 0 ? 5 : 0);
+    for (int run = 0; run < RUNS; run++) {
+        int pair[2] = { run * ranks + rank, -1 };
+
+        OK(ramify_pattern_start(line, pair, pair));
+        OK(ramify_pattern_wait(line));
+        EXPECT(pair[1] == (rank < 2 ? run * ranks + next : -1), "run %d is wrong", run);
+    }
+    ramify_pattern_free(line);
+}
+
+/* A gather comes after the patterns that were freed before it are gone. */
+static void share_or_not(void)
+{
+    OK(ramify_gather(context, RAMIFY_EVERY_RANK, NULL, 0, NULL));
+    share_at_limit(RLIMIT_NOFILE, (rlim_t)next_descriptor(), 0);
+    OK(ramify_gather(context, 0, NULL, 0, NULL));
+    share_at_limit(RLIMIT_FSIZE, 0, 1);
+    OK(ramify_gather(context, 0, NULL, 0, NULL));
+    share_at_limit(RLIMIT_FSIZE, 1 << 20, 2);
+}
+
 /* Rank 1 has the mistake, and its ghosts are rank 0's. */
 static void refused(size_t element_size, const ramify_ghost pair[2], ramify_status status,
                     ramify_status on_owner)
@@ -255,7 +316,9 @@ int main(int argc, char *argv[])
     both_ways();
     if (thread_level_named(argv[1]) == MPI_THREAD_MULTIPLE)
         in_the_background();
+    share_or_not();
     bad_arguments();
     at_the_end();
+    EXPECT(count_mappings() == 0, "shared memory is left");
     return MPI_Finalize();
 }

@@ -137,15 +137,16 @@ static void run(struct halo *halo, enum pattern_direction direction)
 static struct halo *create(struct rank *rank, uint64_t seed)
 {
     struct halo *halo = allocate_zeroed(1, sizeof(*halo));
+    bool shares_memory = seed / HALOS % 2 == 0 && rank->number % 5 != 4;
 
     halo->rank = rank;
     halo->seed = seed;
     halo->ghost_count = list_ghosts(seed, rank->number, halo->ghosts);
-    halo->setup =
-        pattern_setup_begin(exchanger_patterns(rank->exchanger), &halo->pattern,
-                            (struct pattern_terms){ sizeof(uint64_t), OWNED, MOST_GHOSTS,
-                                                    halo->ghosts, halo->ghost_count, NOBODY },
-                            RAMIFY_OK);
+    halo->setup = pattern_setup_begin(exchanger_patterns(rank->exchanger), &halo->pattern,
+                                      (struct pattern_terms){ sizeof(uint64_t), OWNED, MOST_GHOSTS,
+                                                              halo->ghosts, halo->ghost_count,
+                                                              NOBODY, shares_memory },
+                                      RAMIFY_OK);
     return halo;
 }
 
