@@ -16,8 +16,8 @@ enum {
     /* Fewer transfers between two hosts do not pay for two more hops. */
     FEWEST_MERGED = 3,
 
-    /* On each host, a merged value is copied into and out of shared memory, and by its gateway. */
-    EXTRA_COPIES = 6,
+    /* A gateway copies each value twice: to or from a mailbox, and between two banks. */
+    GATEWAY_COPIES = 2,
 };
 
 struct wish {
@@ -129,7 +129,7 @@ static size_t longest_relayed(const struct pattern_setup *setup, size_t merged)
 {
     return overlay_longest_relayed(setup->links[LINK_NETWORK], setup->links[LINK_HOST],
                                    (int)merged) /
-           EXTRA_COPIES;
+           GATEWAY_COPIES;
 }
 
 static void offer(struct pattern_setup *setup, int owner, size_t length)
