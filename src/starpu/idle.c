@@ -1,10 +1,13 @@
 #include "starpu/idle.h"
 
 #include <pthread.h>
+#include <time.h>
 
 #include <starpu.h>
 
 #include "util/log.h"
+#include "util/monotonic.h"
+#include "util/platform.h"
 
 /* StarPU may still run a hook after it has been deregistered. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,6 +40,19 @@ void idle_workers_enlist(struct progress *progress)
     hook = starpu_idle_hook_register(help, NULL);
     if (hook < 0)
         log_warning("idle workers will not advance transfers: StarPU has no idle hook left");
+}
+
+static unsigned nap(void *unused)
+{
+    (void)unused;
+    nanosleep(&(struct timespec){ .tv_nsec = 500L * MICROSECOND }, NULL);
+    return 1;
+}
+
+void idle_workers_calm(void)
+{
+    if (PLATFORM_RANK_IS_PROCESS && starpu_task_nsubmitted() == 0)
+        hook = starpu_idle_hook_register(nap, NULL);
 }
 
 void idle_workers_dismiss(void)

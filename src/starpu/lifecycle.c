@@ -104,8 +104,10 @@ int lifecycle_start(struct _starpu_mpi_argc_argv *arguments)
         log_fatal("cannot start with these options");
     check_starpu_matches();
     start.progress = progress_create();
+    idle_workers_calm();
     progress_call(start.progress, start_on_thread, &start);
     run_await_trees(run);
+    idle_workers_dismiss();
     if (start.options.progress == PROGRESS_BY_WORKERS)
         idle_workers_enlist(start.progress);
     free(arguments);
@@ -175,6 +177,7 @@ void lifecycle_stop(void **unused)
     backend_require_blocking_allowed("starpu_mpi_shutdown");
     request_counter_await(REQUESTS_FOREIGN_FINISHED);
     idle_workers_dismiss();
+    idle_workers_calm();
     if (prepare_to_leave()) {
         run_leave(run);
     } else {
@@ -182,6 +185,7 @@ void lifecycle_stop(void **unused)
         progress_call(backend.progress, stop_on_thread, NULL);
         run_destroy(run);
     }
+    idle_workers_dismiss();
     _starpu_mpi_datatype_shutdown();
     backend = (struct backend){ 0 };
 }
