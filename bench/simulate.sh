@@ -67,6 +67,7 @@ launch() (
 	done
 	export STARPU_PERF_MODEL_DIR=$directory/tree/tools/perfmodels/sampling STARPU_HOSTNAME=sirocco \
 		STARPU_NCUDA=0 STARPU_NOPENCL=0 STARPU_SCHED=prio STARPU_SILENT=1
+	unset TEST_LOGS # or starpu_smpirun takes this for one of StarPU's own tests
 	ulimit -s 512
 	timeout "${time_limit:-3600}" "$directory/prefix/bin/starpu_smpirun" -platform "$work/platform.xml" \
 		-hostfile "$work/hosts" -np "$2" "$work/$1" "${@:5}" --cfg=network/model:CM02 \

@@ -45,7 +45,8 @@ check 'a task graph runs, with trees' '
 suite_passes() {
 	local folder=$directory/tree/mpi/$1
 
-	time_limit=3600 run make -C "$folder" -j"$(nproc)" &&
+	run make -C "$directory/tree/tests" loader &&
+		time_limit=3600 run make -C "$folder" -j"$(nproc)" &&
 		RAMIFY_STATS=1 time_limit=3600 run make -C "$folder" check &&
 		(($(grep -c '^PASS' output) >= $2)) &&
 		(($(grep -rl --include='*.log' '\[ramify\] rank=' "$folder" | wc -l) >= $2))
