@@ -152,7 +152,7 @@ src_libramify_la_SOURCES = \
 	src/api/send.c \
 	src/api/typed.c src/api/typed.h \
 	src/exchange/merge.c src/exchange/merge.h src/exchange/records.c src/exchange/records.h
-src_libramify_la_LIBADD = src/libcore.la
+src_libramify_la_LIBADD = src/libcore.la $(MPI_LIBS)
 # MPI calls into a library that has had an endpoint or redirects a function, even after dlclose().
 stays_loaded = -Wl,-z,nodelete
 src_libramify_la_LDFLAGS = -version-info 0:0:0 $(stays_loaded) \

@@ -6,7 +6,7 @@ syncclocks_HEADERS = src/clock/sync_clocks/mpi_sync_clocks.h
 syncclocks_DATA = mpi_sync_clocks.pc
 syncclocks_LTLIBRARIES = src/libramify-sync-clocks.la
 src_libramify_sync_clocks_la_SOURCES = src/clock/sync_clocks/mpi_sync_clocks.c src/link/mpi_check.c
-src_libramify_sync_clocks_la_LIBADD = src/libclock.la src/libutil.la
+src_libramify_sync_clocks_la_LIBADD = src/libclock.la src/libutil.la $(MPI_LIBS)
 src_libramify_sync_clocks_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^mpi_sync_clocks_' \
 	-Wl,--no-undefined
 EXTRA_src_libramify_sync_clocks_la_DEPENDENCIES = Makefile
