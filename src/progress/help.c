@@ -1,6 +1,9 @@
 /* Threads that advance transfers themselves, which spares them two hand-offs. */
+#include <stdlib.h>
+
 #include "progress/errand.h"
 #include "progress/state.h"
+#include "util/memory.h"
 #include "util/monotonic.h"
 
 enum {
@@ -215,14 +218,17 @@ bool errand_test(struct errand *errand)
     return errand_has_finished(errand);
 }
 
+/* Not on the stack: Open MPI puts a mutex there in its next wait, unseen by the thread sanitizer,
+ * which then takes the use of that mutex for a race with this latch's end. */
 static void sleep_until_finished(struct errand *errand, bool is_threadless)
 {
-    struct latch finished;
+    struct latch *finished = allocate(sizeof(*finished));
 
-    latch_init(&finished);
-    if (atomic_compare_exchange_strong(&errand->state, &(void *){ NULL }, &finished))
-        (is_threadless ? threadless_wait : latch_wait)(&finished);
-    latch_destroy(&finished);
+    latch_init(finished);
+    if (atomic_compare_exchange_strong(&errand->state, &(void *){ NULL }, finished))
+        (is_threadless ? threadless_wait : latch_wait)(finished);
+    latch_destroy(finished);
+    free(finished);
 }
 
 void errand_wait(struct errand *errand)
