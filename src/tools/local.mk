@@ -64,4 +64,4 @@ src_options_manual_LDADD = src/libutil.la
 
 update-manual: src/options-manual$(EXEEXT)
 	src/options-manual$(EXEEXT) >$(srcdir)/doc/options.md
-	cd $(srcdir)/doc && gnuplot speed.gp
+	cd $(srcdir)/doc && gnuplot speed.gp && gnuplot rates.gp
