@@ -13,7 +13,7 @@ static atomic_uint *acceptance(unsigned char *memory)
 
 static size_t room_for(size_t length)
 {
-    return MAILBOX_ALIGNMENT + PATTERN_DIRECTIONS * mailbox_size(length);
+    return shared_memory_round_up(MAILBOX_ALIGNMENT + PATTERN_DIRECTIONS * mailbox_size(length));
 }
 
 static void open_mailboxes(struct slice *slice, unsigned char *memory)
@@ -73,11 +73,12 @@ void sharing_accept(struct pattern *pattern, int inviter, const struct invitatio
     struct slice *slice = find_slice(pattern, BANK_OWNED, inviter, invitation);
     struct shared_memory memory;
 
-    if (slice == NULL || !shared_memory_attach(&invitation->key, &memory))
+    if (slice == NULL || !shared_memory_attach(&invitation->key, invitation->offset,
+                                               room_for(slice->length), &memory))
         return;
     utarray_push_back(&pattern->mappings, &memory);
-    open_mailboxes(slice, memory.bytes + invitation->offset);
-    *acceptance(memory.bytes + invitation->offset) = true;
+    open_mailboxes(slice, memory.bytes);
+    *acceptance(memory.bytes) = true;
 }
 
 void sharing_settle(struct pattern *pattern, const UT_array *invitations)

@@ -8,21 +8,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Linux allows a process about 65,000, and malloc() fails once they are used up. */
-enum {
-    MOST_MAPPINGS = 8192
-};
+/* In whole pages, which also keeps the mappings far below the 65,000 that Linux allows. */
+static atomic_size_t mapped_bytes;
 
-static atomic_uint mappings;
-
-static bool map(int descriptor, size_t size, struct shared_memory *memory)
+size_t shared_memory_round_up(size_t size)
 {
-    void *bytes = ++mappings <= MOST_MAPPINGS
-                      ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-                      : MAP_FAILED;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+    return (size + page - 1) / page * page;
+}
+
+static bool map(int descriptor, size_t offset, size_t size, struct shared_memory *memory)
+{
+    size = shared_memory_round_up(size);
+
+    void *bytes =
+        (mapped_bytes += size) <= SHARED_MEMORY_LIMIT
+            ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset)
+            : MAP_FAILED;
 
     if (bytes == MAP_FAILED) {
-        mappings--;
+        mapped_bytes -= size;
         return false;
     }
     *memory = (struct shared_memory){ bytes, size };
@@ -45,13 +51,15 @@ bool shared_memory_create(size_t size, struct shared_memory *memory, struct shar
 
     if (descriptor < 0)
         return false;
-    if (!reserve(descriptor, size) || fstat(descriptor, &file) != 0 ||
-        !map(descriptor, size, memory)) {
-        close(descriptor);
-        return false;
+    if (map(descriptor, 0, size, memory)) {
+        if (reserve(descriptor, size) && fstat(descriptor, &file) == 0) {
+            *key = (struct shared_key){ getpid(), descriptor, file.st_dev, file.st_ino, size };
+            return true;
+        }
+        shared_memory_release(memory);
     }
-    *key = (struct shared_key){ getpid(), descriptor, file.st_dev, file.st_ino, size };
-    return true;
+    close(descriptor);
+    return false;
 }
 
 void shared_memory_revoke(const struct shared_key *key)
@@ -66,7 +74,8 @@ static bool fits(const struct shared_key *key, const struct stat *file)
 }
 
 /* In another container the number is another process's, whose file must not even be opened. */
-bool shared_memory_attach(const struct shared_key *key, struct shared_memory *memory)
+bool shared_memory_attach(const struct shared_key *key, size_t offset, size_t size,
+                          struct shared_memory *memory)
 {
     char path[sizeof("/proc/-2147483648/fd/-2147483648")];
     struct stat file;
@@ -81,7 +90,7 @@ bool shared_memory_attach(const struct shared_key *key, struct shared_memory *me
         return false;
 
     bool is_mapped =
-        fstat(descriptor, &file) == 0 && fits(key, &file) && map(descriptor, key->size, memory);
+        fstat(descriptor, &file) == 0 && fits(key, &file) && map(descriptor, offset, size, memory);
 
     close(descriptor);
     return is_mapped;
@@ -90,5 +99,5 @@ bool shared_memory_attach(const struct shared_key *key, struct shared_memory *me
 void shared_memory_release(const struct shared_memory *memory)
 {
     munmap(memory->bytes, memory->size);
-    mappings--;
+    mapped_bytes -= memory->size;
 }

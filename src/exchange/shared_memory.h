@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a process may have mapped at a time. */
+enum {
+    SHARED_MEMORY_LIMIT = 64 << 20
+};
+
 struct shared_memory {
     unsigned char *bytes;
     size_t size;
@@ -22,7 +27,12 @@ struct shared_key {
 bool shared_memory_create(size_t size, struct shared_memory *memory, struct shared_key *key);
 void shared_memory_revoke(const struct shared_key *key);
 
-bool shared_memory_attach(const struct shared_key *key, struct shared_memory *memory);
+/* To whole pages. */
+size_t shared_memory_round_up(size_t size);
+
+/* To a part of the memory, which begins at a page. */
+bool shared_memory_attach(const struct shared_key *key, size_t offset, size_t size,
+                          struct shared_memory *memory);
 
 /* The memory lasts until all who have it have released it. */
 void shared_memory_release(const struct shared_memory *memory);

@@ -148,17 +148,27 @@ static void in_the_background(void)
     check_forward(1);
 }
 
-static int count_mappings(void)
+struct mappings {
+    int count;
+    size_t bytes;
+};
+
+static struct mappings list_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
-    char line[512];
-    int count = 0;
+    char line[512], *dash;
+    struct mappings found = { 0 };
 
     EXPECT(maps != NULL, "cannot list the mappings");
     while (fgets(line, sizeof(line), maps) != NULL)
-        count += strstr(line, "memfd:ramify") != NULL;
+        if (strstr(line, "memfd:ramify") != NULL) {
+            size_t first = strtoull(line, &dash, 16);
+
+            found.count++;
+            found.bytes += strtoull(dash + 1, NULL, 16) - first;
+        }
     OK(fclose(maps));
-    return count;
+    return found;
 }
 
 static int next_descriptor(void)
@@ -185,7 +195,8 @@ static void share_at_limit(int resource, rlim_t limit, int mappings)
     OK(ramify_pattern_create(context, sizeof(int), 1, 2, &(ramify_ghost){ next, 0, 1 }, rank < 2,
                              &line));
     OK(setrlimit(resource, &former));
-    EXPECT(rank != 1 || count_mappings() == mappings, "there are %d mappings", count_mappings());
+    EXPECT(rank != 1 || list_mappings().count == mappings, "there are %d mappings",
+           list_mappings().count);
     nap(rank == 0 ? 5 : 0);
     for (int run = 0; run < RUNS; run++) {
         int pair[2] = { run * ranks + rank, -1 };
@@ -206,6 +217,33 @@ static void share_or_not(void)
     share_at_limit(RLIMIT_FSIZE, 0, 1);
     OK(ramify_gather(context, 0, NULL, 0, NULL));
     share_at_limit(RLIMIT_FSIZE, 1 << 20, 2);
+}
+
+/* Mailboxes for all of these would take twice the limit. */
+static void share_too_much(void)
+{
+    enum {
+        LIMIT = 64 << 20,
+        LENGTH = 128 << 10,
+        RINGS = LIMIT / LENGTH / 4
+    };
+    static unsigned char pair[2][LENGTH];
+    ramify_pattern *rings[RINGS];
+
+    for (int i = 0; i < RINGS; i++)
+        rings[i] = create_ring(LENGTH);
+
+    size_t bytes = list_mappings().bytes;
+
+    EXPECT(bytes > LIMIT / 2 && bytes <= LIMIT, "%zu bytes are shared", bytes);
+    for (int i = 0; i < RINGS; i++) {
+        memset(pair[0], i + rank, LENGTH);
+        OK(ramify_pattern_start(rings[i], pair, pair));
+        OK(ramify_pattern_wait(rings[i]));
+        EXPECT(pair[1][0] == i + previous && pair[1][LENGTH - 1] == i + previous,
+               "ring %d is wrong", i);
+        ramify_pattern_free(rings[i]);
+    }
 }
 
 /* Rank 1 has the mistake, and its ghosts are rank 0's. */
@@ -309,6 +347,8 @@ int main(int argc, char *argv[])
     if (argc > 2) {
         if (strcmp(argv[2], "many") == 0)
             too_many();
+        else if (strcmp(argv[2], "much") == 0)
+            share_too_much();
         else
             disagree(argv[2]);
         return finish();
@@ -319,6 +359,6 @@ int main(int argc, char *argv[])
     share_or_not();
     bad_arguments();
     at_the_end();
-    EXPECT(count_mappings() == 0, "shared memory is left");
+    EXPECT(list_mappings().count == 0, "shared memory is left");
     return MPI_Finalize();
 }
