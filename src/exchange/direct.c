@@ -73,26 +73,18 @@ static void post(struct direct_transfer *transfer)
                                                      (struct completion){ transferred, transfer });
 }
 
-/* The sink comes first, since the messages may take all the memory that there is. They get one
- * block, if there is room for that. */
-static void reserve_room(struct exchange *exchange, struct sink *sink)
+/* The messages get one block, if there is room for that. */
+static void reserve_room(struct exchange *exchange)
 {
     size_t total = 0;
 
     for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
         const struct delivery *delivery = exchange_delivery(exchange, i);
 
-        if (!delivery->is_direct)
-            continue;
-        total += arena_round_up(delivery->message.length);
-        if (delivery->message.length > sink->size) {
-            free(sink->bytes);
-            sink->size = delivery->message.length;
-            sink->bytes = allocate(sink->size);
-        }
+        if (delivery->is_direct)
+            total += arena_round_up(delivery->message.length);
     }
-    if (exchange->allocator == NULL)
-        arena_reserve(&exchange->arena, total);
+    arena_reserve(&exchange->arena, total);
 }
 
 static void add_receives(struct epoch *epoch)
@@ -105,7 +97,8 @@ static void add_receives(struct epoch *epoch)
 
     epoch->unposted = transfer;
     exchange_sort(exchange);
-    reserve_room(exchange, sink);
+    if (exchange->allocator == NULL)
+        reserve_room(exchange);
     while ((delivery = utarray_next(&exchange->deliveries, delivery)) != NULL) {
         const ramify_message *message = &delivery->message;
 
@@ -140,8 +133,8 @@ static void leave_queue(struct epoch *epoch)
     epoch->prev = NULL;
 }
 
-/* Nothing is posted while a message goes into the sink. That cannot deadlock: the message's send
- * waits only for earlier epochs. */
+/* Nothing is posted while a message goes into the sink. That cannot deadlock as long as every rank
+ * keeps advancing: the message's send waits only for earlier epochs. */
 static void advance_queue(struct exchanger *exchanger)
 {
     struct epoch *epoch;
