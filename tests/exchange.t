@@ -58,7 +58,7 @@ persistent() {
 	RANKS_PER_HOST=3 RAMIFY_NETWORK_LATENCY=10us job "$1" "$programs/persistent" "${@:2}"
 }
 
-for level in multiple funneled; do
+for level in multiple serialized funneled; do
 	check "patterns run both ways, and name bad arguments: $level" '
 		persistent 6 "$level" && (($(total relayed_bytes) > 0)) &&
 		says "rank 1: .*ghost 1 has the owner 6, which is out of range" &&
@@ -70,6 +70,7 @@ for level in multiple funneled; do
 		says "rank 5: .*it has failed on rank 1"'
 done
 check 'there is a limit on patterns' 'persistent 1 multiple many && says "limit of 3626 patterns"'
+check 'and on the memory that they share' 'persistent 2 multiple much'
 for mistake in direction free finalize; do
 	check "ranks that start a pattern differently are told so: $mistake" '
 		fails_with "must start a pattern in the same way" persistent 2 multiple "$mistake"'

@@ -88,11 +88,22 @@ bool progress_help(struct progress *progress)
     return result == STEP_ADVANCED;
 }
 
-bool progress_test(struct progress *progress, struct latch *latch)
+/* The dedicated thread may be standing by, so a driver's test must do the work even where helpers
+ * are not welcome. */
+static void help_once(struct progress *progress, struct goal goal)
+{
+    if (!goal.drives || !progress->welcomes_drivers || progress->welcomes_helpers ||
+        progress->is_threadless)
+        progress_help(progress);
+    else if (try_to_drive(progress, goal.errand) == STEP_NEEDS_THREAD)
+        progress_wake(progress);
+}
+
+bool progress_test(struct progress *progress, struct latch *latch, bool drives)
 {
     if (!latch_count_while_closed(latch, &progress->references))
         return true;
-    progress_help(progress);
+    help_once(progress, (struct goal){ .latch = latch, .drives = drives });
     progress->references--;
     return latch_is_open(latch);
 }
@@ -214,7 +225,7 @@ void errand_finish(struct errand *errand)
 bool errand_test(struct errand *errand)
 {
     if (!errand_has_finished(errand))
-        progress_help(errand->job.progress);
+        help_once(errand->job.progress, (struct goal){ .errand = errand, .drives = true });
     return errand_has_finished(errand);
 }
 

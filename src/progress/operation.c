@@ -36,7 +36,7 @@ void operation_finish(struct operation *operation)
 
 bool operation_test(struct operation *operation)
 {
-    return progress_test(operation->job.progress, &operation->finished);
+    return progress_test(operation->job.progress, &operation->finished, operation->is_driven);
 }
 
 bool operation_wait(struct operation *operation)

@@ -91,8 +91,8 @@ bool progress_is_any_current(void);
 bool progress_help(struct progress *progress);
 
 /* Whether a latch is open that a job's `finish` opens, after a step of help. If it is open
- * already, `progress` may be gone. */
-bool progress_test(struct progress *progress, struct latch *latch);
+ * already, `progress` may be gone. `drives` is for a job of progress_start(). */
+bool progress_test(struct progress *progress, struct latch *latch, bool drives);
 
 /* From any thread but the progress thread. */
 

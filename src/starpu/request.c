@@ -74,7 +74,7 @@ static bool is_complete(struct _starpu_mpi_req *request)
 {
     struct latch *completed = &request->backend->completed;
 
-    return latch_is_open(completed) || progress_test(backend.progress, completed);
+    return latch_is_open(completed) || progress_test(backend.progress, completed, false);
 }
 
 int request_test(starpu_mpi_req *public_request, int *flag, MPI_Status *status)
