@@ -2,9 +2,9 @@
 # Sourced by the scripts that run programs in the StarPU for SimGrid that is in $directory. They set
 # $work to a scratch directory.
 
-source=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 # shellcheck disable=SC2034 # for those scripts
-program_source=$source/bench/programs/simulated.c
+program_source=$repository/bench/programs/simulated.c
 
 # build_programs FILE: as $work/stock and $work/ramify.
 build_programs() {
@@ -12,9 +12,9 @@ build_programs() {
 
 	read -ra flags < <(PKG_CONFIG_PATH=${directory:?}/prefix/lib/pkgconfig \
 		pkg-config --cflags --static --libs starpumpi-1.4)
-	flags=(-O1 -iquote "$source/tests" "$1" "${flags[@]}")
-	if ! { smpicc -L"$directory/stock" "${flags[@]}" -o "${work:?}/stock" &&
-		smpicc "${flags[@]}" -o "$work/ramify"; } 2>"$work/log"; then
+	flags=(-O1 -iquote "$repository/tests" "$1" "${flags[@]}")
+	if ! { smpicc -L"$directory/stock" "${flags[@]}" -o "$work/stock" &&
+		smpicc "${flags[@]}" -o "$work/ramify"; } 2>"${work:?}/log"; then
 		cat "$work/log" >&2
 		return 1
 	fi

@@ -1,5 +1,6 @@
 #include "engine/coalesce.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -225,8 +226,8 @@ void coalesce_send(struct coalescer *coalescer, const struct engine_message *mes
 
 void coalesce_release_all(struct coalescer *coalescer)
 {
-    struct coalesced_send *send, *next;
-
-    HASH_ITER (hh, coalescer->sends, send, next)
-        release(coalescer, send);
+    while (coalescer->sends != NULL) {
+        assert(coalescer->sends->hh.prev == NULL);
+        release(coalescer, coalescer->sends);
+    }
 }

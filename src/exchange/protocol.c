@@ -56,34 +56,34 @@ void protocol_check_kind(const struct protocol_head *head, struct epoch_key epoc
 }
 
 static void post(struct engine *engine, int rank, struct epoch_key epoch,
-                 enum protocol_answer answer, struct engine_message *message)
+                 enum protocol_answer answer, struct engine_message message)
 {
     struct engine_recipient recipient = { rank, INT_MAX,
                                           (uint64_t)answer << ANSWER_SHIFT | epoch.number };
 
-    message->channel = protocol_channel(epoch);
-    message->recipients = &recipient;
-    message->recipient_count = 1;
-    engine_send(engine, message);
+    message.channel = protocol_channel(epoch);
+    message.recipients = &recipient;
+    message.recipient_count = 1;
+    engine_send(engine, &message);
 }
 
 void protocol_send(struct engine *engine, int rank, struct epoch_key epoch, struct span bytes,
                    struct interest interest, struct completion done)
 {
     post(engine, rank, epoch, ANSWER_NONE,
-         &(struct engine_message){
+         (struct engine_message){
              .data = bytes.bytes, .length = bytes.length, .interest = interest, .done = done });
 }
 
 void protocol_ask(struct engine *engine, int rank, struct epoch_key epoch)
 {
-    post(engine, rank, epoch, ANSWER_NONE, &(struct engine_message){ 0 });
+    post(engine, rank, epoch, ANSWER_NONE, (struct engine_message){ 0 });
 }
 
 void protocol_answer(struct engine *engine, int rank, struct epoch_key epoch,
                      enum protocol_answer answer)
 {
-    post(engine, rank, epoch, answer, &(struct engine_message){ 0 });
+    post(engine, rank, epoch, answer, (struct engine_message){ 0 });
 }
 
 uint64_t protocol_channel(struct epoch_key epoch)

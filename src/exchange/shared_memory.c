@@ -23,7 +23,7 @@ static bool map(int descriptor, size_t offset, size_t size, struct shared_memory
     size = shared_memory_round_up(size);
 
     void *bytes =
-        (mapped_bytes += size) <= SHARED_MEMORY_LIMIT
+        atomic_fetch_add(&mapped_bytes, size) + size <= SHARED_MEMORY_LIMIT
             ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset)
             : MAP_FAILED;
 

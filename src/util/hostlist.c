@@ -58,11 +58,9 @@ static bool has_number(const char *ranges, long number, size_t digits, bool is_p
     long first, last;
     size_t width;
 
-    while (*ranges != ']') {
-        ranges = read_range(ranges + 1, &first, &last, &width);
+    while (*ranges != ']' && (ranges = read_range(ranges + 1, &first, &last, &width)) != NULL)
         if (number >= first && number <= last && (is_padded ? digits == width : digits >= width))
             return true;
-    }
     return false;
 }
 

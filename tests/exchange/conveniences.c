@@ -19,8 +19,11 @@ static void gather_and_scatter(void)
     fill(bytes, lengths[rank], rank);
     for (int root = 1; root != 0; root = root == 1 ? RAMIFY_EVERY_RANK : 0) {
         OK(ramify_gather(context, root, bytes, lengths[rank], &result));
-        expect_count(result, rank == root || root == RAMIFY_EVERY_RANK ? 3 : 0);
-        for (size_t source = 0; source < ramify_exchange_count(result); source++)
+
+        size_t sources = rank == root || root == RAMIFY_EVERY_RANK ? 3 : 0;
+
+        expect_count(result, sources);
+        for (size_t source = 0; source < sources; source++)
             expect_message(result, source, (int)source, lengths[source], (int)source);
         ramify_exchange_free(result);
     }
