@@ -85,12 +85,19 @@ void sharing_settle(struct pattern *pattern, const UT_array *invitations)
 {
     const struct shared_memory *own = utarray_front(&pattern->mappings);
     const struct invitation *invitation = utarray_front(invitations);
+    bool is_used = false;
 
     if (invitation == NULL || own == NULL)
         return;
     shared_memory_revoke(&invitation->key);
     for (; invitation != NULL; invitation = utarray_next(invitations, invitation))
-        if (*acceptance(own->bytes + invitation->offset))
+        if (*acceptance(own->bytes + invitation->offset)) {
             open_mailboxes(find_slice(pattern, BANK_GATHERED, invitation->guest, invitation),
                            own->bytes + invitation->offset);
+            is_used = true;
+        }
+    if (!is_used) {
+        shared_memory_release(own);
+        utarray_erase(&pattern->mappings, 0, 1);
+    }
 }

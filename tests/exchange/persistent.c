@@ -197,6 +197,8 @@ static void share_at_limit(int resource, rlim_t limit, int mappings)
     OK(setrlimit(resource, &former));
     EXPECT(rank != 1 || list_mappings().count == mappings, "there are %d mappings",
            list_mappings().count);
+    EXPECT(rank != 0 || list_mappings().count == (mappings > 0),
+           "only memory that rank 1 has attached may be kept");
     nap(rank == 0 ? 5 : 0);
     for (int run = 0; run < RUNS; run++) {
         int pair[2] = { run * ranks + rank, -1 };
