@@ -28,7 +28,7 @@ check-enable:
 	RELEASE='$(ENABLE_RELEASE)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/enabled.t \
 		TEST_SUITE_LOG=enable-suite.log
 
-EXTRA_DIST += tests/simgrid.t tests/simgrid/values.c
+EXTRA_DIST += tests/simgrid.t tests/simgrid/main_status.c tests/simgrid/values.c
 check-simgrid:
 	$(srcdir)/build-aux/build-simgrid '$(SIMGRID_BUILD)'
 	SIMGRID_BUILD='$(SIMGRID_BUILD)' $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/simgrid.t \

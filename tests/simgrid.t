@@ -41,19 +41,34 @@ check 'a program that forgets the shutdown is told' '
 check 'a task graph runs, with trees' '
 	build_programs "$program_source" && simulated ramify 9 1 10 cholesky 12 320 40 && was_relayed'
 
-# suite_passes FOLDER MINIMUM: at least that many of its programs passed, and on Ramify.
-suite_passes() {
-	local folder=$directory/tree/mpi/$1
-
-	run make -C "$directory/tree/tests" loader &&
-		time_limit=3600 run make -C "$folder" -j"$(nproc)" &&
-		RAMIFY_STATS=1 time_limit=3600 run make -C "$folder" check &&
-		(($(grep -c '^PASS' output) >= $2)) &&
-		(($(grep -rl --include='*.log' '\[ramify\] rank=' "$folder" | wc -l) >= $2))
+# fails_on_stock_too FOLDER PROGRAM: as do those that check what kernels compute, since SimGrid runs
+# none. This leaves the program to be linked again.
+fails_on_stock_too() {
+	sed 's|/ramify/src/libstarpumpi|/src/libstarpumpi|' "$1/Makefile" >"$1/stock.mk" && rm "$1/$2" &&
+		run cc -fPIC -c "$SOURCE/tests/simgrid/main_status.c" -o "$work/main_status.o" &&
+		run make -C "$1" -f stock.mk LDFLAGS="-Wl,--wrap=starpu_main $work/main_status.o" "$2" || return
+	RAMIFY_STATS=1 run make -C "$1" check-TESTS TESTS="$2"
+	rm "$1/$2" && grep -q 'signal 6' "$1/$2.log" && says "^FAIL: $2" && ! grep -qi '\[ramify' "$1/$2.log"
 }
 
-check "StarPU-MPI's tests pass" 'suite_passes tests 10'
-check "StarPU-MPI's examples pass" 'suite_passes examples 1'
+# suite_passes FOLDER MINIMUM: at least that many of its programs pass, and on Ramify. So do all that
+# pass on the stock backend.
+suite_passes() {
+	local folder=$directory/tree/mpi/$1 failures program
+
+	run make -C "$directory/tree/tests" loader &&
+		time_limit=3600 run make -C "$folder" -j"$(nproc)" || return
+	RAMIFY_STATS=1 time_limit=3600 run make -C "$folder" check
+	says '^# TOTAL' && (($(grep -c '^PASS' output) >= $2)) &&
+		(($(grep -rl --include='*.log' '\[ramify\] rank=' "$folder" | wc -l) >= $2)) || return
+	mapfile -t failures < <(sed -nE 's/^(FAIL|XPASS|ERROR): //p' output)
+	for program in "${failures[@]}"; do
+		fails_on_stock_too "$folder" "$program" || return
+	done
+}
+
+check "StarPU-MPI's tests pass as on the stock backend" 'suite_passes tests 40'
+check "StarPU-MPI's examples pass as on the stock backend" 'suite_passes examples 5'
 
 check 'the analyser finds nothing in the files that only this build has' '
 	run env -C "$SOURCE" clang-tidy --quiet src/simgrid/{actor,requests}.c src/starpu/simulated.c -- -std=gnu11 \
