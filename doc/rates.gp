@@ -1,5 +1,5 @@
 # Draws rates.png from the table in simgrid.md. Run it in this folder.
-rows = "< awk -F'|' '$2 ~ /`cholesky-[0-9]/ { gsub(/[^0-9]/, \"\", $2); print $2, $3, $4, $5 }' simgrid.md"
+rows = "< awk -F'|' '$2 ~ /cholesky-[0-9]/ { gsub(/[^0-9]/, \"\", $2); print $2, $3, $4, $5 }' simgrid.md"
 set terminal pngcairo size 760,360 font ",11"
 set output "rates.png"
 set title "Cholesky on 16 simulated nodes (lower is better)"
