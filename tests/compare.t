@@ -31,7 +31,9 @@ chmod +x app
 
 check 'a real job runs on each, and its output is kept' '
 	RAMIFY_TREE=chain compare_mpi --output "kept \$x" -- "${mpiexec[@]}" -n 3 "$graph" &&
-	says "^busiest sender +64 MiB +32 MiB +0.50$" && says "^time( +[0-9.]+ m?s \([0-9.-]+\)){2} " &&
+	origin_sent "kept \$x/ramify-1.log" 32 64 &&
+	says "^busiest sender +64 MiB +$sent_mib MiB +$(awk "BEGIN { printf \"%.2f\", $sent_share }")$" &&
+	says "^time( +[0-9.]+ m?s \([0-9.-]+\)){2} " &&
 	says "^No verdict" && ! says "sum is right" && grep -q "sum is right" "kept \$x/stock-1.log" &&
 	! grep -F "[ramify]" "kept \$x/stock-1.log" && grep -qF "[ramify] rank=2" "kept \$x/ramify-1.log"'
 check 'it replaces no earlier output' '

@@ -87,6 +87,18 @@ was_relayed() {
 	(($(total multicasts) > 0 && $(total relayed_bytes) > 0))
 }
 
+# origin_sent LOG MIB OF: rank 0 sent MIB MiB where direct sends take OF. On a busy machine it may stand
+# in for a relay, and then sends more. Sets $sent_mib as summaries round it, and $sent_share.
+origin_sent() {
+	local bytes adoptions
+
+	read -r bytes adoptions < <(sed -nE 's/.*\] rank=0 .* sent_bytes=([0-9]+) .* adoptions=([0-9]+) .*/\1 \2/p' "$1")
+	# shellcheck disable=SC2034 # for the tests
+	read -r sent_mib sent_share < <(awk -v bytes="$bytes" -v of="$3" \
+		'BEGIN { print int(10 * bytes / 2^20 + 0.5) / 10, bytes / 2^20 / of }')
+	((bytes == $2 << 20 || (adoptions > 0 && bytes > $2 << 20)))
+}
+
 # For multicasts that come before their receives. A rank relays only what it has room for, so under
 # `make check-tiny-limits` it must decline them instead.
 was_relayed_early() {

@@ -16,7 +16,9 @@ check "one summary for the job" '
 		job 4 "$ramify" run "$graph" && cp output job.log &&
 	ran_on_ramify 4 && says " peak_early_bytes=[0-9]" && summary_says "peak early data: .*" &&
 	summary_says "4 ranks on 1 host: 24 transfers, 8 multicasts" &&
-	summary_says "busiest sender: rank 0, 64 MiB .with direct sends: rank 0, 96 MiB., .* saved it 33%" &&
+	origin_sent job.log 64 96 && job_bytes=$(total sent_bytes) &&
+	saved=$(awk "BEGIN { print int(100.5 - 100 * $sent_share) }") &&
+	summary_says "busiest sender: rank 0, $sent_mib MiB .with direct sends: rank 0, 96 MiB., .* saved it $saved%" &&
 	summary_says "links within a host: .* Gbit/s .*, latency 2 us .set." &&
 	summary_says "3-4 +0 +0 +0 +8 +0 +96 MiB" && (($(total direct_bytes) == 96 << 20))'
 check 'its receives waited, but those of a rank that has none did not' '
@@ -64,7 +66,7 @@ check 'it adds up restarts' '
 	(($(sum_drawn) == sent))'
 check 'but tells jobs apart' '
 	cat restart.log job.log >both.log && fails_with "both.log holds 2 jobs" run "$ramify" heatmap both.log &&
-	run "$ramify" heatmap --job 2 both.log && (($(sum_drawn) == 96 << 20))'
+	run "$ramify" heatmap --job 2 both.log && (($(sum_drawn) == job_bytes))'
 
 # Open MPI labels each piece that it reads, so a line that was cut would get a label in its middle.
 check 'an all-to-all, whose log is longer than a launcher reads at once, stays whole' '
