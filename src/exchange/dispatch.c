@@ -13,6 +13,7 @@ enum {
 
 struct slot {
     const struct parcel *parcel;
+    const struct parcel *first; /* of those that share its buffer and travel apart */
     enum entry_state state;
     uint32_t index; /* in its manifest */
 };
@@ -33,6 +34,13 @@ static int by_buffer(const void *first, const void *second)
     if (a->data != b->data)
         return COMPARE((uintptr_t)a->data, (uintptr_t)b->data);
     return a->length != b->length ? COMPARE(a->length, b->length) : COMPARE(a, b);
+}
+
+static int by_first(const void *first, const void *second)
+{
+    const struct slot *a = first, *b = second;
+
+    return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->parcel, b->parcel);
 }
 
 static void sort(struct slot slots[], size_t count, int (*compare)(const void *, const void *))
@@ -149,13 +157,23 @@ static void send_manifests(struct epoch *epoch, struct slot slots[], size_t coun
     }
 }
 
+/* In the order of their adding, since that of their addresses may differ from run to run. */
+static void group_by_buffer(struct slot slots[], size_t count)
+{
+    sort(slots, count, by_buffer);
+    for (size_t i = 0; i < count; i++)
+        slots[i].first =
+            i > 0 && share_buffer(&slots[i - 1], &slots[i]) ? slots[i - 1].first : slots[i].parcel;
+    sort(slots, count, by_first);
+}
+
 static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count)
 {
     struct engine_recipient *recipients = epoch_take(epoch, count * sizeof(*recipients));
 
-    sort(slots, count, by_buffer);
+    group_by_buffer(slots, count);
     for (size_t next = 0; next < count;) {
-        const struct parcel *first = slots[next].parcel;
+        const struct parcel *first = slots[next].first;
         struct engine_message message = { .data = first->data,
                                           .datatype =
                                               first->is_on_device ? &datatype_on_device : NULL,
@@ -166,8 +184,7 @@ static void send_payloads(struct epoch *epoch, struct slot slots[], size_t count
                                           .interest = epoch->exchange->interest,
                                           .done = epoch_retain(epoch) };
 
-        for (; next < count && slots[next].parcel->data == first->data &&
-               slots[next].parcel->length == first->length &&
+        for (; next < count && slots[next].first == first &&
                message.recipient_count < ENGINE_MAX_RECIPIENTS;
              next++)
             recipients[message.recipient_count++] =
