@@ -73,32 +73,45 @@ static void post(struct direct_transfer *transfer)
                                                      (struct completion){ transferred, transfer });
 }
 
-/* The messages get one block, if there is room for that. */
-static void reserve_room(struct exchange *exchange)
+static void widen_sink(struct sink *sink, size_t size)
+{
+    if (size <= sink->size)
+        return;
+    free(sink->bytes);
+    sink->size = size;
+    sink->bytes = allocate(size);
+}
+
+/* The sink comes first, since the messages may take all the memory that there is. They get one
+ * block. Neither is needed yet, so each is left out if there is no room for it. */
+static void reserve_room(struct exchange *exchange, struct sink *sink)
 {
     size_t total = 0;
 
     for (size_t i = 0; i < utarray_len(&exchange->deliveries); i++) {
         const struct delivery *delivery = exchange_delivery(exchange, i);
+        size_t length = delivery->message.length;
 
-        if (delivery->is_direct)
-            total += arena_round_up(delivery->message.length);
+        if (!delivery->is_direct)
+            continue;
+        total += arena_round_up(length);
+        if (length > sink->size && memory_is_available(length))
+            widen_sink(sink, length);
     }
-    arena_reserve(&exchange->arena, total);
+    if (exchange->allocator == NULL)
+        arena_reserve(&exchange->arena, total);
 }
 
 static void add_receives(struct epoch *epoch)
 {
     struct exchange *exchange = epoch->exchange;
-    struct sink *sink = &epoch->exchanger->sink;
     struct direct_transfer *transfer =
         epoch_take(epoch, epoch->direct_arrivals * sizeof(*transfer));
     struct delivery *delivery = NULL;
 
     epoch->unposted = transfer;
     exchange_sort(exchange);
-    if (exchange->allocator == NULL)
-        reserve_room(exchange);
+    reserve_room(exchange, &epoch->exchanger->sink);
     while ((delivery = utarray_next(&exchange->deliveries, delivery)) != NULL) {
         const ramify_message *message = &delivery->message;
 
@@ -106,8 +119,7 @@ static void add_receives(struct epoch *epoch)
             continue;
         intake_find_room(epoch, delivery, NULL);
         add_transfer(epoch, transfer, message->source,
-                     (struct span){ delivery->is_dropped ? sink->bytes : message->data,
-                                    message->length, NULL });
+                     (struct span){ message->data, message->length, NULL });
         transfer++->is_dropped = delivery->is_dropped;
     }
 }
@@ -133,6 +145,13 @@ static void leave_queue(struct epoch *epoch)
     epoch->prev = NULL;
 }
 
+static void take_sink(struct sink *sink, struct span *span)
+{
+    widen_sink(sink, span->length);
+    sink->is_busy = true;
+    span->bytes = sink->bytes;
+}
+
 /* Nothing is posted while a message goes into the sink. That cannot deadlock as long as every rank
  * keeps advancing: the message's send waits only for earlier epochs. */
 static void advance_queue(struct exchanger *exchanger)
@@ -145,7 +164,8 @@ static void advance_queue(struct exchanger *exchanger)
             start_transfers(epoch);
         for (; epoch->unposted != NULL && !exchanger->sink.is_busy;
              epoch->unposted = epoch->unposted->next) {
-            exchanger->sink.is_busy = epoch->unposted->is_dropped;
+            if (epoch->unposted->is_dropped)
+                take_sink(&exchanger->sink, &epoch->unposted->span);
             post(epoch->unposted);
         }
         if (epoch->unposted == NULL)

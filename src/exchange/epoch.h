@@ -34,10 +34,11 @@ struct direct_transfer {
     struct direct_transfer *prev, *next;
 };
 
-/* Direct messages that have no room are received here, one at a time. It is allocated beforehand,
- * since memory is short when it is needed, and until then its pages stay untouched. */
+/* Direct messages that have no room are received here, one at a time. Until then its pages stay
+ * untouched. */
 struct sink {
     void *bytes;
+    size_t size;
     bool is_busy;
 };
 

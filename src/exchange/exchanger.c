@@ -170,7 +170,6 @@ struct exchanger *exchanger_create(struct engine *engine)
     struct exchanger *exchanger = allocate_zeroed(1, sizeof(*exchanger));
     struct epoch *placeholder = &exchanger->placeholder;
 
-    exchanger->sink.bytes = allocate(PROTOCOL_MAX_DIRECT);
     placeholder->key.space = UINT64_MAX;
     HASH_ADD(hh, exchanger->epochs, key, sizeof(placeholder->key), placeholder);
     exchanger_move(exchanger, engine);
