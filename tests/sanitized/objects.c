@@ -26,7 +26,8 @@ bool is_ramify(void *code)
     if (dladdr(code, &place) == 0)
         return false;
     return strstr(place.dli_fname, "/libramify") != NULL ||
-           strstr(place.dli_fname, "/.libs/libstarpumpi") != NULL ||
+           (strstr(place.dli_fname, "/.libs/") != NULL &&
+            strstr(place.dli_fname, "/libstarpumpi") != NULL) ||
            (place.dli_sname != NULL && strncmp(place.dli_sname, "MPI_", 4) == 0);
 }
 
