@@ -4,6 +4,7 @@
 enum {
     SIZE = 1000, /* small enough to go in a manifest */
     MESSAGES = 32000,
+    HEAD_START = 800, /* milliseconds */
     SLOW_ROUNDS = 200,
     MOST_KIB = 12 << 10,
 };
@@ -40,6 +41,9 @@ static void many_exchanges(void)
 {
     long baseline = resident_kib();
 
+    /* In the slow rounds alone, rank 0 may get room just as fast as it asks, and is never declined.
+     */
+    nap(rank == 1 ? HEAD_START : 0);
     for (int round = 0; round < MESSAGES; round++) {
         ramify_exchange *exchange = create_one_way(RAMIFY_SENDERS_KNOWN, 1);
 
