@@ -1,5 +1,5 @@
 # Draws speed.png from the table in performance.md. Run it in this folder.
-rows = "< awk -F'|' '$2 ~ /(held|ready)-/ { print $4, $5 }' performance.md"
+rows = "< awk -F'|' '$2 ~ /^ .(held|ready)-/ { print $4, $5 }' performance.md"
 set terminal pngcairo size 760,340 font ",11"
 set output "speed.png"
 set title "Time for one multicast on slow emulated links (lower is better)"
