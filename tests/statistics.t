@@ -17,6 +17,7 @@ check "one summary for the job" '
 	ran_on_ramify 4 && says " peak_early_bytes=[0-9]" && summary_says "peak early data: .*" &&
 	summary_says "4 ranks on 1 host: 24 transfers, 8 multicasts" &&
 	origin_sent job.log 64 96 && job_bytes=$(total sent_bytes) &&
+	((job_bytes == 96 << 20 || $(total adoptions) > 0)) &&
 	saved=$(awk "BEGIN { print int(100.5 - 100 * $sent_share) }") &&
 	summary_says "busiest sender: rank 0, $sent_mib MiB .with direct sends: rank 0, 96 MiB., .* saved it $saved%" &&
 	summary_says "links within a host: .* Gbit/s .*, latency 2 us .set." &&
